@@ -1,0 +1,111 @@
+"""Losses, regularizers, optimizers and fast solvers for linear models.
+
+Names that need SciPy, Numba, pandas or scikit-learn load on first use, so `import core` is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .checks import InputError
+from .descent import Status, Trace, minimize
+from .losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge, softmax
+from .objectives.linear import LinearModel
+from .optimizers import (
+    OPTIMIZERS,
+    AdaDelta,
+    AdaGrad,
+    Adam,
+    AdamW,
+    AMSGrad,
+    GradientDescent,
+    LineSearch,
+    Lion,
+    Momentum,
+    Nadam,
+    Nesterov,
+    Newton,
+    RAdam,
+    RMSprop,
+)
+from .regularizers import L1, L2, ElasticNet, Regularizer
+from .schedules import Constant, Cosine, InverseTime, Schedule, StepDecay
+from .stepping import Optimizer
+
+_LAZY = {
+    "fit_path": ".solvers.path",
+    "Path": ".solvers.path",
+    "least_squares": ".solvers.least_squares",
+    "cross_validate_path": ".validation",
+    "CrossValidation": ".validation",
+    "Regressor": ".estimators",
+    "Classifier": ".estimators",
+    "RegressorCV": ".estimators",
+    "ClassifierCV": ".estimators",
+    "read_table": ".tables.reading",
+}
+
+if TYPE_CHECKING:
+    from .estimators import Classifier, ClassifierCV, Regressor, RegressorCV
+    from .solvers.least_squares import least_squares
+    from .solvers.path import Path, fit_path
+    from .tables.reading import read_table
+    from .validation import CrossValidation, cross_validate_path
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(_LAZY[name], __name__), name)
+        return globals()[name]
+
+
+__all__ = [
+    "L1",
+    "L2",
+    "OPTIMIZERS",
+    "AMSGrad",
+    "AdaDelta",
+    "AdaGrad",
+    "Adam",
+    "AdamW",
+    "Classifier",
+    "ClassifierCV",
+    "Constant",
+    "Cosine",
+    "CrossEntropy",
+    "CrossValidation",
+    "ElasticNet",
+    "GradientDescent",
+    "Hinge",
+    "Huber",
+    "InputError",
+    "InverseTime",
+    "LineSearch",
+    "LinearModel",
+    "Lion",
+    "Logistic",
+    "Loss",
+    "Momentum",
+    "Nadam",
+    "Nesterov",
+    "Newton",
+    "Optimizer",
+    "Path",
+    "RAdam",
+    "RMSprop",
+    "Regressor",
+    "RegressorCV",
+    "Regularizer",
+    "Schedule",
+    "Squared",
+    "SquaredHinge",
+    "Status",
+    "StepDecay",
+    "Trace",
+    "cross_validate_path",
+    "fit_path",
+    "least_squares",
+    "minimize",
+    "read_table",
+    "softmax",
+]

@@ -1,0 +1,1 @@
+"""What the pages compute: frozen settings in, a result out."""

@@ -1,0 +1,78 @@
+"""The mean loss of a linear model on a table of data."""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from ..checks import Array, InputError, Values, check_kind
+from ..data import as_floats, as_targets
+from ..losses import Loss, Squared, softmax
+from .base import Objective
+
+
+class LinearModel(Objective):
+    """mean loss(w·x + b, y), as a function of one flat vector: the weights w, then b.
+
+    With K classes the vector holds K such blocks, one after another. `size` is its length.
+    """
+
+    convex = True
+
+    def __init__(
+        self, X: Any, y: Any, loss: Loss | None = None, *, fit_intercept: bool = True
+    ) -> None:
+        X = as_floats("X", X, ndim=2)
+        self.loss = Squared() if loss is None else check_kind("loss", loss, Loss, "Squared()")
+        self.rows, self.features = X.shape
+        self.X = np.column_stack([X, np.ones(self.rows)]) if fit_intercept else X
+        self.y, self.classes = as_targets(y, self.loss, self.rows)
+        self.shape = (*self.y.shape[:-1], self.X.shape[1])
+        self.size = int(np.prod(self.shape))
+
+    def scores(self, w: Array) -> Array:
+        """Each row's score, with shape ([classes,] rows, runs)."""
+        return self.X @ w.reshape(*self.shape, -1)
+
+    def value(self, w: Array) -> Values:
+        losses = self.loss.value(self.scores(w), self.y[..., None])
+        return losses.mean(axis=0).reshape(w.shape[1:])
+
+    def gradient(self, w: Array) -> Array:
+        slopes: Array = self.loss.slope(self.scores(w), self.y[..., None])
+        return (self.X.T @ slopes).reshape(w.shape) / self.rows
+
+    def hessian(self, w: Array) -> Array:
+        scores = self.scores(w)
+        if self.y.ndim == 1:
+            curvatures = self.loss.curvature(scores, self.y[:, None])[None, None]
+        else:
+            p = softmax(scores)
+            curvatures = p[:, None] * (np.eye(len(p))[:, :, None, None] - p)
+        # Xᵀ diag(curvature) X for each run and pair of classes.
+        blocks: Array = (self.X.T * np.moveaxis(curvatures, -1, 0)[..., None, :]) @ self.X
+        return blocks.transpose(1, 3, 2, 4, 0).reshape(self.size, *w.shape) / self.rows
+
+    def penalty_mask(self, size: int) -> Array:
+        if size != self.size:
+            raise InputError(
+                f"The start has {size} numbers, but this model has {self.size}, intercepts "
+                f"included. Try np.zeros({self.size})."
+            )
+        mask = np.zeros(self.shape)
+        mask[..., : self.features] = 1
+        return mask.ravel()
+
+    def subset(self, rows: Any) -> "LinearModel":
+        """The same model on some of the rows."""
+        part = copy(self)
+        part.X, part.y, part.rows = self.X[rows], self.y[..., rows], len(rows)
+        return part
+
+    def batches(self, batch_size: int, seed: int) -> Iterator["LinearModel"]:
+        rng = np.random.default_rng(seed)
+        while True:
+            order = rng.permutation(self.rows)
+            for first in range(0, self.rows, batch_size):
+                yield self.subset(order[first : first + batch_size])

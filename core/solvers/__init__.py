@@ -1,0 +1,1 @@
+"""Fast solvers for linear models: least squares, penalty paths and compiled epochs."""

@@ -1,0 +1,1 @@
+"""From a table on disk to an honest model, and back to disk."""
