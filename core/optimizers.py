@@ -5,6 +5,7 @@ has what they share. The first six are the classic course; `OPTIMIZERS` at the e
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -117,7 +118,7 @@ class Adam(Optimizer):
     beta2: float = 0.999
     eps: float = 1e-8
 
-    slots = ("m", "v")
+    slots: ClassVar[tuple[str, ...]] = ("m", "v")
     rule = (
         r"m \gets \beta_1 m + (1 - \beta_1) g,\quad v \gets \beta_2 v + (1 - \beta_2) g^2,\quad "
         r"w \gets w - \frac{\eta \hat m}{\sqrt{\hat v} + \epsilon}"

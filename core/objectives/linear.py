@@ -33,7 +33,8 @@ class LinearModel(Objective):
 
     def scores(self, w: Array) -> Array:
         """Each row's score, with shape ([classes,] rows, runs)."""
-        return self.X @ w.reshape(*self.shape, -1)
+        scores: Array = self.X @ w.reshape(*self.shape, -1)
+        return scores
 
     def value(self, w: Array) -> Values:
         losses = self.loss.value(self.scores(w), self.y[..., None])
@@ -41,7 +42,8 @@ class LinearModel(Objective):
 
     def gradient(self, w: Array) -> Array:
         slopes: Array = self.loss.slope(self.scores(w), self.y[..., None])
-        return (self.X.T @ slopes).reshape(w.shape) / self.rows
+        total: Array = self.X.T @ slopes
+        return total.reshape(w.shape) / self.rows
 
     def hessian(self, w: Array) -> Array:
         scores = self.scores(w)
