@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from .checks import InputError
 from .descent import Status, Trace, minimize
 from .losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge, softmax
+from .objectives.formula import Formula
 from .objectives.linear import LinearModel
+from .objectives.surfaces import SURFACES, Surface
 from .optimizers import (
     OPTIMIZERS,
     AdaDelta,
@@ -63,6 +65,7 @@ __all__ = [
     "L1",
     "L2",
     "OPTIMIZERS",
+    "SURFACES",
     "AMSGrad",
     "AdaDelta",
     "AdaGrad",
@@ -75,6 +78,7 @@ __all__ = [
     "CrossEntropy",
     "CrossValidation",
     "ElasticNet",
+    "Formula",
     "GradientDescent",
     "Hinge",
     "Huber",
@@ -101,6 +105,7 @@ __all__ = [
     "SquaredHinge",
     "Status",
     "StepDecay",
+    "Surface",
     "Trace",
     "cross_validate_path",
     "fit_path",

@@ -1,0 +1,186 @@
+"""Formulas as trees: how to differentiate one, and how to evaluate it.
+
+A typed formula is never simplified, because that can widen its domain: sqrt(x)^2 is not x.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from ..checks import Values
+
+VARIABLES = ("x", "y", "z")
+CONSTANTS = {"pi": np.pi, "e": np.e}
+FUNCTIONS: dict[str, Callable[..., Values]] = {
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "tanh": np.tanh,
+    "atan": np.arctan,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "min": np.minimum,
+    "max": np.maximum,
+}
+_OPERATIONS: dict[str, Callable[..., Values]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": operator.pow,
+    "sign": np.sign,
+    ">": lambda a, b: np.heaviside(a - b, 0.5),
+    **FUNCTIONS,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """An operation on one or two operands."""
+
+    op: str
+    operands: tuple["Expression", ...]
+    # Kept so that shared branches stay shared: copied, a Hessian would grow with the cube.
+    derivatives: dict[str, "Expression"] = field(default_factory=dict, repr=False)
+
+
+Expression: TypeAlias = Node | float | str
+"""An operation, a number, or the name of a variable or a constant."""
+
+
+def node(op: str, *operands: Expression) -> Node:
+    return Node(op, operands)
+
+
+def derivative(f: Expression, variable: str) -> Expression:
+    """The chain rule: add up, over the operands, outer derivative times inner derivative."""
+    if not isinstance(f, Node):
+        return 1.0 if f == variable else 0.0
+    if variable not in f.derivatives:
+        total: Expression = 0.0
+        for operand, outer in zip(f.operands, _outer_derivatives(f), strict=True):
+            total = _add(total, _times(outer, derivative(operand, variable)))
+        f.derivatives[variable] = total
+    return f.derivatives[variable]
+
+
+def _outer_derivatives(f: Node) -> tuple[Expression, ...]:
+    """The derivative of an operation by each of its operands."""
+    a, b = f.operands[0], f.operands[-1]
+    match f.op:
+        case "+":
+            return 1.0, 1.0
+        case "-":
+            return 1.0, -1.0
+        case "*":
+            return b, a
+        case "/":
+            return node("/", 1.0, b), _times(-1.0, node("/", a, _power(b, 2.0)))
+        case "^":
+            by_exponent = f if a == "e" else _times(f, node("log", a))
+            return _times(b, _power(a, _add(b, -1.0))), by_exponent
+        case "sin":
+            return (node("cos", a),)
+        case "cos":
+            return (_times(-1.0, node("sin", a)),)
+        case "tan":
+            return (_add(1.0, _power(f, 2.0)),)
+        case "tanh":
+            return (node("-", 1.0, _power(f, 2.0)),)
+        case "atan":
+            return (node("/", 1.0, _add(1.0, _power(a, 2.0))),)
+        case "exp":
+            return (f,)
+        case "log":
+            return (node("/", 1.0, a),)
+        case "sqrt":
+            return (node("/", 1.0, _times(2.0, f)),)
+        case "abs":
+            return (node("sign", a),)
+        case "min":
+            return node(">", b, a), node(">", a, b)
+        case "max":
+            return node(">", a, b), node(">", b, a)
+    return (0.0,) * len(f.operands)  # A sign or a comparison is flat wherever it has a slope.
+
+
+# The builders below tidy as they go, so a derivative reads as a person would write it.
+
+
+def _split(f: Expression) -> tuple[float, Expression]:
+    """f as a leading number times the rest."""
+    match f:
+        case float():
+            return f, 1.0
+        case Node("*", (float(number), rest)):
+            return number, rest
+    return 1.0, f
+
+
+def _add(a: Expression, b: Expression) -> Expression:
+    if isinstance(a, float) and isinstance(b, float):
+        return a + b
+    if a == 0 or b == 0:
+        return b if a == 0 else a
+    number, rest = _split(b)
+    return node("-", a, _times(-number, rest)) if number < 0 else node("+", a, b)
+
+
+def _times(a: Expression, b: Expression) -> Expression:
+    (m, a), (n, b) = _split(a), _split(b)
+    if m == 0 or n == 0:
+        return 0.0
+    match a, b:
+        case (1.0, rest) | (rest, 1.0):
+            pass
+        case (Node("/", (1.0, below)), above) | (above, Node("/", (1.0, below))):
+            rest = node("/", above, below)
+        case _:
+            rest = node("*", b, a) if isinstance(b, str) else node("*", a, b)
+    if rest == 1:
+        return m * n
+    return rest if m * n == 1 else node("*", m * n, rest)
+
+
+def _power(base: Expression, exponent: Expression) -> Expression:
+    return 1.0 if exponent == 0 else base if exponent == 1 else node("^", base, exponent)
+
+
+def evaluator(outputs: Sequence[Expression], size: int) -> Callable[[Values], list[Values]]:
+    """A function from the first `size` variables to the outputs. It does each operation once."""
+    leaves: dict[float | str, int] = {name: i for i, name in enumerate(VARIABLES[:size])}
+    places: dict[Node, int] = {}
+    operations: dict[tuple[str, int, int | None], int] = {}
+    blank: list[Values] = [None] * size
+
+    def place(f: Expression) -> int:
+        if not isinstance(f, Node):
+            if leaves.setdefault(f, len(blank)) == len(blank):
+                # NumPy's numbers give inf or NaN where Python's would raise.
+                blank.append(np.float64(CONSTANTS[f] if isinstance(f, str) else f))
+            return leaves[f]
+        if f not in places:
+            a, *b = map(place, f.operands)
+            places[f] = operations.setdefault((f.op, a, b[0] if b else None), len(blank))
+            if places[f] == len(blank):
+                blank.append(None)
+        return places[f]
+
+    results = [place(f) for f in outputs]
+    tape = [(out, _OPERATIONS[op], a, b) for (op, a, b), out in operations.items()]
+    variables = range(size)
+
+    def evaluate(w: Values) -> list[Values]:
+        values = blank.copy()
+        for i in variables:
+            values[i] = w[i]
+        for out, apply, a, b in tape:
+            values[out] = apply(values[a]) if b is None else apply(values[a], values[b])
+        return [values[i] for i in results]
+
+    return evaluate
