@@ -1,9 +1,9 @@
 """What a caller can tell the table reader, and what the reader says that it understood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, TypeAlias, TypedDict
 
-from ..checks import InputError
+from ..checks import InputError, check_count
 
 Kind: TypeAlias = Literal["number", "date", "text"]
 Header: TypeAlias = int | Literal["auto"] | None
@@ -19,11 +19,13 @@ class Settings(TypedDict, total=False):
     sheet: str | None
     sheets: list[str]
     day_first: bool | None
+    literal_marks: list[str]
+    """The text columns in which "NA" or "-" is a value, and not a mark for missing."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """The largest table that will be read. A workbook or a Parquet file also has an unpacked size."""
+    """The largest table that will be read. Workbooks and Parquet files are stored packed."""
 
     file_bytes: int = 2_000_000_000
     unpacked_bytes: int = 2_000_000_000
@@ -31,14 +33,24 @@ class Limits:
     columns: int = 20_000
     cells: int = 200_000_000
 
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            check_count(field.name, getattr(self, field.name))
+
+    def check_file(self, size: int) -> None:
+        _check(size, self.file_bytes, "The file has more than {:,} bytes")
+
+    def check_unpacked(self, size: int) -> None:
+        _check(size, self.unpacked_bytes, "The file unpacks to more than {:,} bytes")
+
     def check_shape(self, rows: int, columns: int) -> None:
-        for count, limit, unit in (
-            (rows, self.rows, "rows"),
-            (columns, self.columns, "columns"),
-            (rows * columns, self.cells, "cells"),
-        ):
-            if count > limit:
-                raise InputError(
-                    f"The table has {count:,} {unit}, and the limit is {limit:,}. "
-                    "Save a part of it, or raise the limit."
-                )
+        _check(rows, self.rows, "The table has more than {:,} rows")
+        _check(columns, self.columns, "The table has more than {:,} columns")
+        _check(rows * columns, self.cells, "The table has more than {:,} cells")
+
+
+def _check(size: int, limit: int, problem: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{problem.format(limit)}, which is the limit. Save a part of it, or raise the limit."
+        )

@@ -1,17 +1,32 @@
-"""Read a table as people save it."""
+"""Read a table as people save it.
 
-import io
+The bytes become a grid of text, the table is found in the grid, and each column gets its kind.
+"""
+
 import os
+from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, get_args
 
-import chardet
-import clevercsv
+import numpy as np
 import pandas as pd
 
+from ..checks import InputError, check_count, check_kind
+from .columns import EXACT_INTEGERS, Column, read_column
+from .conventions import settle
+from .delimited import GAPS, SPACES, read_text
+from .grid import Grid, listed, quoted
+from .headers import unique_names
+from .layout import find_table
 from .options import Header, Kind, Limits, Settings
+from .parquet import read_parquet
+from .workbooks import OLD_EXCEL, ZIP, read_workbook
 
 DEFAULT_LIMITS = Limits()
+ROWS_WORTH_THREADS = 50_000
 
 
 def read_table(
@@ -28,42 +43,125 @@ def read_table(
     hint: Settings | None = None,
     limits: Limits = DEFAULT_LIMITS,
 ) -> pd.DataFrame:
-    """Read a delimited text file, a workbook or a Parquet file, from a path or from its bytes."""
-    data = source if isinstance(source, bytes) else Path(source).read_bytes()
-    kinds = kinds or {}
-    texts = {column: "str" for column, kind in kinds.items() if kind == "text"}
-    row = 1 if header == "auto" else header
-    skip = None if row is None else row - 1
-    if data.startswith(b"PK\x03\x04"):
-        table = pd.read_excel(io.BytesIO(data), sheet or 0, header=skip, engine="calamine")
-    elif data.startswith(b"PAR1"):
-        table = pd.read_parquet(io.BytesIO(data))
-    else:
-        encoding = (
-            encoding or chardet.detect(data, include_encodings=["utf-8", "cp1252"])["encoding"]
+    """Read delimited text, a workbook or a Parquet file, from its path or its bytes.
+
+    Each column has a unique name and holds numbers, dates or text. `attrs["notes"]` says what was
+    assumed, and `attrs["settings"]` holds the `Settings` that were understood.
+
+    `name` is what errors call the file. `header` is the number of the row of names, counted from
+    1, or None if there is none. `separator=" "` stands for any run of spaces and tabs. `kinds`
+    overrules the guess for the columns that it names. `hint` is the settings of an earlier file,
+    and settles only what this one leaves in doubt.
+
+    >>> table = read_table(b"Prices\\nitem;price\\ntea;1.234,50 EUR\\njam;?\\n")
+    >>> table["price"].tolist(), table.attrs["settings"]["header"]
+    ([1234.5, nan], 2)
+    """
+    kinds, hint = kinds or {}, hint or {}
+    _check_options(source, separator, decimal, header, day_first, kinds)
+    check_kind("limits", limits, Limits, "Limits(rows=1000)")
+    notes: list[str] = []
+    settings = Settings(encoding=None, separator=None, header=None, sheet=None, sheets=[])
+    try:
+        data = _load(source, limits)
+        if data.startswith(b"PAR1") and b"\0" in data:
+            grid = read_parquet(data, limits, notes)
+            if 0 in grid.table.shape:
+                raise InputError("There is nothing in it. Choose a file that holds a table.")
+            names = unique_names(grid.table.column_names, notes)
+            grid = replace(grid, table=grid.table.rename_columns(names))
+        else:
+            if data.startswith((ZIP, OLD_EXCEL)):
+                grid, found = read_workbook(data, sheet, limits, notes)
+            else:
+                grid, found = read_text(data, encoding, separator, limits, notes)
+            settings.update(found)
+            spaced = settings["separator"] in (SPACES, GAPS)
+            grid, settings["header"] = find_table(grid, header, kinds, spaced, notes)
+        del data
+        limits.check_shape(*grid.table.shape)
+        columns = _read_columns(grid, kinds, hint)
+        settings["decimal"] = settle(
+            columns, "number", decimal, hint.get("decimal"), settings, grid
         )
-        text = data.decode(encoding or "utf-8")
-        dialect = clevercsv.Detector().detect("\n".join(text.split("\n", 50)[:50]))
-        separator = separator or dialect.delimiter or ","
-        table = pd.read_csv(
-            io.StringIO(text),
-            sep=separator,
-            decimal=decimal or ".",
-            header=skip,
-            dtype=texts,
-            na_values=["?", "-"],
-            low_memory=False,
+        settings["day_first"] = settle(
+            columns, "date", day_first, hint.get("day_first"), settings, grid
         )
-    limits.check_shape(*table.shape)
-    table.columns = table.columns.map(str)
-    table.attrs["notes"] = []
-    table.attrs["settings"] = Settings(
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        header=row,
-        sheet=sheet,
-        sheets=[],
-        day_first=day_first,
-    )
+    except InputError as error:
+        name = name or (None if isinstance(source, bytes) else Path(source).name)
+        raise InputError(f"{name}: {error}" if name else str(error)) from None
+    settings["literal_marks"] = [column.name for column in columns if column.literal_marks]
+    table = pd.DataFrame({column.name: _values(column) for column in columns}, copy=False)
+    table.attrs.update(notes=notes + _gather_remarks(columns), settings=settings)
     return table
+
+
+def _check_options(
+    source: object,
+    separator: object,
+    decimal: object,
+    header: object,
+    day_first: object,
+    kinds: Mapping[str, object],
+) -> None:
+    if not isinstance(source, str | os.PathLike | bytes):
+        raise InputError(f"source must be a path or bytes, but it is a {type(source).__name__}.")
+    single = isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0'
+    if separator not in (None, GAPS) and not single:
+        raise InputError(f'separator must be one character, such as ";", but it is {separator!r}.')
+    if decimal not in (None, ".", ","):
+        raise InputError(f'decimal must be "." or ",", but it is {decimal!r}.')
+    if header not in ("auto", None):
+        check_count("header", header)
+    if day_first not in (None, True, False):
+        raise InputError(f"day_first must be True or False, but it is {day_first!r}.")
+    for column, kind in kinds.items():
+        if kind not in get_args(Kind):
+            raise InputError(f"The kind of {column!r} must be number, date or text, not {kind!r}.")
+
+
+def _load(source: str | os.PathLike[str] | bytes, limits: Limits) -> bytes:
+    if not isinstance(source, bytes):
+        path = Path(source).expanduser()
+        try:
+            limits.check_file(path.stat().st_size)
+            source = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{error.strerror}. Check the path {str(path)!r}.") from None
+    limits.check_file(len(source))
+    return source
+
+
+def _read_columns(grid: Grid, kinds: Mapping[str, Kind], hint: Settings) -> list[Column]:
+    literal = hint.get("literal_marks")
+
+    def read(name: str, cells: Any) -> Column:
+        as_before = name in literal if literal is not None and name in kinds else None
+        return read_column(name, cells, kinds.get(name), as_before, grid)
+
+    if len(grid) < ROWS_WORTH_THREADS:
+        return list(map(read, grid.table.column_names, grid.table.columns))
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:  # Arrow releases the GIL.
+        return list(pool.map(read, grid.table.column_names, grid.table.columns))
+
+
+def _values(column: Column) -> Any:
+    if column.readings is None:
+        return pd.array(column.cells, dtype="str")
+    values = column.readings.by(None)
+    if column.kind == "number" and _are_whole(values[:20]) and _are_whole(values):
+        return values.astype(np.int64)
+    return np.require(values, requirements="W")
+
+
+def _are_whole(values: Any) -> bool:
+    return bool(((values == np.rint(values)) & (abs(values) < EXACT_INTEGERS)).all())
+
+
+def _gather_remarks(columns: list[Column]) -> list[str]:
+    """One sentence for all the columns of which the same thing is said."""
+    names = defaultdict(list)
+    for column in columns:
+        for remark in dict.fromkeys(column.remarks):
+            names[remark].append(quoted(column.name))
+    return [remark.format(listed(group, most=8)) for remark, group in names.items()]

@@ -1,0 +1,161 @@
+"""Whether one column holds numbers, dates or text, and what was assumed to say so."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..checks import InputError
+from . import marks
+from .ambiguity import Readings
+from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates
+from .grid import Cells, Grid, Mask, listed, mask, matches, quoted
+from .numbers import is_number, read_numbers, read_plain, units
+from .options import Kind
+
+EXACT_INTEGERS = 2**53
+INFINITY = r"(?i)^[-+]?(?:inf|infinity|∞)$"
+
+
+@dataclass
+class Column:
+    """A column whose kind is known. Its remarks have {} in place of its name."""
+
+    name: str
+    kind: Kind
+    cells: Cells
+    readings: Readings | None = None
+    remarks: list[str] = field(default_factory=list)
+    literal_marks: bool = False
+
+
+def read_column(
+    name: str, cells: Cells, kind: Kind | None, literal_marks: bool | None, grid: Grid
+) -> Column:
+    """Read the cells as `kind`, or as the kind that nearly all of them are."""
+    if cells.type != pa.string():
+        values = np.asarray(cells.cast(pa.float64(), safe=False))
+        exact = pa.types.is_floating(cells.type) or not (abs(values) >= EXACT_INTEGERS).any()
+        if kind == "number" or (kind is None and exact):
+            return _finite(Column(name, "number", cells, Readings.certain(values)), grid)
+        cells = cells.cast(pa.string()).fill_null("")
+    column = None
+    if kind in (None, "number") and (plain := read_plain(cells)):
+        column = Column(name, "number", cells, plain)
+    else:
+        cells = pc.utf8_trim_whitespace(cells)
+        if kind != "text" and (likely := kind or _likely_kind(cells)):
+            column = _read_values(name, cells, likely, kind is not None, grid)
+    if column and column.kind == "number" and kind is None and (why := _why_codes(column)):
+        column = Column(name, "text", cells, remarks=[why])
+    if column and column.kind != "text":
+        return _finite(column, grid)
+    return _read_text(name, cells, literal_marks, column.remarks if column else [])
+
+
+def _likely_kind(cells: Cells) -> Kind | None:
+    """What a few of the filled cells look like, so that plain words are never parsed."""
+    filled = np.flatnonzero(~marks.marks_among_values(cells))
+    if len(filled) == 0:
+        return "number" if marks.marks_among_text(cells, literal=False).all() else None
+    sample = cells.take(filled[:: 1 + len(filled) // 40]).to_pylist()
+    if 2 * sum(map(is_date, sample)) >= len(sample):
+        return "date"
+    return "number" if 2 * sum(map(is_number, sample)) >= len(sample) else None
+
+
+def _read_values(name: str, cells: Cells, kind: Kind, requested: bool, grid: Grid) -> Column:
+    missing = marks.marks_among_values(cells)
+    filled = pc.if_else(missing, None, cells) if missing.any() else cells
+    plain = read_plain(filled) if kind == "number" else None
+    readings = read_dates(filled, requested) if kind == "date" else plain or read_numbers(filled)
+    column = Column(name, kind, filled, readings, _missing_remarks(cells, missing))
+
+    count = len(cells) - int(missing.sum())
+    strays = np.flatnonzero(readings.unread() & ~missing)
+    if len(strays):
+        words = listed([quoted(word) for word in pc.unique(cells.take(strays))[:3].to_pylist()])
+        which = _literal(f"{words} on {grid.where(strays)}")
+        infinite = int(matches(cells.take(strays), INFINITY).sum())
+        if requested and len(strays) == count and count >= 5:
+            raise InputError(
+                f"Column {quoted(name)} should hold {kind}s, but it has none: see {words} on "
+                f"{grid.where(strays)}. Mend the cells, or set the column's kind to text."
+            )
+        if not requested and len(strays) - infinite > max(count // 20, count >= 5):
+            remark = f"Kept {{}} as text, since not all cells are {kind}s: see {which}."
+            return Column(name, "text", cells, remarks=[remark] * (2 * len(strays) <= count))
+        column.remarks.append(f"In {{}}, cells that are not {kind}s became missing: {which}.")
+
+    if kind == "date":
+        column.remarks.append("Read {} as dates.")
+        if matches(filled, HAS_ZONE).any():
+            column.remarks.append("Converted the times in {} to UTC.")
+        if matches(filled[:1000], SHORT_YEAR).any():
+            column.remarks.append("Took the two-digit years in {} to be from 1969 to 2068.")
+    elif plain is None:
+        signs = units(filled.filter(~readings.unread()) if len(strays) else filled)
+        if not requested and (mixed := _mixed_units(filled, signs, readings)):
+            remark = f"Kept {{}} as text, since it mixes {mixed}."
+            return Column(name, "text", cells, remarks=[remark])
+        dropped = f", without the {listed(signs)} sign" if signs else ""
+        if signs or not len(strays):
+            column.remarks.append(f"Read {{}} as numbers{dropped}.")
+    if count == 0:
+        column.remarks = ["Found no values in {}."]
+    return column
+
+
+def _mixed_units(cells: Cells, signs: list[str], readings: Readings) -> str | None:
+    if signs == ["%"]:
+        bare = abs(readings.by(".")[~mask(pc.match_substring(cells, "%"))])
+        fractions = (bare > 0).any() and not (bare > 1).any()
+        return "percentages and fractions" if fractions else None
+    return listed(signs) if len(signs) > 1 else None
+
+
+def _why_codes(column: Column) -> str | None:
+    """Why whole numbers should stay text: as numbers they would lose zeros or digits."""
+    assert column.readings
+    values = column.readings.by(".")
+    if column.readings.proven or (values[:20] % 1 > 0).any():
+        return None
+    padded = column.cells.filter(pc.starts_with(column.cells, "0"))
+    if matches(padded, r"^0\d+$").any():
+        return "Kept {} as text, since codes with leading zeros are not quantities."
+    long = abs(values) >= EXACT_INTEGERS
+    if long.any() and matches(column.cells.filter(long), r"^\d+$").all():
+        return "Kept {} as text, since its whole numbers are too long to hold exactly."
+    return None
+
+
+def _finite(column: Column, grid: Grid) -> Column:
+    assert column.readings
+    for convention, values in column.readings.values.items():
+        if (infinite := np.isinf(values)).any():
+            column.readings.values[convention] = np.where(infinite, np.nan, values)
+            where = grid.where(np.flatnonzero(infinite))
+            column.remarks.append(f"In {{}}, infinite values became missing: {where}.")
+    return column
+
+
+def _read_text(name: str, cells: Cells, literal: bool | None, remarks: list[str]) -> Column:
+    if literal is None:
+        literal = marks.takes_marks_literally(cells)
+    missing = marks.marks_among_text(cells, literal)
+    remarks = remarks + _missing_remarks(cells, missing)
+    if literal and mask(pc.equal(cells, "NA")).any():
+        remarks.append('Kept "NA" in {} as a code like the others there, not as missing.')
+    cells = pc.if_else(missing, None, cells) if missing.any() else cells
+    return Column(name, "text", cells, remarks=remarks, literal_marks=literal)
+
+
+def _missing_remarks(cells: Cells, missing: Mask) -> list[str]:
+    found = pc.unique(cells.filter(missing)).to_pylist() if missing.any() else []
+    words = [quoted(mark) for mark in sorted(found) if mark]
+    return [f"Read {listed(words)} as missing in {{}}."] if words else []
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

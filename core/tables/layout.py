@@ -1,0 +1,162 @@
+"""Find the table in a grid: its header and its rows, without titles, blanks and footers."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..checks import InputError
+from .footers import drop_footer
+from .grid import MARGIN, Cells, Grid, mask, matches, quoted
+from .headers import Row, filled, find_header, unique_names, value_columns, words
+from .options import Header
+
+SAMPLE_COLUMNS = 40
+
+
+def find_table(
+    grid: Grid, header: Header, known: Collection[str], spaced: bool, notes: list[str]
+) -> tuple[Grid, int | None]:
+    """The rows of data under their column names, and the number of the header's row."""
+    blank = grid.find(repeat(""))
+    if len(blank) == len(grid):
+        raise InputError("There is nothing in it. Choose a file or a sheet that holds a table.")
+    start, named = _find_start(grid, blank, header, known)
+    if titles := np.setdiff1d(np.arange(start), blank).tolist():
+        text = quoted(" ".join(grid[titles[0] : titles[0] + 1].rows()[0]))
+        notes.append(f"Left out {grid.where(titles)}, above the table: {text}.")
+
+    first = start + named
+    body = grid[first:].without(blank[blank >= first] - first)
+    if len(body) == 0:
+        raise InputError(
+            f"There are no rows under the header on {grid.where([start])}. "
+            "Add some, or set header to none if that is a row of data."
+        )
+    if len(inner := blank[(blank >= first) & (grid.lines[blank] < body.lines[-1])]):
+        notes.append(f"Left out blank {grid.where(inner)}.")
+    if named:
+        names = grid[start : start + 1].rows()[0][: grid.widths[start]]
+        notes.append(f"Took the column names from {grid.where([start])}.")
+        body = _drop_headings(body, names, notes)
+    else:
+        names = []
+        notes.append('There is no header, so the columns are "column 1", "column 2" and so on.')
+    body = drop_footer(_drop_comments(body, notes), SAMPLE_COLUMNS, notes)
+    names = _line_up(names, body, spaced, notes)
+    return _name_columns(body, names, notes), int(grid.lines[start]) if named else None
+
+
+def _find_start(
+    grid: Grid, blank: Cells, header: Header, known: Collection[str]
+) -> tuple[int, bool]:
+    if isinstance(header, int):
+        start = int(np.searchsorted(grid.lines, header))
+        if start == len(grid) or grid.lines[start] != header or start in blank:
+            raise InputError(f"There is no header on {grid.unit} {header}. Set header to another.")
+        return start, True
+    top = int(np.argmin(np.append(blank, -1) == np.arange(len(blank) + 1)))
+    rows = grid[top : top + MARGIN].rows(SAMPLE_COLUMNS)
+    if not any(map(any, rows)):
+        return top, header is not None
+    # Comments come first, but the last one may be the header, as NumPy writes it.
+    comments = next((i for i, row in enumerate(rows) if any(row) and row[0][:1] != "#"), 0)
+    start, named = find_header(rows[comments:], known)
+    if comments and not named and start == 0:
+        last = rows[comments - 1]
+        if filled(last) - (last[0] == "#") >= filled(rows[comments]) - (last[0] != "#"):
+            start, named = -1, True
+    return top + comments + start, named and header is not None
+
+
+def _drop_headings(body: Grid, names: Row, notes: list[str]) -> Grid:
+    """Leave out a row of units under the header, and the header again where files were joined."""
+    if len(repeats := body.find(names)) and filled(names) > 1 and len(repeats) < len(body):
+        notes.append(f"Left out {body.where(repeats)}, where the header is repeated.")
+        body = body.without(repeats)
+    row, *below = body[:8].rows(SAMPLE_COLUMNS)
+    values = [j for j in value_columns(below) if row[j]] if len(below) > 1 else []
+    count = words(row, values)
+    bracketed = all(row[j][0] in "([" for j in values)
+    if (count > 1 or (count and bracketed)) and not any(row[j].isdigit() for j in values):
+        if 2 * count > len(values):
+            text = quoted(" ".join(row))
+            notes.append(f"Left out {body.where([0])}, a second heading or the units: {text}.")
+            return body[1:]
+    return body
+
+
+def _drop_comments(body: Grid, notes: list[str]) -> Grid:
+    first = body.table.column(0)
+    marked = np.flatnonzero(mask(pc.starts_with(first, "#")))
+    comments = marked[matches(first.take(marked), r"^#(\s|$)")] if len(marked) else marked
+    if len(comments):
+        usual = np.median(body.widths)
+        comments = comments[body.widths[comments] != usual]
+    if 0 < len(comments) < len(body):
+        notes.append(f"Left out the comments on {body.where(comments)}.")
+        return body.without(comments)
+    return body
+
+
+def _line_up(names: Row, body: Grid, spaced: bool, notes: list[str]) -> Row:
+    """The names over their columns, once it is clear that no row's cells have slipped."""
+    usual = int(np.bincount(body.widths).argmax())
+    if names[:1] == ["#"] and len(names) == usual + 1:
+        names = names[1:]
+    elif names and names[0].startswith("# ") and not names[0].startswith("# of "):
+        names = [names[0][2:], *names[1:]]
+    first = body.table.column(0)
+    if (
+        names
+        and (body.widths == len(names) + 1).all()
+        and _has_values(body.table.column(len(names)))
+    ):
+        if len(pc.unique(first)) == len(first) and _holds_row_names(first):
+            notes.append("The header is one name short, so the first column holds row names.")
+            names = ["", *names]
+    width = len(names) or usual
+    for j in range(width, body.table.num_columns):
+        extra = np.flatnonzero(matches(body.table.column(j), r"\S"))
+        if len(extra):
+            raise _uneven(
+                body, int(extra[0]), width, "Put quotes round a cell that holds the separator"
+            )
+    needed = max((j + 1 for j, name in enumerate(names) if name), default=width)
+    if len(short := np.flatnonzero(body.widths < needed)):
+        if spaced:
+            raise _uneven(body, int(short[0]), width, "Write NA in place of an empty cell")
+        notes.append(f"Too few cells on {body.where(short)}: the last ones were taken as missing.")
+    return names
+
+
+def _holds_row_names(cells: Cells) -> bool:
+    """R numbers or names its rows; other numbers there are more likely cut by a decimal comma."""
+    numbered = matches(cells, r"^-?\d+$")
+    if not numbered.all():
+        return not matches(cells, r"^[-\d.]+$").all()
+    return bool((np.diff(np.asarray(cells.cast("float64"))) > 0).all())
+
+
+def _uneven(body: Grid, row: int, width: int, mend: str) -> InputError:
+    text = quoted(" | ".join(body[row : row + 1].rows()[0][: body.widths[row]]))
+    return InputError(
+        f"There are {body.widths[row]} cells on {body.where([row])} ({text}), but the table has "
+        f"{width} columns. {mend}, or set separator or header."
+    )
+
+
+def _has_values(cells: Cells) -> bool:
+    return bool(cells[0].as_py().strip() or matches(cells, r"\S").any())
+
+
+def _name_columns(body: Grid, names: Row, notes: list[str]) -> Grid:
+    names = names + [""] * (body.table.num_columns - len(names))
+    kept = [j for j, name in enumerate(names) if name or _has_values(body.table.column(j))]
+    if blank := int(body.widths.max()) - len(kept):
+        if blank > 0:
+            notes.append(f"Left out {blank} blank column{'s' * (blank > 1)}.")
+    table = body.table.select(kept).rename_columns(unique_names([names[j] for j in kept], notes))
+    return replace(body, table=table)

@@ -1,0 +1,106 @@
+"""Numbers written as text: 1,234.5 and 1.234,5, $12, 45 %, (300), 12,34,567."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..checks import Array
+from .ambiguity import Readings
+from .grid import Cells, mask, matches
+
+# The patterns serve both Python's `re` and Arrow's RE2.
+SPACE = " \u00a0\u202f\u2009"
+GROUPING = SPACE + "'’"
+CURRENCY = (
+    "(?:US|AU|CA|NZ|HK|[RAC])?[$]|[€£¥₹₩₽₺₪₫₱฿¢]"
+    "|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr[.]?|zł|Kč|Rs[.]?"
+)
+UNIT = f"{CURRENCY}|%"
+MINUS = "-−–"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    grouped = (
+        f"[1-9][0-9]{{0,2}}(?:(?:[{thousands}][0-9]{{3}})+|(?:[{GROUPING}][0-9]{{3}})+)"
+        f"|[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"  # Lakhs and crores.
+    )
+    digits = f"(?:(?:{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)"
+    digits += "(?:[eE][-+]?[0-9]+)?"
+    gap, sign = f"[{SPACE}]*", f"[{MINUS}+]"
+    before, after = f"(?:(?:{UNIT}){gap})?", f"(?:{gap}(?:{UNIT}))?"
+    signed = f"(?:{sign}{gap}{before}|{before}{sign}?){digits}{after}"
+    accounting = f"{before}(?:[(]{before}{digits}{after}[)]|{digits}-){after}"
+    return f"^'?(?:{signed}|{accounting})$"
+
+
+PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+NUMBER = re.compile("|".join(PATTERNS.values()))
+LIKE_THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.][0-9]{3}$"
+PROVES_POINT = re.compile(r"[.](?![0-9]{3}$)|^[-+]?(0|[0-9]{4,})?[.]")
+ROUND_DIGITS = "".join(sorted(set(UNIT + SPACE + MINUS + "+'") - set(".")))
+
+
+def is_number(cell: str) -> bool:
+    return NUMBER.match(cell.strip()) is not None
+
+
+def read_plain(cells: Cells) -> Readings | None:
+    """The numbers of a column that holds nothing but -12.5, 3e8 and the like."""
+    try:
+        # A failing cast is slow, so a few cells are tried first.
+        head = cells[:20]
+        head.cast(pa.float64())
+        values = np.asarray(cells.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    if any(cell and PROVES_POINT.search(cell) for cell in head.to_pylist()):
+        return Readings.certain(values, ".")
+    pointed = mask(pc.match_substring(cells, "."))
+    if not pointed.any():
+        return Readings.certain(values)
+    if not matches(cells.filter(pointed), LIKE_THOUSANDS).all():
+        return Readings.certain(values, ".")
+    return Readings.compare({".": values, ",": np.where(pointed, (1000 * values).round(), values)})
+
+
+def read_numbers(cells: Cells) -> Readings:
+    """The numbers of any column, with a decimal point and with a decimal comma."""
+    fits = {decimal: matches(cells, pattern) for decimal, pattern in PATTERNS.items()}
+    present = characters(cells)
+    if present & set("rs"):
+        cells = pc.replace_substring_regex(cells, "kr[.]|Rs[.]", "")
+    digits = pc.utf8_trim(cells, ROUND_DIGITS)
+    for character in present & set(GROUPING):
+        digits = pc.replace_substring(digits, character, "")
+    sign = np.ones(len(cells))
+    if present & set(MINUS + "("):
+        sign[matches(cells, f"^[^0-9]*[{MINUS}(]|[0-9.,]-")] = -1
+
+    def values(decimal: str, thousands: str) -> Array:
+        numbers = np.full(len(cells), np.nan)
+        text = digits.filter(fits[decimal])
+        if thousands in present:
+            text = pc.replace_substring(text, thousands, "")
+        if decimal == ",":
+            text = pc.replace_substring(text, ",", ".")
+        numbers[fits[decimal]] = text.cast(pa.float64())
+        return sign * numbers
+
+    return Readings.compare({".": values(".", ","), ",": values(",", ".")})
+
+
+def characters(cells: Cells) -> set[str]:
+    """At least the characters in a column, so that no pass is spent on one that is absent."""
+    seen = np.zeros(256, bool)
+    for chunk in cells.chunks:
+        seen[np.frombuffer(chunk.buffers()[2] or b"", np.uint8)] = True
+    wanted = set(UNIT + GROUPING + MINUS + ".,")
+    return {character for character in wanted if seen[list(character.encode())].all()}
+
+
+def units(cells: Cells) -> list[str]:
+    """The currency and percent signs in a column of numbers."""
+    bare = pc.unique(pc.utf8_trim(cells, f"0123456789.,()+{MINUS}{GROUPING}")).to_pylist()
+    return sorted({unit for text in bare if text for unit in re.findall(UNIT, text)})
