@@ -1,0 +1,57 @@
+"""Accelerated proximal gradient descent, for fits with too many weights to keep a Hessian."""
+
+import numpy as np
+
+from ..checks import Array
+from ..losses import Loss
+from ..regularizers import Regularizer, soft_threshold
+
+MAX_STEPS = 20_000
+
+
+def most_members(rows: int, variables: int) -> int:
+    """The most variables whose Hessian is kept. With room to grow, it stays near the size of X."""
+    return max(2000, int(np.sqrt(rows * variables)))
+
+
+def accelerate(
+    columns: Array,
+    targets: Array,
+    loss: Loss,
+    penalty: Regularizer,
+    penalised: Array,
+    start: Array,
+    tolerance: float | Array,
+) -> tuple[Array, bool]:
+    """Minimise mean loss(w·columns, targets) + penalty until no slope exceeds `tolerance`."""
+    rows = columns.shape[1]
+    stiffness = np.vecdot(columns, columns) / rows + 1e-300
+    rate, age = 1.0, 0
+    w = ahead = start
+    scores = scores_ahead = w @ columns
+    for _ in range(MAX_STEPS):
+        slopes = loss.slope(scores_ahead, targets) / rows
+        gradient = slopes @ columns.T
+        slack = np.where(penalised, penalty.subgradient(ahead, gradient), gradient)
+        if np.all(np.abs(slack) <= tolerance):
+            if age == 0:
+                return w, True
+            ahead, scores_ahead, age = w, scores, 0  # Only a point stepped to has exact zeros.
+            continue
+        rate *= 1.1
+        while True:
+            rates = rate / stiffness
+            moved = soft_threshold(ahead - rates * gradient, rates * penalty.l1 * penalised)
+            moved /= 1 + 2 * rates * penalty.l2 * penalised
+            moved_scores = moved @ columns
+            change = loss.slope(moved_scores, targets) / rows - slopes
+            step = moved - ahead
+            if not np.vdot(change, moved_scores - scores_ahead) > np.vdot(step, step / rates):
+                break
+            rate /= 2
+        age = 0 if np.vdot(step / rates, moved - w) < 0 else age + 1  # Restart on an overshoot.
+        momentum = age / (age + 3)
+        ahead = moved + momentum * (moved - w)
+        scores_ahead = moved_scores + momentum * (moved_scores - scores)
+        w, scores = moved, moved_scores
+    return w, False

@@ -1,0 +1,180 @@
+"""The exact minimum of a quadratic plus an elastic-net penalty: ½ wᵀHw − cᵀw + λ R(w).
+
+Once it is known which weights are not zero, and their signs, the minimum is one linear solve.
+So guess that active set, solve, drop a weight that would cross zero, add those whose slope beats
+the penalty, and repeat. Along a path the set changes little, and its Cholesky factor is kept.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ..checks import Array
+from ..regularizers import Regularizer
+from . import cholesky
+from .bridge import FAST, kernel
+from .sample import EPS, Flags, Indices
+
+TOLERANCE = 1e-8  # The slope that counts as zero, as a share of the L1 penalty's.
+MAX_ROUNDS = 200
+
+
+class Quadratic:
+    """Such a problem over a growing set of `members`, with the solver's state between calls."""
+
+    def __init__(self, members: Indices, hessian: Array, penalised: Array) -> None:
+        self.members, self.penalised = members, penalised
+        self.weights = np.zeros(len(members))
+        self._hessian = np.ascontiguousarray(hessian)
+        self._factor = np.empty(hessian.shape)
+        self._active = np.empty(len(hessian), dtype=np.intp)
+        self._size, self._ridge = 0, 0.0
+
+    @property
+    def hessian(self) -> Array:
+        return self._hessian[: len(self.members), : len(self.members)]
+
+    def replace(self, hessian: Array) -> None:
+        """Take a new H. The weights stay, as the next start."""
+        self.hessian[:] = hessian
+        self._ridge = -1.0
+
+    def extend(self, new: Indices, rows_of_hessian: Callable[[Indices, Indices], Array]) -> None:
+        """Add penalised variables at 0. The function is given them and all the members."""
+        old, size = len(self.members), len(self.members) + len(new)
+        if size > len(self._hessian):
+            room = max(2 * size, 64) | 8  # An odd number of cache lines a row avoids conflicts.
+            hessian, factor = np.empty((2, room, room))
+            hessian[:old, :old] = self.hessian
+            factor[: self._size, : self._size] = self._factor[: self._size, : self._size]
+            self._hessian, self._factor = hessian, factor
+            self._active = np.resize(self._active, room)
+        self.members = np.concatenate([self.members, new])
+        self.weights = np.concatenate([self.weights, np.zeros(len(new))])
+        self.penalised = np.concatenate([self.penalised, np.ones(len(new))])
+        rows = rows_of_hessian(new, self.members)
+        self._hessian[old:size, :size] = rows
+        self._hessian[:old, old:size] = rows[:, :old].T
+
+    def solve(self, linear: Array, lams: Array, unit: Regularizer) -> tuple[Array, Flags]:
+        """The minimum for c = `linear` and each penalty lam × `unit`, and whether it is one."""
+        path = np.empty((len(lams), len(self.members)))
+        optimal = np.zeros(len(lams), dtype=np.bool_)
+        self._size, self._ridge = _follow(
+            self._hessian, linear, self.penalised, lams, unit,
+            self.weights, self._factor, self._active, self._size, self._ridge,
+            np.zeros((7, len(self.members))), path, optimal,
+        )  # fmt: skip
+        return path, optimal
+
+
+@kernel(fastmath=FAST)
+def _follow(
+    hessian: Array, linear: Array, penalised: Array, lams: Array, unit: Regularizer,
+    w: Array, factor: Array, active: Indices, size: int, ridge: float,
+    scratch: Array, path: Array, optimal: Flags,
+) -> tuple[int, float]:  # fmt: skip
+    """Solve at each λ in turn. `factor` is that of H + 2·ridge·I on the variables active[:size]."""
+    gradient, slope, signs, spread, column = (
+        scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    )  # fmt: skip
+    for j in range(len(w)):
+        spread[j] = math.sqrt(hessian[j, j])
+    for i in range(size):
+        signs[active[i]] = math.copysign(1.0, w[active[i]])
+    _gradient(hessian, linear, w, active, size, gradient)
+    stale_rounds = 0
+    for index in range(len(lams)):
+        lam = lams[index]
+        for round_ in range(MAX_ROUNDS):
+            # The optimality check: no slope is left, beyond the tolerance and rounding error.
+            rounding = 0.0
+            for j in range(len(w)):
+                rounding += 4 * EPS * spread[j] * abs(w[j])
+            worst, settled = 0.0, True
+            for j in range(len(w)):
+                strength = lam * penalised[j]
+                slope[j] = gradient[j]
+                if strength > 0:
+                    slope[j] = strength * unit.subgradient(w[j], gradient[j] / strength)
+                allowed = TOLERANCE * lam * unit.l1 + rounding * spread[j]
+                allowed += 8 * EPS * abs(linear[j])
+                if abs(slope[j]) <= allowed:
+                    slope[j] *= signs[j] != 0
+                elif signs[j] != 0:
+                    settled = False
+                elif abs(slope[j]) > worst:
+                    worst = abs(slope[j])
+            if settled and worst == 0:
+                optimal[index] = True
+                break
+
+            # A factor with too much ridge still descends, so renew it only when that pays.
+            factored = size
+            if ridge != lam * unit.l2:
+                stale_rounds += 1
+                if ridge < lam * unit.l2 or stale_rounds > size // 8:
+                    factored, ridge, stale_rounds = 0, lam * unit.l2, 0
+            if settled or round_ > 0:
+                for j in range(len(w)):
+                    if signs[j] == 0 and abs(slope[j]) > 0.1 * worst * unit.l1:
+                        signs[j] = -math.copysign(1.0, slope[j])
+                        active[size] = j
+                        size += 1
+            for i in range(factored, size):
+                j = active[i]
+                for k in range(i):
+                    column[k] = hessian[j, active[k]]
+                cholesky.append(factor, i, column, hessian[j, j] + 2 * ridge * penalised[j])
+
+            size = _descend(
+                w, slope, signs, penalised, lam * unit.l1, factor, active, size, scratch
+            )
+            _gradient(hessian, linear, w, active, size, gradient)
+        for j in range(len(w)):
+            path[index, j] = w[j]
+    return size, ridge
+
+
+@kernel(fastmath=FAST)
+def _descend(
+    w: Array, slope: Array, signs: Array, penalised: Array, l1: float,
+    factor: Array, active: Indices, size: int, scratch: Array,
+) -> int:  # fmt: skip
+    """Take the Newton step on the active set. A weight that reaches 0 on the way leaves it."""
+    step = scratch[4]
+    remaining = 1.0
+    while True:
+        for i in range(size):
+            step[i] = -remaining * slope[active[i]]
+        cholesky.forward(factor, size, step)
+        cholesky.backward(factor, size, step)
+        share, blocking = 1.0, -1
+        for i in range(size):
+            j = active[i]
+            if l1 * penalised[j] > 0 and signs[j] * (w[j] + share * step[i]) < 0:
+                share, blocking = abs(w[j] / step[i]), i
+        for i in range(size):
+            w[active[i]] += share * step[i]
+        if blocking < 0:
+            return size
+        w[active[blocking]] = signs[active[blocking]] = 0.0
+        cholesky.remove(factor, size, blocking, scratch[5], scratch[6])
+        size -= 1
+        for i in range(blocking, size):
+            active[i] = active[i + 1]
+        remaining *= 1 - share
+
+
+@kernel(fastmath=FAST)
+def _gradient(
+    hessian: Array, linear: Array, w: Array, active: Indices, size: int, out: Array
+) -> None:
+    """Hw − c, from the active rows of H alone."""
+    for j in range(len(w)):
+        out[j] = -linear[j]
+    for i in range(size):
+        row, weight = hessian[active[i]], w[active[i]]
+        for j in range(len(w)):
+            out[j] += weight * row[j]

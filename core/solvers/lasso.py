@@ -1,0 +1,146 @@
+"""Lasso and elastic-net paths for the squared loss."""
+
+import numpy as np
+
+from ..checks import Array
+from ..losses import Squared
+from ..regularizers import ElasticNet
+from .accelerated import accelerate, most_members
+from .active_set import TOLERANCE, Quadratic
+from .sample import EPS, Design, Flags, Indices
+
+BATCH = 10  # This many λ are checked against all the columns in one matrix product.
+CANCELLATION = 1e3  # Terms this much larger than y leave the Gram matrix too few digits.
+
+
+class Lasso:
+    """The problem on one sample. `correlations` is the loss's slope at w = 0, negated."""
+
+    def __init__(self, design: Design, l1_ratio: float) -> None:
+        self.design, self.unit = design, ElasticNet(1.0, l1_ratio)
+        gram = design.gram()
+        if gram is None:
+            self.columns, self.target = design.unscaled()
+            self.hessian, self.correlations = None, self._pull(self.target)
+        else:
+            self.hessian, self.correlations = 2 * gram[0], 2 * gram[1]
+        self.steepest = float(np.abs(self.correlations).max()) * (design.target_spread > 0)
+
+    def solve(self, lams: Array) -> tuple[Array, Flags]:
+        """The weights at each of the falling `lams`, and whether they are optimal."""
+        design, d = self.design, self.design.features
+        if self.steepest == 0:
+            return np.zeros((len(lams), d)), np.ones(len(lams), dtype=np.bool_)
+        if self.hessian is None:
+            weights, optimal = self._solve_wide(lams)
+        else:
+            problem = Quadratic(np.arange(d), self.hessian, np.ones(d))
+            weights, optimal = problem.solve(self.correlations, lams, self.unit)
+        doubtful = ~optimal | (
+            np.abs(weights) @ design.spread > CANCELLATION * design.target_spread
+        )
+        if doubtful.any():
+            root, target = design.root()
+            for i in np.flatnonzero(doubtful):
+                start = weights[i - 1] if i else np.zeros(d)
+                if np.count_nonzero(weights[i]) <= most_members(design.count, d):
+                    penalty = ElasticNet(lams[i], self.unit.l1_ratio)
+                    weights[i], optimal[i] = solve_by_qr(root, target, penalty, start)
+        return weights, optimal
+
+    def _pull(self, residuals: Array) -> Array:
+        """The loss's slope by every weight, negated."""
+        pull: Array = residuals @ self.columns.T
+        pull *= self.design.factor * (2 / self.design.count)
+        return pull
+
+    def _solve_wide(self, lams: Array) -> tuple[Array, Flags]:
+        """Solve on the likely columns alone, check on all, and take in those that were missed."""
+        design, unit = self.design, self.unit
+        weights = np.zeros((len(lams), design.features))
+        optimal = np.zeros(len(lams), dtype=np.bool_)
+        problem = Quadratic(np.arange(0), np.zeros((0, 0)), np.zeros(0))
+        limit = most_members(design.count, design.features)
+        chosen = np.empty((min(limit, design.features), len(self.target)))
+        outside = np.ones(design.features)
+        rounding = 8 * EPS * design.spread * design.target_spread
+
+        def hessian_rows(new: Indices, members: Indices) -> Array:
+            block = chosen[len(members) - len(new) : len(members)]
+            np.multiply(self.columns[new], design.factor[new, None], out=block)
+            return (block * (2 / design.count)) @ chosen[: len(members)].T
+
+        done, urgency = 0, np.abs(self.correlations) / (unit.l1 * lams[:BATCH][-1])
+        while done < len(lams):
+            new = np.flatnonzero(urgency * outside > 1)
+            most = max(64, np.count_nonzero(problem.weights))
+            if len(new) > most:
+                new = new[np.argpartition(-urgency[new], most)[:most]]
+            if len(problem.members) + len(new) > limit:
+                break
+            problem.extend(new, hessian_rows)
+            members, outside[new] = problem.members, 0
+            batch = lams[done : done + BATCH]
+            found, solved = problem.solve(self.correlations[members], batch, unit)
+            pull = np.abs(self._pull(self.target - found @ chosen[: len(members)]))
+            pull -= rounding
+            pull *= outside
+            missed = pull.max(axis=1) > (1 + TOLERANCE) * unit.l1 * batch
+            good = int(missed.argmax()) if missed.any() else len(batch)
+            weights[done : done + good, members] = found[:good]
+            optimal[done : done + good] = solved[:good]
+            done += good
+            urgency = pull[-1] / (unit.l1 * lams[done : done + BATCH].min(initial=batch[-1]))
+            if good < len(batch):
+                urgency = np.maximum(urgency, pull[good] / (unit.l1 * batch[good]))
+        if done < len(lams):
+            self._solve_crowded(lams, weights, optimal, done)
+        return weights, optimal
+
+    def _solve_crowded(self, lams: Array, weights: Array, optimal: Flags, first: int) -> None:
+        """Fill in the rest of a path that has too many weights for a matrix of their own."""
+        design = self.design
+        stretch = np.sqrt(len(self.target) / design.count)  # The mean is over `count` rows.
+        columns = self.columns * (stretch * design.factor[:, None])
+        for i in range(first, len(lams)):
+            penalty = ElasticNet(lams[i], self.unit.l1_ratio)
+            weights[i], optimal[i] = accelerate(
+                columns, stretch * self.target, Squared(), penalty,
+                np.ones(design.features), weights[max(i - 1, 0)], 1e-6 * penalty.l1,
+            )  # fmt: skip
+
+
+def solve_by_qr(
+    root: Array, target: Array, penalty: ElasticNet, start: Array
+) -> tuple[Array, bool]:
+    """Minimise ‖root·w − target‖² + penalty, on columns too ill-conditioned for a Gram matrix.
+
+    This is the active-set method again, with a fresh QR factorisation at each step.
+    """
+    from scipy.linalg import solve_triangular
+
+    w, signs = start.copy(), np.sign(start)
+    sizes = np.linalg.norm(root, axis=0)
+    ridge = np.sqrt(penalty.l2) + 4 * EPS * sizes
+    allowed = TOLERANCE * penalty.l1 + 8 * EPS * sizes * np.linalg.norm(target)
+    for _ in range(100 + 20 * len(root)):
+        active = np.flatnonzero(signs)
+        q, r = np.linalg.qr(np.vstack([root[:, active], np.diag(ridge[active])]))
+        q = q[: len(root)]
+        shrinkage = solve_triangular(r, signs[active], trans="T", check_finite=False)
+        fitted = target @ q - penalty.l1 / 2 * shrinkage
+        goal = solve_triangular(r, fitted, check_finite=False)
+        crossing = np.flatnonzero(signs[active] * goal < 0)
+        if len(crossing):
+            shares = w[active][crossing] / (w[active] - goal)[crossing]
+            w[active] += shares.min() * (goal - w[active])
+            blocking = active[crossing[shares.argmin()]]
+            w[blocking] = signs[blocking] = 0
+            continue
+        w[active] = goal
+        pull = 2 * (target - q @ fitted) @ root  # Through Q, huge weights cannot cancel.
+        excess = (np.abs(pull) - penalty.l1 - allowed) * (signs == 0)
+        if excess.max() <= 0:
+            return w, True
+        signs[excess.argmax()] = np.sign(pull[excess.argmax()])
+    return w, False
