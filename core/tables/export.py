@@ -1,4 +1,4 @@
-"""Results on their way out: CSV text that is safe to open, and files written whole or not at all."""
+"""Results on their way out: CSV text that is safe to open, and files never left half written."""
 
 import csv
 import io
@@ -39,9 +39,11 @@ def csv_text(frame: "pd.DataFrame") -> str:
             needs_quotes |= bool(cells.str.contains('[,;"\t\r\n]').any())
         columns.append(pa.array(cells))
     header, body = io.StringIO(), io.BytesIO()
-    plain_names = not re.search("[;\t\r]", "".join(names))
-    quoting = csv.QUOTE_MINIMAL if plain_names else csv.QUOTE_ALL
-    csv.writer(header, lineterminator="\n", quoting=quoting).writerow(names)
+    quote_all = re.search("[;\t\r]", "".join(names))  # Some spreadsheets split at these too.
+    writer = csv.writer(
+        header, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerow(names)
     options = WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none")
     write_csv(pa.Table.from_arrays(columns, names), body, options)
     return header.getvalue() + str(body.getbuffer(), "utf-8")

@@ -1,0 +1,230 @@
+"""The `descentlab` command. Heavy imports wait until they are needed, so `--help` is instant."""
+
+import argparse
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .checks import InputError
+
+APP = Path(__file__).resolve().parent.parent / "app.py"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename or 'The output'}: {error.strerror}.")
+    except MemoryError:
+        return _fail("There is not enough memory. Use fewer rows or columns.")
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _dashboard(options: argparse.Namespace) -> None:
+    from streamlit.web.cli import main as streamlit
+
+    # Streamlit reads the .streamlit/config.toml that lies beside the app.
+    flags = {"address": "localhost", "port": options.port, "maxUploadSize": options.upload_limit}
+    given = [f"--server.{name}={value}" for name, value in flags.items() if value is not None]
+    streamlit(["run", str(APP), "--server.showEmailPrompt=false", *given], prog_name="streamlit")
+
+
+def _fit(options: argparse.Namespace) -> None:
+    script = options.script
+    rows_file = script and script.with_name(script.stem + "_rows.parquet")
+    _check_outputs(options.file, [path for path in (options.save, script, rows_file) if path])
+    with _progress_bar() as progress:
+        from .tables.export import write_atomically
+        from .tables.fitting import fit_file
+        from .tables.script import script_rows, script_text
+        from .tables.study import Choices
+
+        choices = Choices(
+            target=options.target,
+            task=options.task,
+            ignore=tuple(options.ignore),
+            use=tuple(options.use),
+            missing_codes=tuple(options.missing),
+            group=options.group,
+            time=options.time,
+            stratify=options.stratify,
+            folds=options.folds,
+            l1_ratio=options.l1_ratio,
+            rule=options.rule,
+            seed=options.seed,
+        )
+        kinds = {name: kind for kind in ("number", "date", "text") for name in vars(options)[kind]}
+        reading = {"kinds": kinds, **_reading(options)}
+        report = fit_file(options.file, choices, progress=progress, **reading)
+    if options.save:
+        write_atomically(options.save, report.model.to_json().encode())
+    if script:
+        write_atomically(rows_file, script_rows(report))
+        write_atomically(script, script_text(report, rows_file.name).encode())
+    if options.json:
+        _write(json.dumps(report.summary(), allow_nan=False) + "\n")
+        return
+    _write(report.text() + "\n")
+    if flags := " ".join(f"--missing {code:.0f}" for code in report.suspected_codes):
+        _write(f"\nTo declare the missing-value code, run again with {flags}\n")
+
+
+def _predict(options: argparse.Namespace) -> None:
+    with _progress_bar() as progress:
+        from .tables.export import csv_text
+        from .tables.model import Model
+        from .tables.predicting import predict_file
+
+        model = Model.from_json(options.model.read_bytes())
+        predictions = predict_file(model, options.file, **_reading(options))
+        progress(0.5, "Writing")
+        text = csv_text(predictions)
+    for note in predictions.attrs["notes"]:
+        print(f"note: {note}", file=sys.stderr)
+    _write(text)
+
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    names = ("encoding", "separator", "decimal", "header", "sheet", "day_first")
+    return {name: value for name, value in vars(options).items() if name in names}
+
+
+def _check_outputs(table: Path, outputs: list[Path]) -> None:
+    """Refuse before the work is done, not after."""
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--save and --script name the same file. Give each its own.")
+    for path in outputs:
+        if path.exists() and path.samefile(table):
+            raise InputError(f"Writing {path} would overwrite the table. Choose another name.")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file. Give a file name, like model.json.")
+        if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+            raise InputError(f"Cannot write {path}: its folder is missing or read-only.")
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Callable[[float, str], None]]:
+    """A bar on standard error, if that is a terminal."""
+    from tqdm import tqdm
+
+    form = "{desc:<26} {percentage:3.0f}% |{bar:30}| {elapsed}"
+    with tqdm(desc="Reading", total=1.0, bar_format=form, leave=False, disable=None) as bar:
+
+        def progress(share: float, stage: str) -> None:
+            bar.n = share
+            bar.set_description_str(stage)
+
+        yield progress
+
+
+def _write(text: str) -> None:
+    """Write UTF-8, which holds any name, whatever the locale."""
+    sys.stdout.buffer.write(text.encode())
+
+
+def _fail(message: str) -> int:
+    print(f"descentlab: error: {' '.join(message.splitlines())}", file=sys.stderr)
+    return 1
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _fail(f"{message}. See `{self.prog} --help`.")
+        raise SystemExit(2)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="descentlab",
+        description="With no command, open the Descent Lab dashboard on localhost.",
+    )
+    parser.set_defaults(run=_dashboard)
+    parser.add_argument("--port", type=int, help="the dashboard's port (default: 8501)")
+    parser.add_argument("--upload-limit", type=int, metavar="MB", help="the largest upload")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    about = "fit a cross-validated linear model to a table, and report on it"
+    fit = commands.add_parser("fit", help=about, description=about.capitalize() + ".")
+    fit.set_defaults(run=_fit)
+    _add_fit_options(fit)
+    reading = _add_reading_options(fit)
+    for kind, what in (("number", "numbers"), ("date", "dates"), ("text", "categories")):
+        reading.add_argument(f"--{kind}", **_COLUMNS, help=f"read this column as {what}")
+
+    about = "print a table as CSV, with a saved model's prediction for each row"
+    predict = commands.add_parser("predict", help=about, description=f"P{about[1:]}.")
+    predict.set_defaults(run=_predict)
+    predict.add_argument("model", type=Path, metavar="MODEL", help="a file from `fit --save`")
+    _add_reading_options(predict)
+    return parser
+
+
+_COLUMNS: dict[str, Any] = {"action": "append", "default": [], "metavar": "COL"}
+
+
+def _add_fit_options(fit: argparse.ArgumentParser) -> None:
+    add = fit.add_argument
+    add("--target", required=True, metavar="COL", help="the column to predict")
+    add("--json", action="store_true", help="print the report as one JSON object")
+    add("--save", type=Path, metavar="MODEL.json", help="save the model, for `predict`")
+    add("--script", type=Path, metavar="NAME.py", help="write a scikit-learn script and its rows")
+
+    add = fit.add_argument_group("columns (repeat an option for several)").add_argument
+    add("--ignore", **_COLUMNS, help="leave this column out")
+    add("--use", **_COLUMNS, help="use this column, though it looks like an ID or free text")
+    add("--missing", action="append", default=[], type=float, metavar="NUMBER",
+        help="a number that stands for missing, such as -200")  # fmt: skip
+
+    add = fit.add_argument_group("splitting").add_argument
+    add("--group", metavar="COL", help="keep rows that share this column's value together")
+    add("--time", metavar="COL", help="learn from earlier rows, and test on later ones")
+    add("--stratify", action="store_true", help="spread a numeric target evenly, as classes are")
+    add("--folds", type=int, default=5, metavar="K", help="cross-validation folds (default: 5)")
+    add("--seed", type=int, default=0, metavar="N", help="seed of the shuffle (default: 0)")
+
+    add = fit.add_argument_group("model").add_argument
+    add("--task", choices=["regression", "classification"], help="(default: from the target)")
+    add("--l1-ratio", type=float, default=1.0, metavar="R", help="1 is lasso (default), 0 ridge")
+    add("--rule", choices=["min", "1se"], default="min",
+        help="the best λ (default), or the largest within a standard error of it")  # fmt: skip
+
+
+def _add_reading_options(command: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    command.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, Excel or Parquet")
+    group = command.add_argument_group(
+        "reading (default: found from the file)", argument_default=argparse.SUPPRESS
+    )
+    add = group.add_argument
+    add("--encoding", metavar="NAME", help="such as utf-8 or cp1251")
+    add("--separator", type=_separator, metavar="CHAR", help="a character, 'tab' or 'space'")
+    add("--decimal", choices=[".", ","], metavar="CHAR", help="the decimal mark, '.' or ','")
+    add("--header", type=_line, metavar="LINE", help="the line with the names, or 'none'")
+    add("--sheet", metavar="NAME", help="a workbook's sheet")
+    add("--day-first", action=argparse.BooleanOptionalAction, help="01/02 is 1 February")
+    return group
+
+
+def _separator(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+
+
+def _line(text: str) -> int | None:
+    if text != "none" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"give a line number or 'none', not {text!r}")
+    return None if text == "none" else int(text)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

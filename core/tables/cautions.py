@@ -1,0 +1,187 @@
+"""What in a table should shake the user's trust in a model of it. Each finding is a sentence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ..checks import Array
+from .features import Rows, Source
+from .roles import Target
+from .scoring import Scores
+from .study import Study
+from .wording import counted, listed, named, quoted
+
+_SAMPLE = 2000  # Training rows that the slower checks look at.
+
+
+def find_missing_codes(study: Study) -> dict[float, list[str]]:
+    """Values such as −200 or 9999 that stand far from the rest, with the columns that have them."""
+    columns = {s.column: s.values for s in study.sources if s.part == "number"}
+    if not study.target.classes:
+        columns = {study.target.name: study.target.values} | columns
+    found: dict[float, list[str]] = {}
+    for name, values in columns.items():
+        for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
+            if _is_missing_code(float(extreme), values):
+                found.setdefault(float(extreme), []).append(name)
+    return found
+
+
+def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
+    """What the test itself says against the model."""
+    accuracy = scores.metrics.get("accuracy")
+    if not scores.has_skill:
+        yield (
+            "The model shows no skill: on the test rows it has no clear gain over a baseline that "
+            "ignores the features. Do not read meaning into its weights."
+        )
+    elif accuracy and accuracy.value <= accuracy.baseline:
+        yield (
+            "The model's probabilities beat the baseline's, but it is right no more often than "
+            "always naming the commonest class."
+        )
+    if not converged:
+        yield "The solver stopped short of the exact minimum, so the weights are approximate."
+    groups = len(np.unique(study.split.test_blocks))
+    if len(study.split.test) < 30:
+        yield f"The test has only {counted(len(study.split.test), 'row')}, so its score is rough."
+    elif study.choices.time is None and groups < 10:
+        yield (
+            f"The test has only {counted(groups, 'group')} of related rows, so its score is rough."
+        )
+
+
+def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> Iterator[str]:
+    """`importance` has an entry for each source, and decides which are checked in a wide table."""
+    target = study.target
+    if absent := int(np.isnan(target.values).sum()):
+        yield (
+            f"Left out {counted(absent, 'row')} of {len(target.values):,} where the target "
+            f"{quoted(target.name)} is missing."
+        )
+    for code, columns in codes.items():
+        yield (
+            f"The value {code:.0f} looks like a code for missing in {named(columns, 3)}, but was "
+            "fitted as a number. If it is one, declare it as a missing-value code."
+        )
+    rows = _sample(study)
+    if target.name in (name for names in codes.values() for name in names):
+        rows = rows[~np.isin(target.values[rows], list(codes))]  # Shared codes look like copying.
+    copies = dict.fromkeys(s.column for s in study.sources if _explains(s, target, rows))
+    if copies:
+        yield (
+            f"{named(copies)} nearly {'copies' if len(copies) == 1 else 'copy'} the target. "
+            "A column that is unknown when you need a prediction is a leak, and makes the score "
+            "too good: leave it out."
+        )
+    ranked = [study.sources[i] for i in np.argsort(-importance, kind="stable")]
+    if sets := [*_correlated(ranked, rows), *_nested(ranked, rows)]:
+        more = f"; and {counted(len(sets) - 3, 'more set')}" if len(sets) > 3 else ""
+        yield (
+            "Some columns are collinear, so their separate weights mean little: "
+            f"{'; '.join(named(columns, 3) for columns in sets[:3])}{more}."
+        )
+    if target.classes:
+        counts = np.bincount(
+            target.values[study.rows].astype(np.intp), minlength=len(target.classes)
+        )
+        rare = np.flatnonzero(counts < max(10, counts.mean() / 10))
+        if len(rare):
+            each = [f"{quoted(target.classes[k])} has {counted(counts[k], 'row')}" for k in rare]
+            yield f"Rare classes are learned poorly, and accuracy hides it: {listed(each)}."
+    dates = [source.column for source in study.sources if source.part == "days"]
+    if dates and study.choices.time is None:
+        yield (
+            "The test rows come from the same period as the training rows. To see how well the "
+            f"model forecasts, split by time on {quoted(dates[0])}."
+        )
+
+
+def _is_missing_code(value: float, values: Array) -> bool:
+    if not value.is_integer() or not re.fullmatch(r"-1|-?9{2,}|-9|-[1-9]00+", f"{value:.0f}"):
+        return False
+    rest = values[(values != value) & ~np.isnan(values)]
+    distinct = np.unique(rest[:: len(rest) // 10_000 + 1])
+    if len(distinct) < 5:
+        return False
+    gap = np.abs(rest - value).min()
+    if value < 0 <= rest.min():  # The only negative value needs to stand out less.
+        return bool(gap > 5 * np.median(np.diff(distinct)))
+    repeated = np.count_nonzero(values == value) > 1
+    return bool(gap > (2 if repeated else 10) * rest.std())
+
+
+def _sample(study: Study) -> Rows:
+    """Shuffled training rows, without repeats."""
+    train = study.split.train
+    rows = np.random.default_rng(0).choice(train, min(len(train), _SAMPLE), replace=False)
+    if study.choices.group is not None:
+        return rows
+    units = study.units[np.searchsorted(study.rows, rows)]
+    return rows[np.sort(np.unique(units, return_index=True)[1])]
+
+
+def _explains(source: Source, target: Target, rows: Rows) -> bool:
+    """Whether rows that are alike in this one column nearly always have the same target.
+
+    Sorting by the column makes such rows neighbours, whatever the shape of the relation.
+    """
+    x, y = source.values[rows], target.values[rows]
+    order = np.argsort(x)
+    x, y = x[order], y[order]
+    present = ~np.isnan(x) if source.is_numeric else x >= 0
+    return _neighbours_agree(source, x, y, target) or (
+        not present.all() and _neighbours_agree(source, x[present], y[present], target)
+    )
+
+
+def _neighbours_agree(source: Source, x: Array, y: Array, target: Target) -> bool:
+    tied = x[1:] == x[:-1]
+    pairs = tied if not source.is_numeric or 2 * tied.sum() > len(tied) else np.ones_like(tied)
+    before, after = y[:-1][pairs], y[1:][pairs]
+    if len(after) < 10 or np.ptp(y) == 0:
+        return False
+    if target.classes:
+        by_chance = len(after) - np.sum(np.bincount(after.astype(np.intp)) ** 2) / len(after)
+        return bool(by_chance > 5 and np.sum(before != after) < 0.12 * by_chance)
+    if np.mean((after - before) ** 2) / 2 < 0.06 * after.var():
+        return True
+    # A skewed target jumps between its last neighbours, even in a perfect copy.
+    return bool(source.is_numeric and np.ptp(x) > 0 and np.corrcoef(x, y)[0, 1] ** 2 > 0.94)
+
+
+def _correlated(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:
+    """Sets of numeric columns that move together. Each has one of the first 300 in it."""
+    numeric = [source for source in sources if source.is_numeric]
+    if len(numeric) < 2 or len(rows) < 20:
+        return
+    Z = np.array([source.values[rows] for source in numeric])
+    present = ~np.isnan(Z)
+    Z -= np.nansum(Z, axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1)
+    Z[~present] = 0
+    Z /= np.where(np.ptp(Z, axis=1) > 0, np.sqrt(np.einsum("ij,ij->i", Z, Z)), np.inf)[:, None]
+    correlations = Z[:300] @ Z.T
+    taken = np.zeros(len(numeric), bool)
+    for row in correlations:
+        members = (np.abs(row) > 0.95) & ~taken
+        if members.sum() > 1:
+            taken |= members
+            yield [numeric[j].column for j in np.flatnonzero(members)]
+    if not taken.any() and len(numeric) <= min(300, len(rows) / 5):
+        # Variance inflation finds a column that several others make up, such as a total.
+        inflation = np.diag(np.linalg.inv(correlations + 1e-9 * np.eye(len(numeric))))
+        members = (inflation > 50) & (np.diag(correlations) > 0)
+        if members.any():
+            yield [numeric[j].column for j in np.flatnonzero(members)]
+
+
+def _nested(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:
+    """Pairs of categories in which one settles the other, as a country does its continent."""
+    categories = [source for source in sources if source.part == "category"][:20]
+    for pair in combinations(categories, 2):
+        coarse, fine = sorted(pair, key=lambda source: len(source.labels))
+        both = rows[(coarse.values[rows] >= 0) & (fine.values[rows] >= 0)]
+        if _explains(fine, Target(coarse.column, coarse.values, coarse.labels), both):
+            yield [fine.column, coarse.column]

@@ -1,0 +1,158 @@
+"""From columns to numeric features.
+
+A `Source` is what a column says, with nothing learned. An `Encoding` is what some training rows
+teach about it. One rule covers every gap: a value that is missing, new or too rare to have a
+weight takes the training rows' mean of the feature.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..checks import Array
+from .options import Kind
+
+Rows: TypeAlias = NDArray[np.intp]
+Part: TypeAlias = Literal["number", "category", "days", "month", "weekday", "hour"]
+
+KIND_OF_PART: dict[Part, Kind] = {
+    "number": "number", "category": "text",
+    "days": "date", "month": "date", "weekday": "date", "hour": "date",
+}  # fmt: skip
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+HOURS = tuple(str(hour) for hour in range(24))
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Numbers, with NaN for missing; or positions in `labels`, with −1 for missing."""
+
+    column: str
+    part: Part
+    values: NDArray[Any]
+    labels: tuple[str, ...] = ()
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.part in ("number", "days")
+
+    def is_missing(self, rows: Rows | slice) -> NDArray[np.bool_]:
+        values = self.values[rows]
+        return np.asarray(np.isnan(values) if self.is_numeric else values < 0)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The features of one source: itself, or a 0/1 for each level; then a 0/1 for missing."""
+
+    column: str
+    part: Part
+    fills: tuple[float, ...]
+    flags_missing: bool = False
+    levels: tuple[str, ...] = ()
+    reference: str | None = None  # The commonest level, which the others are compared with.
+
+    @property
+    def width(self) -> int:
+        return len(self.fills) + self.flags_missing
+
+    @property
+    def stem(self) -> str:
+        return self.column if self.part in ("number", "category") else f"{self.column}: {self.part}"
+
+    @property
+    def names(self) -> list[str]:
+        names = [f"{self.stem} = {level}" for level in self.levels] or [self.stem] * len(self.fills)
+        return names + [f"{self.column} is missing"] * self.flags_missing
+
+
+def kind_of(cells: "pd.Series[Any]") -> Kind:
+    return "number" if cells.dtype.kind in "iuf" else "date" if cells.dtype.kind == "M" else "text"
+
+
+def numbers_of(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> Array:
+    """A column of numbers or of dates (as days since 1970), with NaN for whatever is missing."""
+    if kind_of(cells) == "date":
+        days = (cells.dt.tz_localize(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(
+            1, "D"
+        )
+        return np.asarray(days, dtype=np.float64)
+    values = cells.to_numpy(np.float64, na_value=np.nan)
+    unusable = np.isinf(values)
+    if missing_codes:
+        unusable |= np.isin(values, missing_codes)
+    return np.where(unusable, np.nan, values) if unusable.any() else values
+
+
+def sources_of(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> list[Source]:
+    """One source for numbers or text. For dates, a trend and the month, weekday and hour."""
+    name, kind = str(cells.name), kind_of(cells)
+    if kind == "number":
+        return [Source(name, "number", numbers_of(cells, missing_codes))]
+    if kind == "text":
+        codes, labels = pd.factorize(cells.astype("str"), sort=True)
+        return [Source(name, "category", codes.astype(np.int32), tuple(labels.tolist()))]
+    cycles: list[tuple[Part, pd.Series[Any], tuple[str, ...]]] = [
+        ("month", cells.dt.month - 1, MONTHS),
+        ("weekday", cells.dt.day_of_week, WEEKDAYS),
+        ("hour", cells.dt.hour, HOURS),
+    ]
+    return [Source(name, "days", numbers_of(cells))] + [
+        Source(name, part, codes.fillna(-1).to_numpy(np.int8), labels)
+        for part, codes, labels in cycles
+    ]
+
+
+def learn(source: Source, rows: Rows, max_levels: int) -> Encoding:
+    """The encoding that `rows` alone suggest."""
+    values = source.values[rows]
+    if source.is_numeric:
+        present = values[~np.isnan(values)]
+        # Averaging differences keeps a constant column exactly constant once its gaps are filled.
+        mean = present[0] + np.mean(present - present[0]) if len(present) else 0.0
+        return Encoding(source.column, source.part, (float(mean),), len(present) < len(values))
+    counts = np.bincount(values[values >= 0], minlength=len(source.labels))
+    commonest = np.argsort(-counts, kind="stable")[:max_levels]
+    known = commonest[counts[commonest] >= 2]
+    levels = np.sort(known[1:])
+    return Encoding(
+        source.column,
+        source.part,
+        fills=tuple((counts[levels] / counts[known].sum()).tolist()),
+        flags_missing=source.part == "category" and bool((values < 0).any()),
+        levels=tuple(source.labels[level] for level in levels),
+        reference=source.labels[known[0]] if len(known) else None,
+    )
+
+
+def encode(encodings: Sequence[Encoding], sources: Sequence[Source], rows: Rows) -> Array:
+    """The features of `rows`, in the order of the encodings' `names`."""
+    X = np.empty((len(rows), sum(encoding.width for encoding in encodings)), order="F")
+    features = iter(X.T)
+    for encoding, source in zip(encodings, sources, strict=True):
+        if source.is_numeric:
+            feature = np.take(source.values, rows, out=next(features), mode="clip")
+            feature[np.isnan(feature)] = encoding.fills[0]
+        elif encoding.levels:
+            positions = level_positions(encoding, source)[source.values[rows]]
+            unknown = np.flatnonzero(positions < 0)
+            for position, fill in enumerate(encoding.fills, start=1):
+                feature = np.equal(positions, position, out=next(features))
+                feature[unknown] = fill
+        if encoding.flags_missing:
+            next(features)[:] = source.is_missing(rows)
+    return X
+
+
+def level_positions(encoding: Encoding, source: Source) -> NDArray[np.int32]:
+    """For each label and lastly for missing: 0 if the reference, i if level i, −1 if unknown."""
+    known = {level: i for i, level in enumerate([encoding.reference, *encoding.levels])}
+    return np.array([*(known.get(label, -1) for label in source.labels), -1], np.int32)

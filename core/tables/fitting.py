@@ -1,0 +1,162 @@
+"""From a table to a report: choose λ on the training rows, then score once on the test rows."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..checks import Array
+from .cautions import cautions, doubts, find_missing_codes
+from .features import Encoding, kind_of, level_positions, numbers_of
+from .model import Model
+from .reading import read_table
+from .report import Report
+from .roles import infer_task
+from .scoring import Scores, score_classes, score_numbers
+from .study import Choices, Study, prepare
+from .training import Training
+from .wording import check_column, counted, listed, named, quoted
+
+Progress: TypeAlias = Callable[[float, str], object]
+"""Told the share of the work that is done, and the stage that begins."""
+
+MAX_CELLS = 60_000_000
+
+
+def fit_file(
+    source: str | Path | bytes,
+    choices: Choices,
+    *,
+    progress: Progress | None = None,
+    max_cells: int = MAX_CELLS,
+    **reading: Any,
+) -> Report:
+    """Read a file with the options of `read_table` in `reading`, and fit it."""
+    table = read_table(source, **reading)
+    for name in (choices.target, *(reading.get("kinds") or ())):
+        check_column(name, list(table.columns))
+    cells = table[choices.target]
+    spellings: dict[Any, str] = {}
+    task = choices.task or infer_task(cells, choices.missing_codes)
+    if task == "classification" and kind_of(cells) == "number":
+        kinds = {**(reading.get("kinds") or {}), choices.target: "text"}
+        written = read_table(source, **{**reading, "kinds": kinds})[choices.target]
+        if len(written) == len(cells):
+            spellings = written.groupby(numbers_of(cells)).first().to_dict()
+    return fit_table(table, choices, progress=progress, max_cells=max_cells, spellings=spellings)
+
+
+def fit_table(
+    table: pd.DataFrame,
+    choices: Choices,
+    *,
+    progress: Progress | None = None,
+    max_cells: int = MAX_CELLS,
+    spellings: Mapping[float, str] | None = None,
+) -> Report:
+    """Fit a penalised linear model to `table`, which is not changed.
+
+    Categories get at most about `max_cells` numbers between them; rarer levels are pooled.
+    `spellings` gives numeric class labels as the file has them.
+    """
+    tell = progress or (lambda share, stage: None)
+    tell(0.05, "Setting test rows aside")
+    study = prepare(table, choices, spellings or {})
+    training = Training(study, max_cells)
+
+    tell(0.1, "Fitting the path")
+    search = training.search(lambda share: tell(0.2 + 0.5 * share, "Cross-validating"))
+    best = search.index_min if choices.rule == "min" else search.index_1se
+    weights, intercepts = (
+        part[best].copy() for part in training.aligned(search.path, training.rows)
+    )
+    lam, spreads = float(search.lams[best]), training.spreads()
+    model = Model(
+        target=choices.target,
+        classes=study.target.classes,
+        encodings=training.encodings,
+        weights=weights,
+        intercepts=intercepts,
+        lam=lam,
+        l1_ratio=choices.l1_ratio,
+        missing_codes=choices.missing_codes,
+        table_columns=tuple(table.columns),
+        reading=table.attrs.get("settings", {}),
+    )
+    survival, resamples = training.survival(
+        weights, lam, lambda share: tell(0.75 + 0.2 * share, "Resampling")
+    )
+
+    tell(0.95, "Scoring")
+    predictions = model.predict(study.sources, study.split.test)
+    scores = _score(study, predictions)
+    codes = find_missing_codes(study)
+    effects = np.abs(weights * spreads).max(axis=0)
+    ends = np.cumsum([encoding.width for encoding in model.encodings])
+    importance = np.array([part.sum() for part in np.split(effects, ends[:-1])])
+    return Report(
+        table=table,
+        study=study,
+        model=model,
+        search=search,
+        spreads=spreads,
+        survival=survival,
+        resamples=resamples,
+        test_predictions=predictions,
+        scores=scores,
+        suspected_codes=tuple(codes),
+        warnings=[
+            *doubts(study, scores, converged=bool(search.path.converged[best])),
+            *cautions(study, codes, importance),
+        ],
+        notes=[*_notes(study, model.encodings), *table.attrs.get("notes", [])],
+    )
+
+
+def _score(study: Study, predictions: Array) -> Scores:
+    split, values = study.split, study.target.values
+    if not study.target.classes:
+        mean = float(values[split.train].mean())
+        return score_numbers(values[split.test], predictions, mean, split.test_blocks)
+    counts = np.bincount(values[split.train].astype(np.intp), minlength=predictions.shape[1])
+    actual = values[split.test].astype(np.intp)
+    return score_classes(actual, predictions, counts / counts.sum(), split.test_blocks)
+
+
+def _notes(study: Study, encodings: Sequence[Encoding]) -> Iterator[str]:
+    target, train = study.target, study.split.train
+    if study.choices.task is None and not target.classes:
+        distinct = len(np.unique(target.values[study.rows[:10_000]]))
+        if distinct <= 10:
+            yield (
+                f"The target has only {distinct} different values. They were fitted as amounts; "
+                "if they are labels, change the task to classification."
+            )
+    by_reason: dict[str, list[str]] = {}
+    for column, reason in study.left_out.items():
+        by_reason.setdefault(reason, []).append(column)
+    for reason, columns in by_reason.items():
+        yield f"Left out {named(columns)}: {reason}."
+    yield from study.notes
+    if gaps := [encoding.column for encoding in encodings if encoding.flags_missing]:
+        yield (
+            f"Missing cells in {named(gaps, 3)} take the training rows' average, and an "
+            '"is missing" feature marks them.'
+        )
+    if dates := [encoding.column for encoding in encodings if encoding.part == "days"]:
+        yield f"{named(dates)} became a trend and, where they vary, the month, weekday and hour."
+    for encoding, source in zip(encodings, study.sources, strict=True):
+        if source.part == "category":
+            seen = np.bincount(source.values[train] + 1, minlength=len(source.labels) + 1)[1:] > 0
+            if rare := int(np.sum(seen & (level_positions(encoding, source)[:-1] < 0))):
+                yield (
+                    f"In {quoted(source.column)}, the average effect stands in for "
+                    f"{counted(rare, 'rare category', 'rare categories')}."
+                )
+    references = [
+        f"{quoted(e.reference or '')} for {quoted(e.stem)}" for e in encodings if e.levels
+    ]
+    if references:
+        yield f"A category's weight compares it with the commonest: {listed(references, 4)}."

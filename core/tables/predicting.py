@@ -1,0 +1,113 @@
+"""Predictions for a second table. Nothing here needs a solver, so it starts quickly."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..checks import InputError
+from .features import Encoding, Source, kind_of, level_positions, sources_of
+from .model import Model
+from .reading import read_table
+from .wording import counted, named, nearest, quoted
+
+
+def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd.DataFrame:
+    """Read a file's columns as the model's first file was read, and predict for each row.
+
+    `reading` holds options of `read_table`.
+    """
+    names = {name: name for name in model.table_columns}
+    if model.reading.get("header") is None and _is_numbered(model.table_columns):
+        reading = {"header": None, **reading}
+        if reading["header"] is None:
+            names = _names_by_position(model, source, reading)
+    known = model.kinds
+    kinds = {here: known.get(name, "text") for here, name in names.items()}
+    table = read_table(source, kinds=kinds, hint=model.reading, **reading)
+    return predict_table(model, table.rename(columns=names))
+
+
+def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+    """`table` with a `prediction` column, and each class's probability.
+
+    `attrs["notes"]` says what was assumed.
+    """
+    _check_columns(model, table)
+    by_part = {
+        (source.column, source.part): source
+        for column in model.kinds
+        for source in sources_of(table[column], model.missing_codes)
+    }
+    sources = [by_part[encoding.column, encoding.part] for encoding in model.encodings]
+    predicted = model.predict(sources, np.arange(len(table)))
+    added: dict[str, Any] = {"prediction": predicted}
+    if model.classes:
+        added["prediction"] = pd.array(model.classes, "str").take(predicted.argmax(axis=1))
+        added |= {f"probability of {c}": p for c, p in zip(model.classes, predicted.T, strict=True)}
+    renamed = table.rename(columns={name: f"{name} (in the file)" for name in added})
+    result = pd.concat([renamed, pd.DataFrame(added, index=table.index)], axis=1)
+    result.attrs = {"notes": [*table.attrs.get("notes", []), *_notes(model, sources)]}
+    return result
+
+
+def _is_numbered(names: Sequence[str]) -> bool:
+    return all(name == f"column {place}" for place, name in enumerate(names, start=1))
+
+
+def _names_by_position(
+    model: Model, source: str | Path | bytes, reading: dict[str, Any]
+) -> dict[str, str]:
+    """Without a header only the order tells columns apart, and the target may have been cut out."""
+    names = list(model.table_columns)
+    found = list(read_table(source, kinds=dict.fromkeys(names, "text"), **reading).columns)
+    if len(found) == len(names) - 1:
+        names = [name for name in names if name != model.target]
+    if len(found) != len(names):
+        raise InputError(
+            f"The first file had {len(names)} columns without names, and this one has "
+            f"{len(found)}. Give the same columns in the same order, with or without the target."
+        )
+    return dict(zip(found, names, strict=True))
+
+
+def _check_columns(model: Model, table: pd.DataFrame) -> None:
+    if absent := [column for column in model.kinds if column not in table.columns]:
+        spare = [column for column in table.columns if column not in model.table_columns]
+        guess = nearest(absent[0], spare)
+        raise InputError(
+            f"The table lacks {named(absent)}, which the model needs. "
+            + (f"Is {quoted(guess)} misspelt?" if guess else "A column's cells may be empty.")
+        )
+    if len(table) == 0:
+        raise InputError("The table has no rows to predict.")
+    for column, kind in model.kinds.items():
+        if kind_of(table[column]) != kind:
+            raise InputError(
+                f"The model reads {quoted(column)} as {kind}, but here it is "
+                f"{kind_of(table[column])}. Convert it, or use predict_file."
+            )
+
+
+def _notes(model: Model, sources: list[Source]) -> list[str]:
+    pairs = zip(model.encodings, sources, strict=True)
+    notes = [note for encoding, source in pairs if (note := _unknown_levels(encoding, source))]
+    gaps = dict.fromkeys(s.column for s in sources if s.is_missing(slice(None)).any())
+    if gaps:
+        notes.append(f"Missing cells in {named(gaps)} take the training rows' average.")
+    return notes
+
+
+def _unknown_levels(encoding: Encoding, source: Source) -> str | None:
+    if encoding.part != "category":
+        return None
+    unknown = np.flatnonzero(level_positions(encoding, source)[:-1] < 0)
+    if len(unknown) == 0:
+        return None
+    rows = counted(int(np.isin(source.values, unknown).sum()), "row")
+    return (
+        f"{quoted(source.column)} is new or rare in {rows} "
+        f"({named([source.labels[code] for code in unknown], 3)}), and takes the average effect."
+    )

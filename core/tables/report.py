@@ -1,0 +1,225 @@
+"""What a fit found, as numbers, as sentences and as a page of text."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..checks import Array
+from .model import Model
+from .scoring import Score, Scores
+from .study import Study
+from .wording import counted, figure, listed, printable, quoted
+
+if TYPE_CHECKING:
+    from ..validation import CrossValidation
+
+METRIC_NAMES = {"r2": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log loss"}
+
+_WEIGHTS_SHOWN = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`spreads` are the features' standard deviations over the training rows.
+
+    `survival` has the shape of the weights: the share of `resamples` random halves of the training
+    rows in which a weight kept its sign or, for a weight of 0, was not 0.
+    """
+
+    table: pd.DataFrame
+    study: Study
+    model: Model
+    search: "CrossValidation"
+    spreads: Array
+    survival: Array
+    resamples: int
+    test_predictions: Array
+    scores: Scores
+    suspected_codes: tuple[float, ...]
+    warnings: list[str]
+    notes: list[str]
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """What each row of weights scores: the target, the second class of two, or a class."""
+        return self.model.classes[-len(self.model.weights) :] or (self.model.target,)
+
+    def weights(self) -> pd.DataFrame:
+        """A row for each weight, the largest effect (weight × standard deviation) first."""
+        outputs, features = self.model.weights.shape
+        table = pd.DataFrame(
+            {
+                "feature": self.model.features * outputs,
+                "output": np.repeat(self.outputs, features),
+                "weight": self.model.weights.ravel(),
+                "effect": (self.model.weights * self.spreads).ravel(),
+                "survival": self.survival.ravel(),
+            }
+        )
+        return table.sort_values("effect", key=np.abs, ascending=False, kind="stable")
+
+    def verdict(self) -> str:
+        """The test result in one sentence."""
+        metrics, rows = self.scores.metrics, counted(len(self.study.split.test), "test row")
+        if self.model.classes:
+            score = metrics["accuracy"]
+            result = (
+                f"the model is right {score.value:.1%} of the time, against {score.baseline:.1%} "
+                "for always naming the commonest class"
+            )
+        else:
+            score = metrics["rmse"]
+            result = (
+                f"the typical error (RMSE) is {figure(score.value)}, against "
+                f"{figure(score.baseline)} for always guessing the average"
+            )
+        return f"{'On' if self.scores.has_skill else 'No skill shown: on'} {rows} {result}."
+
+    def split_sentence(self) -> str:
+        split, choices = self.study.split, self.study.choices
+        how = "at random"
+        if choices.time is not None:
+            how = f"the latest by {quoted(choices.time)}"
+        elif choices.group is not None:
+            how = f"whole groups of {quoted(choices.group)}"
+        elif choices.stratify or self.model.classes:
+            how = "at random, stratified by the target"
+        return (
+            f"{len(split.test):,} of {len(self.study.rows):,} rows were set aside for the test "
+            f"({how}), and the model learned from the other {len(split.train):,}."
+        )
+
+    def penalty_sentence(self) -> str:
+        model = self.model
+        penalty = {1.0: "lasso", 0.0: "ridge"}.get(model.l1_ratio, "elastic net")
+        kept = np.count_nonzero(model.weights.any(axis=0))
+        return (
+            f"Cross-validation on {len(self.search.fold_losses)} folds chose the {penalty} penalty "
+            f"λ = {model.lam:.3g}, which keeps {kept:,} of {counted(len(self.spreads), 'feature')}."
+        )
+
+    def weight_sentence(self) -> str:
+        """The largest effect, in the data's own units."""
+        model = self.model
+        effects = model.weights * self.spreads
+        if not effects.any():
+            return "Every weight is 0: no column helped on held-out rows."
+        output, index = np.unravel_index(np.abs(effects).argmax(), effects.shape)
+        encoding, place = [(e, i) for e in model.encodings for i in range(e.width)][index]
+        column = quoted(encoding.column)
+        if place == len(encoding.fills):
+            change = f"a missing {column}"
+        elif encoding.levels:
+            part = "" if encoding.part == "category" else f"the {encoding.part} of "
+            level, reference = quoted(encoding.levels[place]), quoted(encoding.reference or "")
+            change = f"{level} in place of {reference} as {part}{column}"
+        else:
+            change = f"each {'later day' if encoding.part == 'days' else 'extra unit'} of {column}"
+        weight, name = model.weights[output, index], quoted(self.outputs[output])
+        what = name
+        if model.classes:
+            what = f"the {'log-odds' if len(model.classes) == 2 else 'score'} of class {name}"
+        return (
+            f"With the other columns fixed, {change} {'raises' if weight > 0 else 'lowers'} "
+            f"{'' if model.classes else 'the predicted '}{what} by {figure(abs(weight))}."
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """The report as plain JSON values. With three classes or more, a weight is one a class."""
+        model, metrics, split = self.model, self.scores.metrics, self.study.split
+
+        def by_output(values: Array) -> Any:
+            return (
+                dict(zip(self.outputs, values.tolist(), strict=True)) if many else float(values[0])
+            )
+
+        many = len(model.weights) > 1
+        return {
+            "task": model.task,
+            "target": model.target,
+            "classes": list(model.classes),
+            "rows": len(self.study.rows),
+            "rows_read": len(self.table),
+            "train_rows": len(split.train),
+            "test_rows": len(split.test),
+            "lam": model.lam,
+            "l1_ratio": model.l1_ratio,
+            "intercept": by_output(model.intercepts),
+            "weights": dict(zip(model.features, map(by_output, model.weights.T), strict=True)),
+            "survival": dict(zip(model.features, map(by_output, self.survival.T), strict=True)),
+            "test": {name: score.value for name, score in metrics.items()},
+            "test_interval": {name: score.interval for name, score in metrics.items()},
+            "baseline": {name: score.baseline for name, score in metrics.items()},
+            "has_skill": self.scores.has_skill,
+            "left_out": self.study.left_out,
+            "warnings": self.warnings,
+            "notes": self.notes,
+        }
+
+    def text(self) -> str:
+        """The report for a terminal."""
+        scores = [
+            [METRIC_NAMES[name], *score_cells(name, score)]
+            for name, score in self.scores.metrics.items()
+        ]
+        sections = [
+            _wrap(f"{self.model.task.capitalize()} of {quoted(self.model.target)}"),
+            _wrap(self.verdict()),
+            _columns([["", "test", "95% interval", "baseline"], *scores]),
+            _bullets("Warnings", self.warnings),
+            _wrap(f"{self.penalty_sentence()} {self.weight_sentence()}"),
+            self._weights_text(),
+            _bullets("Notes", [self.split_sentence(), *self.notes]),
+        ]
+        return "\n\n".join(filter(None, sections))
+
+    def _weights_text(self) -> str:
+        kept = self.weights().query("weight != 0")
+        if kept.empty:
+            return ""
+        shown = kept.head(_WEIGHTS_SHOWN)
+        names = shown["feature"].map(lambda name: printable(name, 44))
+        if len(self.outputs) > 1:
+            names += " → " + shown["output"].map(lambda name: printable(name, 20))
+        cells = zip(names, shown["weight"], shown["effect"], shown["survival"], strict=True)
+        lines = [
+            [name, figure(w), figure(effect), f"{share:.0%}"] for name, w, effect, share in cells
+        ]
+        intercepts = [figure(intercept) for intercept in self.model.intercepts]
+        rest = len(kept) - len(shown)
+        key = (
+            f"Weights are in the data's units. Intercept: {listed(intercepts)}. "
+            "An effect is for one standard deviation. Survival is the share of "
+            f"{self.resamples} random halves of the training rows in which the weight"
+            " kept its sign; even noise can reach 90%."
+            + (f" --json also gives {counted(rest, 'smaller weight')}." if rest else "")
+        )
+        return f"{_columns([['', 'weight', 'effect', 'survival'], *lines])}\n\n{_wrap(key)}"
+
+
+def score_cells(name: str, score: Score) -> tuple[str, str, str]:
+    """The value, its interval and the baseline, as text."""
+    show = {"accuracy": "{:.1%}".format, "r2": "{:z.3f}".format}.get(name, figure)
+    interval = " to ".join(map(show, score.interval)) if score.interval else "too few rows"
+    return show(score.value), interval, show(score.baseline)
+
+
+def _wrap(text: str, first: str = "", later: str = "") -> str:
+    return textwrap.fill(
+        text, 96, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
+    )
+
+
+def _bullets(title: str, sentences: list[str]) -> str:
+    lines = [_wrap(printable(sentence, 2000), "  - ", "    ") for sentence in sentences]
+    return "\n".join([title, *lines]) if lines else ""
+
+
+def _columns(rows: list[list[str]]) -> str:
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "   ".join([f"  {name:<{first}}", *map(str.rjust, cells, others)]) for name, *cells in rows
+    )

@@ -1,0 +1,134 @@
+"""What each column is for: the target, a feature, or nothing."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..checks import Array, InputError
+from .features import kind_of, numbers_of
+from .wording import quoted
+
+Task: TypeAlias = Literal["regression", "classification"]
+
+MAX_CLASSES = 50
+
+_ID_NAME = re.compile(r"(^| )(id|uuid|guid)$|^id ")
+_SERIAL_NAME = re.compile(
+    r"^(index|idx|key|rows?|rownames|rowid|serial|obs|n[or]|#|unnamed \d+)$| (no|nr|key)$"
+    r"|(row|serial|account|order|customer|case|ticket|invoice|record|phone|code) ?num(ber)?$"
+    r"|^(user|customer|patient|order|item|product|employee|student|record|sample)id$"
+)
+_MEASURE_NAME = re.compile(r"\b(age|day|dose|epoch|hour|month|period|step|t|time|week|x|year)s?\b")
+_CLASS_NAME = re.compile(r"\b(category|class|digit|label|species|type)$")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """The values to predict, NaN where missing. With `classes`, positions in that list."""
+
+    name: str
+    values: Array
+    classes: tuple[str, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+
+def infer_task(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> Task:
+    """Classification for text, for two values, and for a few whole numbers that look like codes."""
+    if kind_of(cells) == "text":
+        return "classification"
+    values = numbers_of(cells, missing_codes)
+    distinct = np.unique(values[~np.isnan(values)])
+    few = 2 < len(distinct) <= MAX_CLASSES and _is_whole(distinct)
+    codes = few and len(distinct) <= 5 and _counts_up(distinct)
+    named_so = few and _CLASS_NAME.search(_words(cells))
+    return "classification" if len(distinct) == 2 or codes or named_so else "regression"
+
+
+def read_target(
+    cells: "pd.Series[Any]",
+    task: Task,
+    missing_codes: Sequence[float],
+    spellings: Mapping[float, str],
+) -> Target:
+    """`spellings` gives numeric class labels as the file has them: "01" for 1.0, say."""
+    name, kind = str(cells.name), kind_of(cells)
+    if kind == "date":
+        raise InputError(f"The target {quoted(name)} holds dates. Choose numbers or categories.")
+    if kind == "text" and task == "regression":
+        raise InputError(
+            f"Regression needs numbers, but {quoted(name)} holds text. Choose classification, "
+            "or have the column read as numbers."
+        )
+    values = cells.astype("str") if kind == "text" else numbers_of(cells, missing_codes)
+    codes, distinct = pd.factorize(values, sort=task == "classification")
+    if len(distinct) < 2:
+        holds = "one value only" if len(distinct) else "no values"
+        raise InputError(f"The target {quoted(name)} has {holds}. Choose a column that varies.")
+    if task == "regression":
+        return Target(name, np.asarray(values))
+    if len(distinct) > MAX_CLASSES:
+        mend = "regression" if kind == "number" else "another target, or have it read as numbers"
+        raise InputError(
+            f"The target {quoted(name)} has {len(distinct):,} different values, and the limit is "
+            f"{MAX_CLASSES} classes. Choose {mend}."
+        )
+    labels = [
+        label if isinstance(label, str) else spellings.get(label, repr(label).removesuffix(".0"))
+        for label in distinct.tolist()
+    ]
+    return Target(name, np.where(codes < 0, np.nan, codes), tuple(labels))
+
+
+def reason_to_leave_out(cells: "pd.Series[Any]") -> str | None:
+    """What a column holds, if that would teach a model nothing about new rows."""
+    kind = kind_of(cells)
+    values: Any = cells.dropna() if kind == "text" else numbers_of(cells)
+    present = values if kind == "text" else values[~np.isnan(values)]
+    if len(present) == 0:
+        return "no values"
+    if len(present) == len(cells) and (present == next(iter(present))).all():
+        return "the same value in every row"
+    if kind == "text":
+        return _reason_for_text(present)
+    return _reason_for_numbers(present, _words(cells)) if kind == "number" else None
+
+
+def _reason_for_numbers(values: Array, name: str) -> str | None:
+    if _counts_up(values) and len(values) >= 10 and not _MEASURE_NAME.search(name):
+        return "row numbers"
+    if _ID_NAME.search(name) and _is_whole(values):
+        return "IDs"
+    if _SERIAL_NAME.search(name) and _is_whole(values):
+        return "IDs" if len(np.unique(values)) > len(values) / 2 else None
+    return None
+
+
+def _reason_for_text(cells: "pd.Series[Any]") -> str | None:
+    distinct = pd.Series(cells.unique()).astype("str")
+    words = distinct.head(1000).str.count(r"\S+").mean()
+    if len(distinct) > max(20, len(cells) / 2) or len(distinct) == len(cells) >= 10:
+        what = "free text" if words >= 2 else "IDs or names"
+        return f"{what} ({len(distinct):,} different values in {len(cells):,})"
+    return "free text" if len(distinct) > 50 and words >= 6 else None
+
+
+def _words(cells: "pd.Series[Any]") -> str:
+    """The column's name in lower-case words: "PassengerId" becomes "passenger id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(cells.name))
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
+
+
+def _is_whole(values: NDArray[Any]) -> bool:
+    return bool((values == np.floor(values)).all())
+
+
+def _counts_up(values: NDArray[Any]) -> bool:
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())

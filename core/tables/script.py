@@ -1,0 +1,79 @@
+"""A script that fits the same model again with pandas and scikit-learn alone.
+
+Users' text enters it only through `repr`, so a name can never become code.
+"""
+
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+from .report import Report
+
+_TEMPLATE = Path(__file__).with_name("script_template.txt")
+
+
+def script_text(report: Report, rows_name: str) -> str:
+    """The script. It expects the bytes of `script_rows` beside it, in a file called `rows_name`."""
+    model = report.model
+    inputs = [
+        (e.column, e.part, e.reference, [*e.levels], e.flags_missing) for e in model.encodings
+    ]
+    separator = model.reading.get("separator") or ","
+    estimator, imported = _estimator(report)
+    values = {
+        "rows_name": rows_name,
+        "training_rows": len(report.study.split.train),
+        "target": model.target,
+        "classes": list(model.classes),
+        "missing_codes": list(model.missing_codes),
+        "lam": model.lam,
+        "l1_ratio": model.l1_ratio,
+        "separator": r"\s+" if separator == " " else separator,
+        "encoding": model.reading.get("encoding") or "utf-8",
+        "decimal": model.reading.get("decimal") or ".",
+        "day_first": bool(model.reading.get("day_first")),
+    }
+    return Template(_TEMPLATE.read_text("utf-8")).substitute(
+        {name: repr(value) for name, value in values.items()},
+        inputs="".join(f"    {entry!r},\n" for entry in inputs),
+        estimator=estimator,
+        imported=imported,
+    )
+
+
+def script_rows(report: Report) -> bytes:
+    """The training rows and then the test rows, as they were read, in Parquet."""
+    split, target = report.study.split, report.study.target
+    rows = report.table[list(report.model.kinds)].copy(deep=False)
+    rows.attrs = {}
+    rows[target.name] = target.values
+    return rows.iloc[np.concatenate([split.train, split.test])].to_parquet(index=False)
+
+
+def _estimator(report: Report) -> tuple[str, str]:
+    """scikit-learn's spelling of: mean loss + λ (r Σ|w| + (1 − r) Σw²)."""
+    if report.model.classes:
+        solver = "saga" if report.model.l1_ratio else "newton-cg"
+        arguments = [
+            "C=1 / (TRAINING_ROWS * LAM * (2 - L1_RATIO))",
+            "l1_ratio=L1_RATIO / (2 - L1_RATIO)",
+            f'solver="{solver}"',
+            "tol=1e-8",
+            "max_iter=1_000_000",
+            "random_state=0",
+        ]
+        name = "LogisticRegression"
+    elif report.model.l1_ratio:
+        arguments = [
+            "alpha=LAM * (1 - L1_RATIO / 2)",
+            "l1_ratio=L1_RATIO / (2 - L1_RATIO)",
+            "tol=1e-10",
+            "max_iter=1_000_000",
+        ]
+        name = "ElasticNet"
+    else:
+        arguments, name = ["alpha=TRAINING_ROWS * LAM"], "Ridge"
+    return f"{name}(\n" + "".join(
+        f"        {argument},\n" for argument in arguments
+    ) + "    )", name

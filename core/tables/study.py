@@ -1,0 +1,153 @@
+"""A table made ready to fit: the target, the columns in use, and the split."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..checks import InputError, check_count, check_number
+from .features import Rows, Source, kind_of, numbers_of, sources_of
+from .roles import Target, Task, infer_task, read_target, reason_to_leave_out
+from .splits import Split, number_repeats, split_at_random, split_by_time
+from .wording import check_column, counted, listed, quoted
+
+MIN_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What to predict and how. Only `target` is needed."""
+
+    target: str
+    task: Task | None = None
+    ignore: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()  # Features even if they look like IDs or free text.
+    missing_codes: tuple[float, ...] = ()
+    group: str | None = None
+    time: str | None = None
+    stratify: bool = False  # Classes always are; this spreads a numeric target evenly too.
+    folds: int = 5
+    l1_ratio: float = 1.0
+    rule: Literal["min", "1se"] = "min"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_count("folds", self.folds, at_least=2, at_most=20)
+        check_count("seed", self.seed, at_least=0)
+        check_number("l1_ratio", self.l1_ratio, at_least=0, at_most=1)
+        for code in self.missing_codes:
+            check_number("A missing-value code", code)
+        if self.task not in (None, "regression", "classification"):
+            raise InputError(f'task must be "regression" or "classification", not {self.task!r}.')
+        if self.rule not in ("min", "1se"):
+            raise InputError(f'rule must be "min" or "1se", not {self.rule!r}.')
+        if self.time is not None and (self.group is not None or self.stratify):
+            raise InputError("A split by time cannot also be grouped or stratified. Choose one.")
+        if self.target in (*self.use, self.group, self.time):
+            raise InputError(f"{quoted(self.target)} is the target, so it can have no other role.")
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`rows` are the table's rows that take part. `units` numbers them, alike if inseparable."""
+
+    choices: Choices
+    target: Target
+    sources: list[Source]
+    left_out: dict[str, str]
+    rows: Rows
+    units: Rows
+    split: Split
+    notes: list[str]
+
+
+def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str]) -> Study:
+    names = list(table.columns)
+    if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+        raise InputError("Each column needs a name of its own, as text. Rename them.")
+    for name in (choices.target, choices.group, choices.time, *choices.ignore, *choices.use):
+        if name is not None:
+            check_column(name, names)
+    cells, codes = table[choices.target], choices.missing_codes
+    target = read_target(cells, choices.task or infer_task(cells, codes), codes, spellings)
+    left_out = _left_out(table, choices)
+    used = [name for name in names if name != choices.target and name not in left_out]
+    if not used:
+        reasons = [f"{quoted(name)} is left out ({why})" for name, why in left_out.items()]
+        raise InputError(
+            f"No column is left to predict from: {listed(reasons or ['there is only the target'])}."
+            " Add a column, or name one to use."
+        )
+    sources = [source for name in used for source in sources_of(table[name], codes)]
+
+    notes: list[str] = []
+    rows = _usable_rows(table, target, choices, notes)
+    if choices.group is None:
+        units = _repeats(sources, target, rows, notes)
+    else:
+        units = pd.factorize(table[choices.group].iloc[rows], use_na_sentinel=False)[0]
+    if choices.time is None:
+        strata = _strata(target, rows, units, choices.stratify)
+        split = split_at_random(rows, units, strata, choices.folds, choices.seed)
+    else:
+        times = numbers_of(table[choices.time], codes)[rows]
+        split = split_by_time(rows, units, times, choices.folds)
+    return Study(choices, target, sources, left_out, rows, units, split, notes)
+
+
+def _left_out(table: pd.DataFrame, choices: Choices) -> dict[str, str]:
+    reasons = {}
+    for name in table.columns.drop([choices.target, *choices.use]):
+        if name == choices.group:
+            reasons[name] = "the groups of the split"
+        elif name in choices.ignore:
+            reasons[name] = "your choice"
+        elif reason := reason_to_leave_out(table[name]):
+            reasons[name] = reason
+    return reasons
+
+
+def _usable_rows(table: pd.DataFrame, target: Target, choices: Choices, notes: list[str]) -> Rows:
+    usable = ~np.isnan(target.values)
+    if choices.time is not None:
+        if kind_of(table[choices.time]) == "text":
+            raise InputError(
+                f"A split by time needs dates or numbers, but {quoted(choices.time)} holds text."
+            )
+        untimed = usable & np.isnan(numbers_of(table[choices.time], choices.missing_codes))
+        if untimed.any():
+            count = counted(int(untimed.sum()), "row")
+            notes.append(f"Left out {count} where the time {quoted(choices.time)} is missing.")
+        usable &= ~untimed
+    if usable.sum() < MIN_ROWS:
+        raise InputError(
+            f"An honest test needs at least {MIN_ROWS} rows with a target, and the table has "
+            f"{usable.sum()}. Add rows."
+        )
+    return np.flatnonzero(usable)
+
+
+def _repeats(sources: list[Source], target: Target, rows: Rows, notes: list[str]) -> Rows:
+    repeats = number_repeats([target.values, *(source.values for source in sources)], rows)
+    if repeats is None:
+        notes.append(
+            "The columns allow fewer combinations than there are rows, so equal rows count as "
+            "separate cases. If they are copies, remove them first."
+        )
+        return np.arange(len(rows))
+    if copies := len(rows) - int(repeats.max()) - 1:
+        notes.append(
+            f"Found {counted(copies, 'repeated row')}, equal to an earlier one in every column "
+            "used. Repeats stay on the same side of every split."
+        )
+    return repeats
+
+
+def _strata(target: Target, rows: Rows, units: Rows, stratify: bool) -> Rows:
+    values = target.values[rows]
+    if target.classes:
+        return values.astype(np.intp)
+    bands = int(np.clip(units.max() // 10, 1, 10)) if stratify else 1
+    return np.searchsorted(np.quantile(values, np.arange(1, bands) / bands), values)

@@ -1,0 +1,39 @@
+"""Generated tables whose true model is known."""
+
+import numpy as np
+import pandas as pd
+
+
+def houses(rows=300, seed=0):
+    """price = 50 + 2·area − 3·age + 40 in the north, with noise of standard deviation 5."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "area": rng.uniform(30, 200, rows).round(1),
+            "age": rng.uniform(0, 50, rows).round(1),
+            "region": rng.choice(["south", "north", "west"], rows, p=[0.5, 0.3, 0.2]),
+            "noise": rng.normal(size=rows).round(3),
+        }
+    )
+    north = table["region"] == "north"
+    price = 50 + 2 * table["area"] - 3 * table["age"] + 40 * north + rng.normal(0, 5, rows)
+    return table.assign(price=price.round(2))
+
+
+def messy_houses(rows=300, seed=0):
+    """The same with an ID, a date and gaps."""
+    rng = np.random.default_rng(seed + 1)
+    table = houses(rows, seed)
+    table.insert(0, "id", np.arange(1, rows + 1))
+    table["sold"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 700, rows), "D")
+    table["price"] += 30 * (table["sold"].dt.month == 7)
+    for column in ("age", "region", "sold"):
+        table[column] = table[column].mask(rng.random(rows) < 0.08)
+    return table
+
+
+def graded(table, labels, seed=0):
+    """`table` with its price replaced by a noisy grade, one of `labels`."""
+    noisy = table["price"] + np.random.default_rng(seed).normal(0, 50, len(table))
+    grade = np.asarray(labels)[pd.qcut(noisy, len(labels), labels=False)]
+    return table.drop(columns="price").assign(grade=grade)

@@ -1,0 +1,146 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import InputError
+from core.tables.fitting import fit_file
+from core.tables.model import Model
+from core.tables.predicting import predict_file
+from core.tables.study import Choices
+from tests.tables.examples import graded, houses, messy_houses
+
+SAMPLE = Path(__file__).parents[2] / "docs" / "sample-model.json"
+
+
+def saved(table, target="price", reading=None, **writing):
+    data = table.to_csv(index=False, **writing).encode()
+    report = fit_file(data, Choices(target), **(reading or {}))
+    return Model.from_json(report.model.to_json()), report
+
+
+def predicted(model, text):
+    return predict_file(model, text.encode())["prediction"].tolist()
+
+
+def test_the_sample_model_loads_and_predicts_what_the_docs_work_out():
+    model = Model.from_json(SAMPLE.read_bytes())
+    text = "region,area\nnorth,100\nsouth,100\neast,100\nwest,\n"
+    assert predicted(model, text) == pytest.approx([290, 250, 260, 265])
+    assert json.loads(model.to_json()) == json.loads(SAMPLE.read_bytes())
+
+
+def test_a_saved_model_repeats_its_test_predictions_on_reordered_columns():
+    table = messy_houses()
+    model, report = saved(table)
+    second = table.iloc[report.study.split.test, ::-1].drop(columns=["price", "id"])
+    assert predicted(model, second.to_csv(index=False, sep=";")) == pytest.approx(
+        report.test_predictions
+    )
+
+
+def test_every_row_gets_a_prediction_and_gaps_are_reported():
+    model, report = saved(houses())
+    rows = ["100,5,atlantis,0", ",,,", "NA,5,north,0", "100,5,atlantis,0", "soon,5,,0"]
+    result = predict_file(model, "\n".join(["area,age,region,noise", *rows]).encode())
+    assert len(result) == 5 and np.isfinite(result["prediction"]).all()
+    mean = report.study.target.values[report.study.split.train].mean()
+    assert result["prediction"][1] == pytest.approx(mean)
+    notes = " ".join(result.attrs["notes"])
+    assert '"atlantis"' in notes and '"soon"' in notes and "Missing cells" in notes
+
+
+def test_a_missing_column_is_named():
+    model, _ = saved(houses())
+    with pytest.raises(InputError, match=r'lacks "area".*"Area" misspelt'):
+        predicted(model, "Area,age,region,noise\n1,2,north,3\n")
+
+
+def test_one_ambiguous_row_is_read_as_the_first_file_was():
+    rng = np.random.default_rng(0)
+    days = rng.integers(0, 1000, 200)
+    table = pd.DataFrame(
+        {
+            "x": rng.normal(size=200).round(4),
+            "when": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"),
+            "shop": rng.choice(["01", "1", "A"], 200),
+        }
+    )
+    table["price"] = 100 * table["x"] + days + 500 * (table["shop"] == "01")
+    model, _ = saved(table, sep=";", decimal=",", date_format="%d/%m/%Y")
+    expected = 123.4 + 31 + 500
+    assert predicted(model, "x;when;shop\n1,234;01/02/2020;01\n") == [
+        pytest.approx(expected, abs=1)
+    ]
+
+
+@pytest.mark.parametrize(
+    "labels", [["01", "02"], ["FALSE", "TRUE"], ["-1", "+1"], ["1.0", "2.0", "10.0"], ["né", "a,b"]]
+)
+def test_class_labels_come_back_as_they_were_written(labels):
+    table = graded(houses(), labels).rename(columns={"grade": "class"})
+    table.loc[0, "class"] = None
+    model, _ = saved(table, "class")
+    result = predict_file(model, table.to_csv(index=False).encode())
+    assert set(result["prediction"]) == set(labels)
+    assert np.mean(result["prediction"] == table["class"]) > 0.65
+    total = result[[f"probability of {label}" for label in labels]].sum(axis=1)
+    np.testing.assert_allclose(total, 1)
+
+
+def test_files_without_a_header_may_omit_the_target():
+    table = houses()[["price", "area", "age", "region"]]
+    model, _ = saved(table, "column 1", header=False)
+    assert predicted(model, "100,10,north\n") == predicted(model, "0,100,10,north\n")
+    assert predicted(model, "100,10,north\n") == [pytest.approx(260, abs=3)]
+    with pytest.raises(InputError, match="same order"):
+        predicted(model, "100,10\n")
+
+
+def test_names_that_collide_stay_apart():
+    table = houses().rename(columns={"noise": "region = north", "age": "prediction"})
+    model, report = saved(table)
+    assert len(report.summary()["weights"]) == model.weights.size
+    result = predict_file(model, table.to_csv(index=False).encode())
+    assert result.columns.is_unique and result["prediction"].corr(table["price"]) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SAMPLE.read_text()[:200], "damaged"),
+        (b"\x80\x04\x95pickle", "damaged"),
+        ("[" * 100_000, "damaged"),
+        ('{"weights": {}}', "not a Descent Lab model"),
+        ('{"format": "descentlab-model", "version": 2}', "version 2.*Upgrade"),
+        (SAMPLE.read_text().replace("40.0", "NaN"), 'damaged at "weights"'),
+        (SAMPLE.read_text().replace("40.0,", ""), 'damaged at "weights"'),
+    ],
+    ids=range(7),
+)
+def test_a_damaged_or_newer_model_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        Model.from_json(text)
+
+
+@given(st.data())
+def test_any_damage_is_refused_or_harmless(data):
+    parent = document = json.loads(SAMPLE.read_bytes())
+    while True:
+        key = data.draw(
+            st.sampled_from(list(parent if type(parent) is dict else range(len(parent))))
+        )
+        if not (isinstance(parent[key], dict | list) and parent[key] and data.draw(st.booleans())):
+            break
+        parent = parent[key]
+    parent[key] = data.draw(st.sampled_from([None, "x", -1, 10**400, True, [], {}, [[]], ["x"]]))
+    try:
+        result = predicted(Model.from_json(json.dumps(document)), "area,region\n1,north\n")
+    except InputError as error:
+        assert "\n" not in str(error)
+    else:
+        assert np.isfinite(result).all()

@@ -1,0 +1,75 @@
+import io
+import runpy
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.tables.fitting import fit_file
+from core.tables.predicting import predict_file
+from core.tables.script import script_rows, script_text
+from core.tables.study import Choices
+from tests.tables.examples import graded, messy_houses
+
+AWKWARD = {
+    "area": "a.b[0]: \"m²\" ''' \\",
+    "age": '"""); raise SystemExit #',
+    "region": "${target} $lam {x}",
+}
+
+
+@pytest.fixture
+def run_script(tmp_path, monkeypatch, capsys):
+    def run(report, *arguments):
+        script = tmp_path / "refit.py"
+        script.write_text(script_text(report, "rows.parquet"), encoding="utf-8")
+        (tmp_path / "rows.parquet").write_bytes(script_rows(report))
+        monkeypatch.setattr(sys, "argv", [str(script), *map(str, arguments)])
+        runpy.run_path(str(script), run_name="__main__")
+        return pd.read_csv(io.StringIO(capsys.readouterr().out))
+
+    return run
+
+
+@pytest.mark.parametrize("l1_ratio", [1.0, 0.5, 0.0])
+@pytest.mark.parametrize("labels", [None, ["low", "it's high"], ["a", "b", "c"]])
+def test_the_script_refits_and_predicts_the_same(run_script, tmp_path, labels, l1_ratio):
+    def write(table, name):
+        table = (graded(table, labels) if labels else table).rename(columns=AWKWARD)
+        table.to_csv(tmp_path / name, index=False, sep=";", decimal=",", date_format="%d/%m/%Y")
+        return tmp_path / name
+
+    first = messy_houses()
+    first.loc[::9, "area"] = -200
+    second = messy_houses(40, seed=5).replace({"region": {"west": "atlantis"}}).iloc[:, ::-1]
+    second.loc[::7, "area"] = -200
+    choices = Choices("grade" if labels else "price", l1_ratio=l1_ratio, missing_codes=(-200,))
+    report = fit_file(write(first, "first.csv"), choices)
+
+    theirs = run_script(report, write(second, "second.csv"))
+    ours = predict_file(report.model, tmp_path / "second.csv")[theirs.columns]
+    assert len(theirs.columns) == 1 + len(labels or [])
+    pd.testing.assert_frame_equal(theirs, ours, rtol=0, atol=2e-4)
+
+
+def test_the_script_holds_no_weights_and_defaults_to_the_test_rows(run_script):
+    report = fit_file(messy_houses().to_csv(index=False).encode(), Choices("price"))
+    assert f"{report.model.weights[0, 0]:.6f}"[:6] not in script_text(report, "rows.parquet")
+    np.testing.assert_allclose(run_script(report)["prediction"], report.test_predictions, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("Auto.data", "mpg"),
+        ("SeoulBikeData.csv", "Rented Bike Count"),
+        ("world-data-2023.csv", "Life expectancy"),
+        ("ENB2012_data.xlsx", "Y1"),
+    ],
+)
+def test_the_script_agrees_on_real_tables(run_script, reference_data, name, target):
+    path = reference_data / "tables" / name
+    report = fit_file(path, Choices(target))
+    ours = predict_file(report.model, path)["prediction"]
+    np.testing.assert_allclose(run_script(report, path)["prediction"], ours, atol=1e-4 * ours.std())
