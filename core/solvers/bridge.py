@@ -23,7 +23,10 @@ from .cache import FOREIGN, cache_on_disk
 F = TypeVar("F", bound=Callable[..., Any])
 
 FAST = frozenset({"reassoc", "contract", "nsz", "arcp"})
-"""Frees sums to be reordered, and so vectorised. NaN and infinity keep their meaning."""
+"""Frees sums to be reordered, and so vectorised. NaN and infinity keep their meaning.
+
+Leave out "reassoc" around `soft_threshold`: regrouped, it can miss 0 by a rounding error.
+"""
 
 _PACKAGE = __name__.removesuffix("solvers.bridge")
 _FIELD_TYPES = {bool: types.boolean, int: types.int64}

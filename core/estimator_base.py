@@ -1,0 +1,181 @@
+"""What the estimators share: scikit-learn's checks on the way in, and predictions on the way out.
+
+Each estimator joins a task (`Regression` or `Classification`) to a way of finding weights.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+
+from .checks import Array, InputError, check_count, check_kind
+from .data import as_classes, as_floats
+from .losses import CrossEntropy, Logistic, Loss, MarginLoss, Squared, softmax
+from .solvers.sample import as_table
+
+MAX_CLASSES = 1000
+
+
+class InputTypeError(InputError, TypeError):
+    """An `InputError` for which scikit-learn's conventions ask for a `TypeError`."""
+
+
+class Target(NamedTuple):
+    """The y of one fit, in the form that the loss takes. One class against the rest has many."""
+
+    y: Array
+    title: str = ""
+    """What to put before a warning about this fit."""
+
+
+class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
+    loss: Loss | None
+    random_state: Any
+    loss_: Loss
+    coef_: Array
+    intercept_: Any
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    @abstractmethod
+    def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
+        """Settle `loss_`, and the fits that it takes to learn `y`."""
+
+    @abstractmethod
+    def _keep(self, weights: Array, intercepts: Array) -> None:
+        """Store the weights of all those fits, one row for each score."""
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """A fit that fails leaves the estimator as it was."""
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _checked(self, X: Any, y: Any = "no_validation", **options: Any) -> Any:
+        """Keep or compare the column names. NaN is left to the solvers, which find it for free."""
+        try:
+            return validate_data(self, X, y, ensure_all_finite=False, **options)
+        except TypeError as error:
+            raise InputTypeError(str(error)) from None
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def _table(self, X: Any, y: Any, **options: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+        X, y = self._checked(X, y, **options)
+        return as_table(X), y
+
+    def _scores(self, X: Any) -> Array:
+        check_is_fitted(self)
+        X = as_floats("X", self._checked(X, reset=False), ndim=2)
+        scores: Array = X @ self.coef_.T + self.intercept_
+        return scores
+
+    def _seed(self) -> int:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(2**31 - 1))
+        return check_count("random_state", self.random_state, at_least=0)
+
+    def _loss(self, default: Loss) -> Loss:
+        return default if self.loss is None else check_kind("loss", self.loss, Loss, f"{default}")
+
+
+class Regression(RegressorMixin, LinearEstimator):  # type: ignore[misc]
+    def predict(self, X: Any) -> Array:
+        return self._scores(X)
+
+    def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
+        self.loss_ = self._loss(Squared())
+        if isinstance(self.loss_, MarginLoss | CrossEntropy):
+            raise InputError(f"{self.loss_} is a loss for classes. Use a Classifier, or Squared().")
+        return [Target(as_floats("y", y, ndim=1))]
+
+    def _keep(self, weights: Array, intercepts: Array) -> None:
+        self.coef_, self.intercept_ = weights[0], float(intercepts[0])
+
+
+def _gives_probabilities(classifier: "Classification") -> bool:
+    loss = getattr(classifier, "loss_", classifier.loss)
+    if loss is None or isinstance(loss, Logistic | CrossEntropy):
+        return True
+    raise AttributeError(f"{loss} gives no probabilities. Use Logistic() or CrossEntropy().")
+
+
+class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
+    classes_: NDArray[Any]
+
+    def decision_function(self, X: Any) -> Array:
+        """A score for each class. Of two classes, one score, which is positive for the second."""
+        scores = self._scores(X)
+        if len(self.classes_) > 2:
+            return scores
+        return scores[:, 0] if scores.shape[1] == 1 else scores[:, 1] - scores[:, 0]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        scores = self.decision_function(X)
+        labels: NDArray[Any] = self.classes_[
+            scores.argmax(axis=1) if scores.ndim == 2 else 1 * (scores > 0)
+        ]
+        return labels
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Array:
+        """Each class's probability. Those of one class against the rest are scaled to sum to 1."""
+        scores = self.decision_function(X).T
+        if scores.ndim == 1:
+            scores = np.stack([0 * scores, scores])
+        elif isinstance(self.loss_, Logistic):
+            scores = -self.loss_.value(scores, 1.0)  # The log-probability of "this class".
+        return np.asarray(softmax(scores).T)
+
+    def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
+        self.classes_, codes = _found_classes(y) if classes is None else _known_classes(y, classes)
+        count = len(self.classes_)
+        if count > MAX_CLASSES:
+            raise InputError(
+                f"y has {count:,} classes, and the limit is {MAX_CLASSES:,}. "
+                "If it is a quantity, use a Regressor."
+            )
+        self.loss_ = self._loss(Logistic() if count == 2 else CrossEntropy())
+        if isinstance(self.loss_, CrossEntropy):
+            return [Target(1.0 * (np.arange(count)[:, None] == codes))]
+        if count == 2:
+            return [Target(2.0 * codes - 1)]
+        return [
+            Target(2.0 * (codes == code) - 1, f"For {label!r} (+1) against the rest: ")
+            for code, label in enumerate(self.classes_.tolist())
+        ]
+
+    def _keep(self, weights: Array, intercepts: Array) -> None:
+        self.coef_, self.intercept_ = weights, intercepts
+
+
+def _found_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    classes, codes = as_classes(y)
+    many = len(classes) > min(20, max(2, len(y) / 2))
+    if many and classes.dtype.kind == "f" and (classes % 1).any():
+        raise InputError(
+            f"Unknown label type: y is continuous, with {len(classes):,} values. Use a Regressor."
+        )
+    return classes, codes
+
+
+def _known_classes(y: NDArray[Any], classes: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    classes, _ = as_classes(classes)
+    strange = y[~np.isin(y, classes)]
+    if len(strange):
+        raise InputError(
+            f"y has the label {strange.tolist()[0]!r}, which is not in {classes.tolist()}. "
+            "Name every class in the first call of partial_fit."
+        )
+    return classes, np.searchsorted(classes, y)

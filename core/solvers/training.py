@@ -1,0 +1,197 @@
+"""Training a linear model with an optimizer, an epoch at a time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.linalg import norm
+from numpy.typing import NDArray
+
+from ..checks import Array, InputError
+from ..descent import PATIENCE, RUNAWAY, Status
+from ..losses import CrossEntropy, Logistic, Loss
+from ..objectives.base import Penalised
+from ..objectives.linear import LinearModel
+from ..optimizers import AdamW
+from ..regularizers import Regularizer
+from ..schedules import Schedule
+from ..stepping import Optimizer, State
+from .epochs import run_epoch
+from .running_scaling import Scaling
+
+FAR = 0.1  # Mini-batches never let the slope reach 0, so only this share of it is worth a warning.
+SEPARABLE = (
+    "The classes are separable: larger weights always fit them better. The weights are finite, "
+    "but only the number of epochs sets their size. Add a regularizer."
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What to minimise, and how."""
+
+    loss: Loss
+    regularizer: Regularizer
+    optimizer: Optimizer
+    schedule: Schedule
+    batch_size: int | None
+
+    @cached_property
+    def compiled(self) -> bool:
+        """Whether every formula is known to be elementwise. Others run in NumPy.
+
+        A rule that mixes the coordinates may well compile, and would then be silently wrong.
+        """
+        formulas = (self.loss, self.regularizer, self.optimizer)
+        homes = (Loss.__module__, Regularizer.__module__, AdamW.__module__)
+        ours = all(type(formula).__module__ in homes for formula in formulas)
+        return ours and type(self.optimizer).step in (Optimizer.step, AdamW.step)
+
+
+class Table:
+    """Rows and their targets, seen through a scaling. Weights are laid out as in `LinearModel`."""
+
+    def __init__(self, X: Array, y: Array, scaling: Scaling) -> None:
+        self.X, self.y, self.scaling = X, np.array(y, order="C"), scaling
+        self.shape = (*y.shape[:-1], X.shape[1] + scaling.fit_intercept)
+        mask = np.zeros(self.shape)
+        mask[..., : X.shape[1]] = 1
+        self.mask = mask.ravel()
+
+    def scores(self, w: Array) -> Array:
+        weights, intercepts = self.scaling.in_callers_units(w.reshape(self.shape))
+        scores: Array = weights @ self.X.T + intercepts[..., None]
+        return scores
+
+    def losses(self, loss: Loss, w: Array) -> Array:
+        return np.asarray(loss.value(self.scores(w), self.y))
+
+    def objective(self, recipe: Recipe, w: Array) -> float:
+        penalty = recipe.regularizer.value(self.mask * w).sum() if recipe.regularizer.lam else 0
+        return float(self.losses(recipe.loss, w).sum() / len(self.X) + penalty)
+
+    def gradient(self, loss: Loss, w: Array) -> Array:
+        slopes = loss.slope(self.scores(w), self.y) / len(self.X)
+        total = slopes.sum(axis=-1, keepdims=True)
+        columns = (slopes @ self.X - total * self.scaling.centre) * self.scaling.stretch
+        return np.concatenate([columns, total], axis=-1)[..., : self.shape[-1]].ravel()
+
+    def slope(self, recipe: Recipe, w: Array) -> float:
+        """The length of the objective's smallest subgradient, which is 0 at a minimum."""
+        g = self.gradient(recipe.loss, w)
+        return float(norm(np.where(self.mask, recipe.regularizer.subgradient(w, g), g)))
+
+
+class _Batch(LinearModel):
+    """Some rows of a `Table` as an objective, for the optimizers that run in NumPy."""
+
+    def __init__(self, table: Table, loss: Loss, rows: NDArray[np.intp]) -> None:
+        self.loss, self.y = loss, table.y[..., rows]
+        self.shape, self.size = table.shape, len(table.mask)
+        self.rows, self.features = len(rows), table.X.shape[1]
+        self.X = np.ones((self.rows, self.shape[-1]))
+        self.X[:, : self.features] = (table.X[rows] - table.scaling.centre) * table.scaling.stretch
+
+
+class Run:
+    """All that a run must remember to go on: the weights, and the optimizer's state and clock."""
+
+    def __init__(self, table: Table, intercept: float, seed: int) -> None:
+        self.start = np.where(table.mask, 0.0, intercept)
+        self.w = self.start.copy()
+        self.rng = np.random.default_rng(seed)
+        self.rule: type[Optimizer] | None = None
+        self.state: State = ()
+        self.steps = 0
+        self.baseline = 0.0  # The largest objective that the start has had on any rows.
+
+    @np.errstate(all="ignore")  # Overflow is reported below, as divergence.
+    def train(
+        self, recipe: Recipe, table: Table, epochs: int, tol: float
+    ) -> tuple[list[float], Status]:
+        """Take epochs until one moves the weights less than `tol` × their way from the start.
+
+        Returns the objective after each epoch, and how the run ended.
+        """
+        if type(recipe.optimizer) is not self.rule:  # Another rule's state means nothing to it.
+            self.rule, self.state = type(recipe.optimizer), recipe.optimizer.init(self.w)
+            self.steps = 0
+        self.baseline = max(self.baseline, table.objective(recipe, self.start))
+        batch_size = min(recipe.batch_size or len(table.X), len(table.X))
+        steps = math.ceil(len(table.X) / batch_size)
+        horizon, streak = self.steps + epochs * steps, 0
+        losses: list[float] = []
+        while len(losses) < epochs and streak < PATIENCE:
+            before = self.w.copy()
+            clock = np.arange(self.steps + 1.0, self.steps + steps + 1)
+            rates = recipe.optimizer.lr * recipe.schedule.share(clock, horizon)
+            self._epoch(recipe, table, batch_size, rates)
+            losses.append(table.objective(recipe, self.w))
+            if not math.isfinite(losses[-1]):
+                break
+            short = tol and norm(self.w - before) <= tol * norm(self.w - self.start)
+            streak = streak + 1 if short else 0
+            if short and self._slope_left(recipe, table) <= min(math.sqrt(tol), 0.01):
+                return losses, Status.CONVERGED
+        if not losses[-1] <= RUNAWAY * (1 + self.baseline):
+            raise InputError(
+                f"{recipe.optimizer} diverged: the objective went from {self.baseline:.3g} to "
+                f"{losses[-1]:.3g} by epoch {len(losses)}. Lower lr, and keep standardize=True."
+            )
+        return losses, Status.STALLED if streak == PATIENCE else Status.MAX_STEPS
+
+    @np.errstate(all="ignore")
+    def doubts(self, recipe: Recipe, table: Table, loss: float, tol: float) -> Iterator[str]:
+        """Reasons to distrust a finished run, whose objective is now `loss`."""
+        if loss > 1.1 * self.baseline:
+            yield (
+                f"{recipe.optimizer} left the objective at {loss:.3g}, above the "
+                f"{self.baseline:.3g} that it started from. Lower lr, or add a schedule."
+            )
+        elif tol and (left := self._slope_left(recipe, table)) > FAR:
+            yield (
+                f"{recipe.optimizer} did not converge: the slope is still {left:.0%} of what it "
+                "was at the start. Take more epochs, change lr, or add a schedule."
+            )
+        # A row costs less than log 2 when its own class has over half of the probability.
+        free = isinstance(recipe.loss, Logistic | CrossEntropy) and not recipe.regularizer.lam
+        if free and table.losses(recipe.loss, self.w).max() < math.log(2):
+            yield SEPARABLE
+
+    def _slope_left(self, recipe: Recipe, table: Table) -> float:
+        """The objective's slope as a share of the loss's slope at the start."""
+        left = table.slope(recipe, self.w)
+        return left and float(left / norm(table.gradient(recipe.loss, self.start)))
+
+    def _epoch(self, recipe: Recipe, table: Table, batch_size: int, rates: Array) -> None:
+        loss, regularizer, optimizer = recipe.loss, recipe.regularizer, recipe.optimizer
+        rows = len(table.X)
+        order = np.arange(rows) if batch_size == rows else self.rng.permutation(rows)
+        if recipe.compiled:
+            run_epoch(
+                table.X,
+                table.scaling.centre,
+                table.scaling.stretch,
+                table.y,
+                order,
+                batch_size,
+                loss,
+                regularizer if regularizer.lam else None,
+                float(regularizer.threshold) or None,
+                optimizer,
+                optimizer if isinstance(optimizer, AdamW) else None,
+                rates,
+                self.steps,
+                table.mask,
+                self.w,
+                self.state,
+            )
+        else:
+            for step, lr in enumerate(rates.tolist()):
+                batch = _Batch(table, loss, order[step * batch_size : (step + 1) * batch_size])
+                problem = Penalised(batch, regularizer, self.w.shape)
+                t = self.steps + step + 1
+                self.w, self.state = optimizer.step(problem, self.w, self.state, t, lr)
+        self.steps += len(rates)
