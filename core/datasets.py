@@ -18,7 +18,7 @@ _DIABETES_FEATURES = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Numeric features and a target. With `classes`, y holds positions in that list."""
 
@@ -27,6 +27,9 @@ class Dataset:
     y: NDArray[Any]
     features: tuple[str, ...]
     classes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"load({self.name!r})" if self.name in REGRESSION + CLASSIFICATION else "your_table"
 
     def standardized(self) -> Array:
         """X with each column at mean 0 and standard deviation 1; a constant column becomes 0."""

@@ -79,6 +79,8 @@ def _outer_derivatives(f: Node) -> tuple[Expression, ...]:
             return 1.0, -1.0
         case "*":
             return b, a
+        case "/" if isinstance(b, float) and b != 0:
+            return 1 / b, 0.0
         case "/":
             return node("/", 1.0, b), _times(-1.0, node("/", a, _power(b, 2.0)))
         case "^":

@@ -30,6 +30,12 @@ class Formula(Objective):
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula) and other.text == self.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
     def __reduce__(self) -> tuple[type["Formula"], tuple[str]]:
         return Formula, (self.text,)
 

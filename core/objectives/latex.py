@@ -11,7 +11,7 @@ def latex(f: Expression) -> str:
 
 
 def _bracketed(f: Expression, binding: int, leading: bool = False) -> str:
-    """f, in brackets if it binds more loosely than its place needs or would put two signs in a row."""
+    """f, in brackets if it binds too loosely for its place or would put two signs in a row."""
     text, binds = _write(f)
     clash = text.startswith("-") and not leading
     return rf"\left({text}\right)" if binds < binding or clash else text
@@ -22,7 +22,7 @@ def _write(f: Expression) -> tuple[str, int]:
     if isinstance(f, str):
         return (r"\pi" if f == "pi" else f), _ATOM
     if not isinstance(f, Node):
-        digits, _, exponent = f"{f:.10g}".replace("inf", r"\infty").partition("e")
+        digits, _, exponent = f"{f:.7g}".replace("inf", r"\infty").partition("e")
         return (
             (rf"{digits} \cdot 10^{{{int(exponent)}}}", _PRODUCT) if exponent else (digits, _ATOM)
         )

@@ -10,7 +10,7 @@ atom    = number | name | function "(" sum ("," sum)* ")" | "(" sum ")" | "|" su
 import math
 import re
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple, NoReturn
 
 from ..checks import InputError
@@ -165,7 +165,7 @@ class _Parser:
         if name := self.take(*VARIABLES, *CONSTANTS):
             return name
         if name := self.take("min", "max"):
-            return reduce(lambda a, b: self.build(name, a, b), self.bracket(name, several=True))
+            return reduce(partial(self.build, name), self.bracket(name, several=True))
         if name := self.take(*FUNCTIONS):
             return self.build(name, *self.bracket(name))
         if self.next.text not in _CLOSERS:

@@ -1,12 +1,12 @@
 """Named functions of x and y, each chosen for one lesson about optimizers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import pi, sqrt
 
 import numpy as np
 
-from ..checks import Array
+from ..checks import Array, InputError
 from .formula import Formula
 
 Point = tuple[float, float]
@@ -17,7 +17,7 @@ class Surface:
     """A formula, where to look at it and start on it, and its lowest points if it has any."""
 
     text: str
-    lesson: str = ""
+    lesson: str = field(default="", repr=False)
     start: Point = (-2.0, 1.5)
     minima: tuple[Point, ...] = ()
     centre: Point = (0.0, 0.0)
@@ -29,6 +29,15 @@ class Surface:
     def formula(self) -> Formula:
         return Formula(self.text)
 
+    def starting_at(self, start: Point) -> "Surface":
+        """The surface with another start, or the nearest one in view where it has a value."""
+        points = np.column_stack([start, self.grid(21)])
+        usable = points[:, np.abs(self.formula.value(points)) < 1e100]
+        if not usable.size:
+            raise InputError("This function has no finite value anywhere on the map. Change it.")
+        x, y = usable[:, np.hypot(*(usable - points[:, :1])).argmin()].round(6).tolist()
+        return replace(self, start=(x, y))
+
     def grid(self, size: int) -> Array:
         """size × size points over the square in view, with shape (2, size²)."""
         side = np.linspace(-self.radius, self.radius, size)
@@ -37,9 +46,9 @@ class Surface:
 
 SURFACES = {
     "Ravine": Surface(
-        "x^2/20 + y^2",
+        "x^2/50 + y^2",
         "Steep one way and shallow the other, so no single rate suits both.",
-        start=(-3.5, 1.5), minima=((0, 0),), centre=(-1, 0), pace=1.8,
+        start=(-4.5, 1.2), minima=((0, 0),), centre=(-1.7, 0), pace=1.9,
     ),
     "Bowl": Surface(
         "(x-1)^2 + y^2 + 1",

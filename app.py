@@ -1,0 +1,5 @@
+"""Descent Lab's entry point: `streamlit run app.py`."""
+
+from pages._ui.router import main
+
+main()

@@ -1,0 +1,1 @@
+"""Optimizers against each other: a race, a fair contest, one step in detail, and basins."""

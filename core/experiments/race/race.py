@@ -1,0 +1,87 @@
+"""A race: every optimizer from the same start, at its own rate."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...checks import Array
+from ...descent import Status, Trace, minimize
+from ...stepping import Optimizer
+from .track import CLASSIC, Entry, Track
+
+TOL = 1e-6
+ARRIVED = 0.001
+"""A racer has arrived once its gap to the lowest loss stays below this share of the start's."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    track: Track = Track()
+    entries: tuple[Entry, ...] = CLASSIC
+    boost: float = 1.0
+    """Multiplies every racer's rate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Racer:
+    entry: Entry
+    optimizer: Optimizer
+    trace: Trace
+    arrival: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Race:
+    track: Track
+    racers: list[Racer]
+    refusals: list[str]
+    lowest: float | None
+    """The lowest loss known, or None if the loss seems to fall without end."""
+
+    @property
+    def standings(self) -> list[Racer]:
+        """First those that arrived, soonest first; then the rest by loss; last the diverged."""
+        return sorted(
+            self.racers,
+            key=lambda racer: (
+                racer.trace.status is Status.DIVERGED,
+                np.inf if racer.arrival is None else racer.arrival,
+                racer.trace.losses[-1],
+            ),
+        )
+
+
+def run(settings: Settings) -> Race:
+    track = settings.track
+    optimizers, refusals = track.field(settings.entries, settings.boost)
+    racers = [
+        Racer(entry, optimizer, descend(track, optimizer))
+        for entry, optimizer in optimizers.items()
+    ]
+    best = min((racer.trace for racer in racers), key=lambda trace: trace.losses.min())
+    if best.status is Status.DIVERGED and best.losses[-1] < best.losses[0]:
+        return Race(track, racers, refusals, None)
+    lowest = track.lowest(best.weights[best.losses.argmin()])
+    racers = [replace(racer, arrival=arrival(racer.trace.losses - lowest)) for racer in racers]
+    return Race(track, racers, refusals, lowest)
+
+
+def descend(track: Track, optimizer: Optimizer) -> Trace:
+    return minimize(
+        track.objective,
+        track.start,
+        optimizer,
+        track.regularizer,
+        track.steps,
+        TOL,
+        schedule=track.schedule,
+        batch_size=track.batch_size,
+        seed=track.seed,
+    )
+
+
+def arrival(gaps: Array) -> int | None:
+    """The step from which the gap stays small, if there is one."""
+    away = np.flatnonzero(gaps > ARRIVED * gaps[0])
+    step = int(away.max(initial=-1)) + 1
+    return step if step < len(gaps) else None

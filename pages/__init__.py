@@ -1,0 +1,1 @@
+"""The dashboard: one module for each page, whose name is its URL path."""

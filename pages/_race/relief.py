@@ -1,0 +1,110 @@
+"""The race on a wireframe of the surface, which the browser projects as it is dragged."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from core.checks import Array
+from core.experiments.race.race import Race, run
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, chart
+from pages._ui.marks import Layer, labels, line, points
+from pages._ui.theme import GREY
+from pages._ui.view import View
+
+from . import charts, words
+from .ask import ask
+
+WIRES = 25
+_DRAG = "[pointerdown, window:pointerup] > window:pointermove!"
+_TURNS = [
+    {
+        "name": "yaw",
+        "value": -0.5,
+        "on": [{"events": _DRAG, "update": "yaw + event.movementX / 100"}],
+    },
+    {
+        "name": "pitch",
+        "value": 0.55,
+        "on": [{"events": _DRAG, "update": "clamp(pitch + event.movementY / 100, 0, PI / 2)"}],
+    },
+]
+_PROJECTION = [
+    {"calculate": "datum.u * cos(yaw) - datum.v * sin(yaw)", "as": "x"},
+    {
+        "calculate": "(datum.u * sin(yaw) + datum.v * cos(yaw)) * sin(pitch) + datum.h * cos(pitch)",
+        "as": "y",
+    },
+]
+
+
+def _in_space(layer: Layer, u: Array, v: Array, height: Array, tip: str = "") -> Layer:
+    """`layer`, with its points at (u, v, height) in a cube from −1 to 1."""
+    columns = layer.columns | {"u": u, "v": v, "h": height, "tip": np.array(tip)}
+    return replace(layer, columns=columns, extra={"transform": _PROJECTION})
+
+
+def show(race: Race) -> None:
+    surface = charts.surface_of(race.track)
+    grid = surface.grid(WIRES)
+    losses = race.track.problem(grid).value(grid).reshape(WIRES, WIRES)
+    low, middle, high = np.quantile(losses[np.isfinite(losses)], [0, 0.5, 1])
+
+    def lift(loss: Array) -> Array:
+        """Heights from −0.6 to 0.6, with very steep walls compressed so that the floor shows."""
+        unit = (middle - low) or 1
+        with np.errstate(over="ignore"):
+            share = np.arcsinh((loss - low) / unit) / (np.arcsinh((high - low) / unit) or 1)
+        return np.asarray(np.clip(1.2 * share - 0.6, -3, 3))
+
+    u, v = np.meshgrid(*[np.linspace(-1, 1, WIRES)] * 2)
+    wire = line(0, 0, width=0.7, colour=GREY, opacity=0.7, group=np.arange(WIRES)[:, None])
+    ends = np.array([0.0, 1.15]), np.array([-1.15, 0.0]), np.array(-0.6)
+    layers = [
+        _in_space(wire, u, v, lift(losses), "the loss"),
+        _in_space(wire, u.T, v.T, lift(losses).T, "the loss"),
+        _in_space(labels(0, 0, ["x", "y"]), *ends),
+    ]
+
+    clock = charts.start_clock(race)
+    paths = charts.at_frames(clock, [racer.trace.weights for racer in race.racers])
+    across, along = np.clip((paths - surface.centre) / surface.radius, -9, 9).transpose(2, 0, 1)
+    heights = lift(charts.at_frames(clock, [racer.trace.losses for racer in race.racers]))
+    looks = charts.looks([racer.entry for racer in race.racers])
+    for layer in (
+        line(0, 0, since=clock.frames, **looks),
+        points(0, 0, size=80, only=clock.frames, **looks),
+    ):
+        layers.append(_in_space(layer, across, along, heights, "its path"))
+
+    main, side = st.columns([3, 2])
+    with main:
+        chart(
+            "Drag to turn the surface",
+            Axis("", limits=(-1.45, 1.45)),
+            Axis("", limits=(-1.15, 1.25)),
+            layers,
+            alt="A wireframe of the loss in three dimensions, with each optimizer's path on it.",
+            height=MAIN,
+            true_aspect=True,
+            table=lambda: charts.traces(race),
+            params=_TURNS,
+        )
+    with side:
+        charts.loss_chart(clock, race)
+        charts.size_chart(clock, race)
+    words.standings(race)
+
+
+VIEW = View(
+    question="What does the landscape look like?",
+    ask=ask,
+    compute=run,
+    verdict=words.verdict,
+    show=show,
+    explain=words.explain,
+    sources=words.sources,
+    script=words.script,
+    presets={name: {"problem": name} for name in ("Saddle", "Several minima", "Cliff", "Ring")},
+)

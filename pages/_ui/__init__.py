@@ -1,0 +1,1 @@
+"""What the pages share: router, view layout, controls, player, charts and theme."""

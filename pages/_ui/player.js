@@ -1,0 +1,74 @@
+// Plays a run that the charts already hold. They read the frame from the root element's `value`
+// whenever it fires a "tick" event, so playing asks nothing of the server.
+
+const root = document.documentElement;
+const SECONDS_PER_RUN = 8;
+const LEAST_FRAMES_PER_SECOND = 1.25;
+
+if (!root.player) {
+  root.player = { position: 0, speed: 1, playing: false, run: null };  // Outlives each rerun.
+  // A chart that has just been drawn writes back the value it saw, which may be out of date.
+  Object.defineProperty(root, "value", { get: () => Math.floor(root.player.position), set() {} });
+}
+
+export default function ({ parentElement, data }) {
+  const state = root.player;
+  const [play, back, forward, scrub, readout, speed] = parentElement.querySelector(".player").children;
+  const last = data.labels.length - 1;
+  const pace = Math.max(last / SECONDS_PER_RUN, LEAST_FRAMES_PER_SECOND);
+  let shown = null;
+
+  function show() {
+    if (shown === root.value) return;
+    shown = scrub.value = root.value;
+    readout.textContent = data.labels[shown];
+    scrub.setAttribute("aria-valuetext", data.labels[shown]);
+    root.dispatchEvent(new Event("tick"));
+  }
+
+  function advance(now, before) {
+    if (!play.isConnected) return;
+    // A hidden tab gets no frames, so a long gap is not made up for.
+    state.position += Math.min((now - before) / 1000, 0.1) * pace * state.speed;
+    if (state.position >= last) return stopAt(last);
+    show();
+    state.request = requestAnimationFrame((next) => advance(next, now));
+  }
+
+  function setPlaying(playing) {
+    state.playing = playing;
+    play.setAttribute("aria-label", (play.title = playing ? "Pause" : "Play"));
+    cancelAnimationFrame(state.request);
+    if (playing) state.request = requestAnimationFrame((now) => advance(now, now));
+    show();
+  }
+
+  function stopAt(frame) {
+    state.position = Math.max(0, Math.min(frame, last));
+    state.untouched = false;
+    setPlaying(false);
+  }
+
+  play.onclick = () => {
+    if (!state.playing && (state.untouched || root.value === last)) state.position = 0;
+    state.untouched = false;
+    setPlaying(!state.playing);
+  };
+  back.onclick = () => stopAt(root.value - 1);
+  forward.onclick = () => stopAt(root.value + 1);
+  scrub.oninput = () => stopAt(Number(scrub.value));
+  speed.onchange = () => (state.speed = Number(speed.value));
+
+  scrub.max = last;
+  scrub.setAttribute("aria-label", data.name);
+  speed.value = state.speed;
+  readout.style.minWidth = `${Math.max(...data.labels.map((label) => label.length))}ch`;
+  if (state.run !== data.run) {
+    // A new run opens on its finished picture, unless it was asked to play.
+    const moving = data.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    Object.assign(state, { run: data.run, playing: moving, untouched: !moving });
+    state.position = moving ? 0 : data.rest;
+  }
+  state.position = Math.min(state.position, last);
+  setPlaying(state.playing);
+}

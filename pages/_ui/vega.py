@@ -1,0 +1,181 @@
+"""Turn axes and layers into a Vega-Lite chart.
+
+Everything that differs between runs (ranges, ticks, colours, names) travels in the data. The
+specification then stays the same, so the browser updates a chart in place and does not rebuild it.
+Users' text is only ever a value in that data, never a field name or part of an expression.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from .axes import Axis
+from .marks import Layer
+
+Spec = dict[str, Any]
+
+_WINDOW = "data('window')[0]"
+_PLACES = {"x": ("x", "x2", "x0"), "y": ("y", "y2", "y0")}
+_CLOCK = {"name": "clock", "value": 0, "bind": {"element": "html", "event": "tick"}}
+_POINTER = {
+    "name": "pointer",
+    "value": {"x": 0, "y": 0},
+    "on": [
+        {
+            "events": "pointermove, pointerdown",
+            "update": "{x: invert('x', x()), y: invert('y', y())}",
+        }
+    ],
+}
+_FILTERS = {"since": "datum.since <= clock", "only": "datum.only == clock"}
+
+
+def specification(
+    x: Axis, y: Axis, layers: Sequence[Layer], *, true_aspect: bool, params: Sequence[Spec] = ()
+) -> Spec:
+    axes = {"x": x, "y": y}
+    window: dict[str, Any] = {}
+    for name, axis in axes.items():
+        window |= _range(name, axis, layers)
+    datasets = {f"layer{i}": _table(layer, axes, window) for i, layer in enumerate(layers)}
+    # The axes hang on an empty first layer, so no other layer has to repeat them.
+    frame = {
+        "data": {"name": "window"},
+        "mark": {"type": "point", "size": 0},
+        "encoding": {name: _channel(name, axis, true_aspect) for name, axis in axes.items()},
+    }
+    return {
+        "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
+        "params": [_CLOCK, _POINTER, *params],
+        "layer": [frame, *map(_layer, datasets, layers)],
+        "padding": {"left": 2, "top": 6, "right": 10, "bottom": 2},
+        "config": {
+            "aria": False,
+            "axis": {"titlePadding": 6, "labelPadding": 3, "titleFontSize": 12},
+        },
+        "usermeta": {"embedOptions": {"renderer": "svg"}},  # Text takes its colour from the page.
+    }
+
+
+def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
+    places = [
+        layer.columns[place].ravel()
+        for layer in layers
+        for place in _PLACES[name]
+        if layer.fits and place in layer.columns
+    ]
+    values = np.concatenate([np.zeros(0), *places])
+    low, high = axis.span(values)
+    ticks, words = axis.ticks(low, high, floored=axis.scale == "log" and bool((values < low).any()))
+    return {
+        f"{name}_low": low,
+        f"{name}_high": high,
+        f"{name}_title": axis.title,
+        f"{name}_ticks": "\n".join(f"{tick:.6g}" for tick in ticks),
+        f"{name}_words": "\n".join(" ".join(word.split()) for word in words),
+    }
+
+
+def _channel(name: str, axis: Axis, true_aspect: bool) -> Spec:
+    low, high = f"{_WINDOW}.{name}_low", f"{_WINDOW}.{name}_high"
+    domain = f"[{low}, {high}]"
+    if true_aspect:  # The range widens along whichever side has pixels to spare.
+        per_pixel = (
+            f"max(({_WINDOW}.x_high - {_WINDOW}.x_low) / max(width, 1), "
+            f"({_WINDOW}.y_high - {_WINDOW}.y_low) / max(height, 1))"
+        )
+        half = f"{per_pixel} * {'width' if name == 'x' else 'height'} / 2"
+        domain = f"[({low} + {high}) / 2 - {half}, ({low} + {high}) / 2 + {half}]"
+    guide: Spec = {
+        "title": axis.title or None,
+        "grid": not (true_aspect or axis.names) and name == "y",
+        "labelOverlap": "greedy" if name == "x" or len(axis.names) > 20 else False,
+        "labelSeparation": 6 if name == "x" else 0,
+        "labelLimit": 120,
+        "labelFlush": not axis.names and name == "x",
+    }
+    usual = (
+        "datum.value == 0 || inrange(abs(datum.value), [1e-3, 99999])"
+        " ? format(datum.value, ',.6~r') : format(datum.value, '.2~e')"
+    )
+    if axis.names or axis.scale != "linear":
+        ticks, words = (f"split({_WINDOW}.{name}_{part}, '\\n')" for part in ("ticks", "words"))
+        guide["values"] = {"expr": ticks}
+        guide["labelExpr"] = f"{words}[indexof({ticks}, '' + datum.value)]"
+    else:
+        guide["labelExpr"] = usual
+        guide["tickCount"] = {"expr": "ceil(width / 90)" if name == "x" else "ceil(height / 50)"}
+        guide["tickMinStep"] = int(axis.whole)
+    if name == "y":
+        guide["minExtent"] = 34  # So the plot keeps its width as the labels change.
+    shown = guide if axis.title or axis.names else None
+    scale = {
+        "type": axis.scale,
+        "domain": {"expr": domain},
+        "reverse": axis.reverse,
+        "nice": False,
+    } | ({} if axis.scale == "log" else {"zero": False})
+    return {"field": f"{name}_low", "type": "quantitative", "scale": scale, "axis": shown}
+
+
+def _layer(dataset: str, layer: Layer) -> Spec:
+    columns = layer.columns
+    encoding: Spec = {c: {"field": c, "type": "quantitative"} for c in "xy" if c in columns}
+    encoding |= {c: {"field": c} for c in ("x2", "y2", "text", "url") if c in columns}
+    mark = layer.mark | {"clip": layer.mark["type"] != "text"}
+    if "url" in columns:
+        pass
+    elif columns["colour"].ndim:
+        encoding["color"] = {"field": "colour", "type": "nominal", "scale": None}
+    else:
+        mark["color"] = str(columns["colour"])
+    joined = mark["type"] in ("line", "area")
+    if joined and (splits := [c for c in ("series", "group") if c in columns and columns[c].ndim]):
+        encoding["detail"] = [{"field": c, "type": "nominal"} for c in splits]
+    if mark["type"] not in ("text", "image"):
+        mark["tooltip"] = {"expr": _tooltip(layer, "pointer" if joined else "datum")}
+    filters = [{"filter": test} for column, test in _FILTERS.items() if column in columns]
+    spec = {"data": {"name": dataset}, "mark": mark, "encoding": encoding}
+    return spec | layer.extra | {"transform": filters + layer.extra.get("transform", [])}
+
+
+def _tooltip(layer: Layer, source: str) -> str:
+    parts = [f"datum.{c}" for c in ("series", "tip") if c in layer.columns]
+    if "tip" not in layer.columns:
+        box = layer.mark["type"] == "rect"
+        parts += [
+            f"{_WINDOW}.{c}_title + ' ' + format({source}.{c + '2' * box}, '.3~g')"
+            for c in "xy"
+            if c in layer.columns
+        ]
+    return " + ' · ' + ".join(parts)
+
+
+def _table(layer: Layer, axes: dict[str, Axis], window: dict[str, Any]) -> Any:
+    """The layer's rows in few bytes: float32 places, small integers and text by dictionary."""
+    shape = np.broadcast_shapes(*(values.shape for values in layer.columns.values()))
+
+    def flat(values: NDArray[Any]) -> NDArray[Any]:
+        return np.broadcast_to(values, shape).ravel()
+
+    arrays = {}
+    for column, values in layer.columns.items():
+        if name := next((name for name in axes if column in _PLACES[name]), None):
+            values = axes[name].drawable(values, window[f"{name}_low"], window[f"{name}_high"])
+            arrays[column] = pa.array(flat(values))
+        elif column == "colour" and not values.ndim:
+            continue
+        elif values.dtype.kind in "UO":
+            words, codes = np.unique(values.astype(str), return_inverse=True)
+            kind = np.int8 if len(words) < 128 else np.int32
+            arrays[column] = pa.DictionaryArray.from_arrays(
+                flat(codes.astype(kind)), words.tolist()
+            )
+        else:
+            arrays[column] = pa.array(
+                flat(values.astype(np.float32 if values.dtype.kind == "f" else np.int16))
+            )
+    return pa.table(arrays)

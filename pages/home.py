@@ -1,0 +1,31 @@
+import streamlit as st
+
+from core.experiments.race import race
+from core.experiments.race.track import Track
+from pages._race import charts
+from pages._race.race import draw_map
+from pages._ui.caching import computed
+from pages._ui.router import COURSE, link, main
+
+
+def page() -> None:
+    st.title("Descent Lab", anchor=False)
+    st.markdown(
+        "See how models learn, why they overfit and what cures it, then fit an honest one to your own table."
+    )
+    stage, course = st.columns([3, 2], gap="large")
+    with stage:
+        result = computed(race.run, race.Settings(Track(steps=200)))
+        draw_map(charts.start_clock(result, autoplay=True), result, clickable=False)
+    with course, st.container(key="course", gap=None):
+        st.header("The course, in order", anchor=False)
+        for place, (name, lesson) in enumerate(COURSE.items(), start=1):
+            st.page_link(
+                link(name),
+                label=f"**{place}. {lesson.title}**  \n{lesson.summary}",
+                width="stretch",
+            )
+
+
+if __name__ == "__main__":
+    main()
