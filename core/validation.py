@@ -13,7 +13,7 @@ from .losses import CrossEntropy, Loss, MarginLoss, Squared
 from .solvers.chunks import is_chunked, split_chunks
 from .solvers.problem import Problem
 from .solvers.results import Path, issue
-from .solvers.sample import EPS, Rows, TallSample, as_table, is_tall, summarize
+from .solvers.sample import EPS, Rows, TallSample, as_table, is_tall
 from .splits import Split, as_splits
 
 __all__ = ["CrossValidation", "as_splits", "cross_validate_path"]
@@ -157,12 +157,12 @@ def _separate_folds(problem: Problem, rows: Rows, splits: list[Split]) -> Folds:
 def _tall_folds(problem: Problem, rows: Rows, splits: list[Split]) -> tuple[Path, Folds]:
     """Read X once: a training fold's products are those of all rows less those held out."""
     X, y, origin = rows.X, rows.y, rows.origin()
-    held = (Rows(X, y, test).products(origin) for _, test in splits)
+    held = (problem.products(Rows(X, y, test), origin) for _, test in splits)
     if len(splits) * rows.features <= rows.count and _partition([t for _, t in splits], rows.count):
         kept = list(held)
         total, held = np.sum(kept, axis=0), (products for products in kept)
     else:
-        total = rows.products(origin)
+        total = problem.products(rows, origin)
     path = problem.fit_sample(TallSample(rows, origin, total), rows)
     problem = problem.at(path.lams)
 
@@ -173,7 +173,7 @@ def _tall_folds(problem: Problem, rows: Rows, splits: list[Split]) -> tuple[Path
             # Subtraction leaves only rounding error of a column that is constant in this fold.
             faint = sample.variance * sample.count < 1e-4 * total.diagonal()[:-1]
             sound = not faint.any() and _partition([train, test], rows.count)
-            fold = problem.fit_sample(sample if sound else summarize(training))
+            fold = problem.fit_sample(sample if sound else problem.summarize(training))
             losses = _from_products(fold, origin, products)
             if losses is None:
                 losses = _held_out(fold, problem.loss, Rows(X, y, test))

@@ -6,7 +6,6 @@ the penalty, and repeat. Along a path the set changes little, and its Cholesky f
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from ..checks import Array
 from ..regularizers import Regularizer
 from . import cholesky
 from .bridge import FAST, kernel
+from .products import add_rows
 from .sample import EPS, Flags, Indices
 
 TOLERANCE = 1e-8  # The slope that counts as zero, as a share of the L1 penalty's.
@@ -35,13 +35,19 @@ class Quadratic:
     def hessian(self) -> Array:
         return self._hessian[: len(self.members), : len(self.members)]
 
+    def times(self, w: Array) -> Array:
+        """Hw."""
+        product = np.zeros(len(w))
+        add_rows(self._hessian, w.nonzero()[0], w, product)
+        return product
+
     def replace(self, hessian: Array) -> None:
         """Take a new H. The weights stay, as the next start."""
         self.hessian[:] = hessian
         self._ridge = -1.0
 
-    def extend(self, new: Indices, rows_of_hessian: Callable[[Indices, Indices], Array]) -> None:
-        """Add penalised variables at 0. The function is given them and all the members."""
+    def extend(self, new: Indices, rows: Array) -> None:
+        """Add penalised variables at 0, given their rows of H over the old members and the new."""
         old, size = len(self.members), len(self.members) + len(new)
         if size > len(self._hessian):
             room = max(2 * size, 64) | 8  # An odd number of cache lines a row avoids conflicts.
@@ -53,7 +59,6 @@ class Quadratic:
         self.members = np.concatenate([self.members, new])
         self.weights = np.concatenate([self.weights, np.zeros(len(new))])
         self.penalised = np.concatenate([self.penalised, np.ones(len(new))])
-        rows = rows_of_hessian(new, self.members)
         self._hessian[old:size, :size] = rows
         self._hessian[:old, old:size] = rows[:, :old].T
 
@@ -67,6 +72,12 @@ class Quadratic:
             np.zeros((7, len(self.members))), path, optimal,
         )  # fmt: skip
         return path, optimal
+
+
+def most_urgent(urgency: Array, most: int) -> Indices:
+    """Where `urgency` is above 1, or the `most` highest of those places."""
+    places = (urgency > 1).nonzero()[0]
+    return places[np.argpartition(-urgency[places], most)[:most]] if len(places) > most else places
 
 
 @kernel(fastmath=FAST)
@@ -98,7 +109,7 @@ def _follow(
                 slope[j] = gradient[j]
                 if strength > 0:
                     slope[j] = strength * unit.subgradient(w[j], gradient[j] / strength)
-                allowed = TOLERANCE * lam * unit.l1 + rounding * spread[j]
+                allowed = TOLERANCE * strength * unit.l1 + rounding * spread[j]
                 allowed += 8 * EPS * abs(linear[j])
                 if abs(slope[j]) <= allowed:
                     slope[j] *= signs[j] != 0
@@ -174,7 +185,4 @@ def _gradient(
     """Hw − c, from the active rows of H alone."""
     for j in range(len(w)):
         out[j] = -linear[j]
-    for i in range(size):
-        row, weight = hessian[active[i]], w[active[i]]
-        for j in range(len(w)):
-            out[j] += weight * row[j]
+    add_rows(hessian, active[:size], w, out)

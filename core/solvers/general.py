@@ -11,6 +11,7 @@ from .newton import Newton
 from .ridge import singular_spectrum
 from .sample import Design, Flags
 
+TIGHT, LOOSE = 1e-15, 3e-8
 HINGE_ROUNDS = 200
 
 
@@ -53,10 +54,9 @@ class General:
         columns = self._columns()
         self.penalised = np.ones(len(columns))
         self.penalised[-1] = not design.fit_intercept
-        self.fit = Newton(columns, targets - self.level, self.penalised, l1_ratio)
+        self.fit = Newton(columns, targets - self.level, loss, self.penalised, l1_ratio)
         self.multipliers = np.zeros(design.count)
-        self.fit.use(loss, 1.0)
-        self._solve(1e100)
+        self._solve(1e100, TIGHT)
         self.steepest = float(np.abs(self.fit.gradient * self.fit.penalised).max())
 
     def _columns(self) -> Array:
@@ -72,12 +72,12 @@ class General:
         columns[-1] = design.fit_intercept
         return columns
 
-    def solve(self, lams: Array) -> tuple[Array, Array, Flags]:
+    def solve(self, lams: Array, tolerances: Array) -> tuple[Array, Array, Flags]:
         """The weights, the scores at the mean of X, and the verdicts, for the falling `lams`."""
         found = np.zeros((len(lams), *self.fit.weights.shape))
         optimal = np.zeros(len(lams), dtype=np.bool_)
         for i, lam in enumerate(lams):
-            optimal[i] = self._solve(float(lam))
+            optimal[i] = self._solve(float(lam), float(tolerances[i]))
             found[i] = self.fit.weights
         if found.ndim == 3:  # Softmax is blind to what all classes share.
             shared = found.mean(axis=1, keepdims=True)
@@ -85,28 +85,29 @@ class General:
         weights = found[..., :-1] if self.axes is None else found[..., :-1] @ self.axes
         return weights, found[..., -1] + self.level, optimal
 
-    def _solve(self, lam: float) -> bool:
+    def _solve(self, lam: float, tolerance: float) -> bool:
         if isinstance(self.loss, Hinge):
             return self._solve_hinge(lam)
         if isinstance(self.loss, Huber):
             self._approach_huber(self.loss, lam)
-        return self.fit.solve(lam)
+        return self.fit.solve(lam, tolerance)
 
     def _approach_huber(self, loss: Huber, lam: float) -> None:
         """Narrow δ by stages, since Newton steps need rows inside it to see any curvature."""
         delta = float(np.median(np.abs(self.fit.scores - self.fit.targets)))
-        while delta > 4 * loss.delta:
+        while delta > 30 * loss.delta:
             self.fit.use(Huber(delta), 2.0)
-            self.fit.solve(lam * delta / loss.delta, tolerance=1e-2)
+            self.fit.solve(lam * delta / loss.delta, 1e-4)
             delta /= 8
-        self.fit.use(loss, 2.0)
+        if self.fit.loss is not loss:
+            self.fit.use(loss, 2.0)
 
     def _solve_hinge(self, lam: float) -> bool:
         fit, width = self.fit, 0.1
         penalty = ElasticNet(lam, fit.unit.l1_ratio)
         for _ in range(HINGE_ROUNDS):
             fit.use(RoundedHinge(self.multipliers, width), 1 / width)
-            solved = fit.solve(lam, tolerance=1e-6)
+            solved = fit.solve(lam, 1e-12)
             self.multipliers = -fit.targets * fit.slopes
             hinge = self.loss.value(fit.scores, fit.targets)
             gap = np.mean(hinge - self.multipliers * (1 - fit.targets * fit.scores))

@@ -6,10 +6,12 @@ from ..checks import Array
 from ..losses import Squared
 from ..regularizers import ElasticNet
 from .accelerated import accelerate, most_members
-from .active_set import TOLERANCE, Quadratic
+from .active_set import TOLERANCE, Quadratic, most_urgent
+from .products import add_rows, inner
 from .sample import EPS, Design, Flags, Indices
 
-BATCH = 10  # This many λ are checked against all the columns in one matrix product.
+BATCH = 12  # This many λ are checked against all the columns in one matrix product.
+MARGIN = 0.85  # A column is taken in when its pull is foretold to reach this share of λ.
 CANCELLATION = 1e3  # Terms this much larger than y leave the Gram matrix too few digits.
 
 
@@ -21,7 +23,8 @@ class Lasso:
         gram = design.gram()
         if gram is None:
             self.columns, self.target = design.unscaled()
-            self.hessian, self.correlations = None, self._pull(self.target)
+            self.hessian = None
+            self.correlations = self._pull(self.target[None], np.arange(design.features))[0]
         else:
             self.hessian, self.correlations = 2 * gram[0], 2 * gram[1]
         self.steepest = float(np.abs(self.correlations).max()) * (design.target_spread > 0)
@@ -48,53 +51,51 @@ class Lasso:
                     weights[i], optimal[i] = solve_by_qr(root, target, penalty, start)
         return weights, optimal
 
-    def _pull(self, residuals: Array) -> Array:
-        """The loss's slope by every weight, negated."""
-        pull: Array = residuals @ self.columns.T
-        pull *= self.design.factor * (2 / self.design.count)
-        return pull
+    def _pull(self, residuals: Array, features: Indices) -> Array:
+        """The loss's slope by the weights of `features`, negated, for each row of residuals."""
+        scale = self.design.factor[features] * (2 / self.design.count)
+        return inner(residuals, self.columns, features) * scale
+
+    def _residuals(self, weights: Array) -> Array:
+        residuals = np.tile(self.target, (len(weights), 1))
+        for w, residual in zip(weights * -self.design.factor, residuals, strict=True):
+            add_rows(self.columns, (w != 0).nonzero()[0], w, residual)
+        return residuals
 
     def _solve_wide(self, lams: Array) -> tuple[Array, Flags]:
-        """Solve on the likely columns alone, check on all, and take in those that were missed."""
-        design, unit = self.design, self.unit
+        """Solve on the likely columns alone, check the others, and take in any that were missed."""
+        design, thresholds = self.design, self.unit.l1 * lams
         weights = np.zeros((len(lams), design.features))
         optimal = np.zeros(len(lams), dtype=np.bool_)
         problem = Quadratic(np.arange(0), np.zeros((0, 0)), np.zeros(0))
-        limit = most_members(design.count, design.features)
-        chosen = np.empty((min(limit, design.features), len(self.target)))
-        outside = np.ones(design.features)
         rounding = 8 * EPS * design.spread * design.target_spread
-
-        def hessian_rows(new: Indices, members: Indices) -> Array:
-            block = chosen[len(members) - len(new) : len(members)]
-            np.multiply(self.columns[new], design.factor[new, None], out=block)
-            return (block * (2 / design.count)) @ chosen[: len(members)].T
-
-        done, urgency = 0, np.abs(self.correlations) / (unit.l1 * lams[:BATCH][-1])
+        outside = np.arange(design.features)
+        urgency = np.abs(self.correlations) / thresholds[:BATCH][-1]
+        done = 0
         while done < len(lams):
-            new = np.flatnonzero(urgency * outside > 1)
-            most = max(64, np.count_nonzero(problem.weights))
-            if len(new) > most:
-                new = new[np.argpartition(-urgency[new], most)[:most]]
-            if len(problem.members) + len(new) > limit:
+            new = most_urgent(urgency, max(64, np.count_nonzero(problem.weights)))
+            if len(problem.members) + len(new) > most_members(design.count, design.features):
+                self._solve_crowded(lams, weights, optimal, done)
                 break
-            problem.extend(new, hessian_rows)
-            members, outside[new] = problem.members, 0
-            batch = lams[done : done + BATCH]
-            found, solved = problem.solve(self.correlations[members], batch, unit)
-            pull = np.abs(self._pull(self.target - found @ chosen[: len(members)]))
-            pull -= rounding
-            pull *= outside
-            missed = pull.max(axis=1) > (1 + TOLERANCE) * unit.l1 * batch
-            good = int(missed.argmax()) if missed.any() else len(batch)
-            weights[done : done + good, members] = found[:good]
-            optimal[done : done + good] = solved[:good]
+            new, outside = outside[new], np.delete(outside, new)
+            members = np.concatenate([problem.members, new])
+            problem.extend(new, self._pull(self.columns[new] * design.factor[new, None], members))
+
+            batch = slice(done, done + BATCH)
+            found = problem.solve(self.correlations[members], lams[batch], self.unit)
+            weights[batch, members], optimal[batch] = found
+            pull = self._pull(self._residuals(weights[batch]), outside)
+            reach = np.abs(pull) - rounding[outside]
+            missed = reach.max(axis=1, initial=0) > (1 + TOLERANCE) * thresholds[batch]
+            good = int(missed.argmax()) if missed.any() else len(pull)
+
+            # Pulls are piecewise linear in λ, so a line through the last two foretells the next.
+            known, ahead = thresholds[batch][-2:], thresholds[: done + good + BATCH][-1]
+            lead = (known[-1] - ahead) / (known[0] - known[-1]) if len(known) == 2 else 0.0
+            urgency = np.abs(pull[-1] + lead * (pull[-1] - pull[-len(known)])) / (MARGIN * ahead)
+            if good < len(pull):
+                urgency = np.maximum(urgency, reach[good] / (MARGIN**2 * thresholds[done + good]))
             done += good
-            urgency = pull[-1] / (unit.l1 * lams[done : done + BATCH].min(initial=batch[-1]))
-            if good < len(batch):
-                urgency = np.maximum(urgency, pull[good] / (unit.l1 * batch[good]))
-        if done < len(lams):
-            self._solve_crowded(lams, weights, optimal, done)
         return weights, optimal
 
     def _solve_crowded(self, lams: Array, weights: Array, optimal: Flags, first: int) -> None:

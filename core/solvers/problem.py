@@ -10,7 +10,7 @@ from ..data import as_floats
 from ..losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge
 from .results import Path
 from .ridge import decompose, refine
-from .sample import CentredSample, Design, Flags, Rows, Sample, summarize
+from .sample import CentredSample, Design, Flags, Rows, Sample, TallSample, is_tall
 
 LOSSES = (Squared, Huber, Logistic, Hinge, SquaredHinge, CrossEntropy)
 GRID = np.linspace(0, 1, 100)
@@ -47,9 +47,28 @@ class Problem:
         l1_ratio = check_number("l1_ratio", l1_ratio, at_least=0, at_most=1)
         return cls(loss, l1_ratio, lams, bool(standardize), bool(fit_intercept))
 
+    @property
+    def is_ridge(self) -> bool:
+        """Whether there is no L1 penalty. Then the squared loss needs nothing compiled."""
+        return self.l1_ratio == 0 or (self.lams is not None and not self.lams.any())
+
+    def products(self, rows: Rows, origin: Array) -> Array:
+        if self.is_ridge:
+            return rows.products(origin)
+        from .products import shifted_products
+
+        return shifted_products(rows, origin)
+
+    def summarize(self, rows: Rows) -> Sample:
+        """One pass over the rows, in the form that suits their shape."""
+        if not is_tall(rows.count, rows.features):
+            return CentredSample(rows)
+        origin = rows.origin()
+        return TallSample(rows, origin, self.products(rows, origin))
+
     def fit(self, rows: Rows) -> Path:
         if isinstance(self.loss, Squared):
-            return self.fit_sample(summarize(rows), rows)
+            return self.fit_sample(self.summarize(rows), rows)
         sample = CentredSample(Rows(rows.X, np.zeros(len(rows.X)), rows.index))
         targets = rows.y if rows.index is None else rows.y[..., rows.index]
         return self._fit_general(Design(sample, self.standardize, self.fit_intercept), targets)
@@ -57,7 +76,7 @@ class Problem:
     def fit_sample(self, sample: Sample, rows: Rows | None = None) -> Path:
         """Fit the squared loss. Given the `rows` too, a fit at λ = 0 gets its last digits right."""
         design = Design(sample, self.standardize, self.fit_intercept)
-        if self.l1_ratio == 0 or (self.lams is not None and not self.lams.any()):
+        if self.is_ridge:
             lams = self._grid(design, 0.0)
             scaled = decompose(design, float(lams.min())).weights(lams)
             optimal = np.ones(len(lams), dtype=np.bool_)
@@ -80,11 +99,9 @@ class Problem:
         return Path(lams, weights, intercepts, optimal, notes=_unconverged(lams, optimal))
 
     def _fit_general(self, design: Design, targets: Array) -> Path:
-        from .general import General
+        from .general import LOOSE, TIGHT, General
 
-        l1_ratio, lams = self.l1_ratio, self.lams
-        if lams is not None and not lams.any():
-            l1_ratio = 0.0
+        l1_ratio = 0.0 if self.is_ridge else self.l1_ratio
         # Ridge does not mind a rotation, and principal axes are few and well conditioned.
         rotate = l1_ratio == 0 and (
             design.features > design.count
@@ -96,7 +113,9 @@ class Problem:
         rungs, places = _ladder(lams, top, 0.3 if l1_ratio else 0.01)
         if not lams.all():
             rungs, places = np.append(rungs, 0.0), np.where(lams == 0, len(rungs), places)
-        scaled, centre_scores, optimal = (found[places] for found in solver.solve(rungs))
+        tolerances = np.full(len(rungs), LOOSE)
+        tolerances[places] = np.where((len(lams) <= 20) | (lams == 0), TIGHT, LOOSE)
+        scaled, centre_scores, optimal = (part[places] for part in solver.solve(rungs, tolerances))
         notes = _unconverged(lams, optimal)
         if isinstance(self.loss, Logistic | CrossEntropy) and rungs[-1] < solver.steepest / 999:
             apart = np.all(self.loss.value(solver.fit.scores, targets) < np.log(2))

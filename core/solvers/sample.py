@@ -84,11 +84,10 @@ class Rows:
         columns = np.empty((self.features + 1, self.count))
         first = 0
         for X, y in self.blocks():
-            columns[:-1, first : first + len(X)] = X.T
-            columns[-1, first : first + len(X)] = y
+            np.subtract(X.T, origin[:-1, None], out=columns[:-1, first : first + len(X)])
+            columns[-1, first : first + len(X)] = y - origin[-1]
             first += len(X)
-        columns -= origin[:, None]
-        shift = columns @ np.full(self.count, 1 / self.count)
+        shift = np.einsum("ij->i", columns) / self.count
         columns -= shift[:, None]
         return origin + shift, columns
 
@@ -139,14 +138,6 @@ class CentredSample(Sample):
 
     def columns(self) -> Array:
         return self._columns
-
-
-def summarize(rows: Rows) -> Sample:
-    """One pass over the rows, in the form that suits their shape."""
-    if not is_tall(rows.count, rows.features):
-        return CentredSample(rows)
-    origin = rows.origin()
-    return TallSample(rows, origin, rows.products(origin))
 
 
 class Design:

@@ -1,0 +1,180 @@
+"""Compiled matrix products for thin matrices.
+
+BLAS repacks both factors before it multiplies them, which costs as much as the product when one
+side has few rows. These loops read the rows where they lie, and can skip some.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from ..checks import Array
+from .bridge import FAST, kernel
+from .sample import Indices, Rows
+
+BLAS_ABOVE = 600  # With this many rows on both sides, repacking pays.
+DEPTH = 392  # Numbers taken from each row at a time: 49 cache lines, so rows do not collide.
+
+
+def inner(left: Array, right: Array, chosen: Indices | None = None) -> Array:
+    """left @ right[chosen].T."""
+    if len(left) > BLAS_ABOVE:
+        return left @ (right if chosen is None else right[chosen]).T
+    chosen = np.arange(len(right)) if chosen is None else chosen
+    out = np.zeros((len(left) + 2, len(chosen) + 3))
+    _add_inner(left, right, chosen, False, out)
+    return out[:-2, :-3]
+
+
+def weighted_gram(columns: Array, features: Indices, weights: Array, classes: Indices) -> Array:
+    """AAᵀ for A = columns[features] * weights[classes], without holding all of A."""
+    size, buffer = len(features), _aligned(len(features))
+    out = np.zeros((size + 2, size + 3))
+    for start in range(0, columns.shape[1], DEPTH):
+        _weigh(columns, features, weights, classes, start, buffer)
+        _add_gram(buffer, out)
+    return _mirror(out[:size, :size])
+
+
+def shifted_products(rows: Rows, origin: Array) -> Array:
+    """`Rows.products`, faster on a large table. Pieces of it go to threads of their own."""
+    size = rows.features + 2
+    work = rows.count * size * (size + 30)
+    if work < 2e7 or size > BLAS_ABOVE or np.isfortran(rows.X):
+        return rows.products(origin)
+
+    def piece(index: Indices) -> Array:
+        buffer, out = _aligned(size), np.zeros((size + 2, size + 3))
+        for start in range(0, len(index), DEPTH):
+            part = index[start : start + DEPTH]
+            if rows.X.dtype == np.float64 and rows.X.flags.c_contiguous:
+                _shift(_frozen(rows.X), part, rows.y[part], origin, buffer)
+            else:
+                block = _frozen(np.ascontiguousarray(rows.X[part], dtype=np.float64))
+                _shift(block, np.arange(len(part)), rows.y[part], origin, buffer)
+            _add_gram(buffer, out)
+        return out[:size, :size]
+
+    # The pieces depend on the table alone, so that the sum's rounding does too.
+    index = np.arange(rows.count) if rows.index is None else rows.index
+    pieces = np.array_split(index, 2 ** min(4, max(0, int(np.log2(work / 2e8)))))
+    if len(pieces) == 1:
+        total = piece(index)
+    else:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            total = np.sum(list(pool.map(piece, pieces)), axis=0)
+    rows.check_finite(total.diagonal())
+    return _mirror(total)
+
+
+def _frozen(array: Array) -> Array:
+    """A read-only view, so that one compiled version serves writable and read-only input."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def _aligned(rows: int) -> Array:
+    """A buffer whose rows start on cache lines."""
+    flat = np.empty(rows * DEPTH + 8)
+    return flat[-flat.ctypes.data % 64 // 8 :][: rows * DEPTH].reshape(rows, DEPTH)
+
+
+def _mirror(upper: Array) -> Array:
+    return np.where(np.tri(len(upper), dtype=np.bool_), upper.T, upper)
+
+
+def _add_gram(block: Array, out: Array) -> None:
+    if len(block) > BLAS_ABOVE:
+        out[:-2, :-3] += block @ block.T
+    else:
+        _add_inner(block, block, np.arange(len(block)), True, out)
+
+
+@kernel(fastmath=FAST)
+def _add_inner(left: Array, right: Array, chosen: Indices, upper: bool, out: Array) -> None:
+    """Add the rows' inner products to `out`, or only its upper triangle.
+
+    Twelve sums at once stay in registers and share their loads. At the edges the last row is
+    repeated, into spare rows and columns of `out`.
+    """
+    last_left, last_right = len(left) - 1, len(chosen) - 1
+    for j in range(0, len(chosen), 4):
+        j0, j1 = chosen[j], chosen[j + (j < last_right)]
+        j2, j3 = chosen[j + 2 * (j + 1 < last_right)], chosen[j + 3 * (j + 2 < last_right)]
+        for i in range(0, j + 4 if upper and j + 4 < len(left) else len(left), 3):
+            i1, i2 = i + (i < last_left), i + 2 * (i + 1 < last_left)
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = c0 = c1 = c2 = c3 = 0.0
+            for k in range(left.shape[1]):
+                a, b, c = left[i, k], left[i1, k], left[i2, k]
+                x = right[j0, k]
+                a0, b0, c0 = a0 + a * x, b0 + b * x, c0 + c * x
+                x = right[j1, k]
+                a1, b1, c1 = a1 + a * x, b1 + b * x, c1 + c * x
+                x = right[j2, k]
+                a2, b2, c2 = a2 + a * x, b2 + b * x, c2 + c * x
+                x = right[j3, k]
+                a3, b3, c3 = a3 + a * x, b3 + b * x, c3 + c * x
+            _add_four(out, i, j, a0, a1, a2, a3)
+            _add_four(out, i + 1, j, b0, b1, b2, b3)
+            _add_four(out, i + 2, j, c0, c1, c2, c3)
+
+
+@kernel(inline=True)
+def _add_four(out: Array, i: int, j: int, a: float, b: float, c: float, d: float) -> None:
+    out[i, j] += a
+    out[i, j + 1] += b
+    out[i, j + 2] += c
+    out[i, j + 3] += d
+
+
+@kernel(fastmath=FAST)
+def add_rows(matrix: Array, chosen: Indices, weights: Array, out: Array) -> None:
+    """out += Σ weights[i] × matrix[i] over the chosen i, four at a time to save on writing."""
+    whole = len(chosen) - len(chosen) % 4
+    for first in range(0, whole, 4):
+        i, j, k, m = chosen[first], chosen[first + 1], chosen[first + 2], chosen[first + 3]
+        a, b, c, d = weights[i], weights[j], weights[k], weights[m]
+        for x in range(len(out)):
+            out[x] += a * matrix[i, x] + b * matrix[j, x] + c * matrix[k, x] + d * matrix[m, x]
+    for rest in range(whole, len(chosen)):
+        i = chosen[rest]
+        a = weights[i]
+        for x in range(len(out)):
+            out[x] += a * matrix[i, x]
+
+
+@kernel
+def _shift(X: Array, index: Indices, y: Array, origin: Array, out: Array) -> None:
+    """Fill `out` with [X[index] − origin, y − origin, 1] transposed, and pad it with zeros."""
+    d, count = X.shape[1], len(index)
+    whole = count - count % 4
+    for i in range(0, whole, 4):  # Four rows at a time write half a cache line.
+        r0, r1, r2, r3 = X[index[i]], X[index[i + 1]], X[index[i + 2]], X[index[i + 3]]
+        for j in range(d):
+            shift = origin[j]
+            out[j, i], out[j, i + 1] = r0[j] - shift, r1[j] - shift
+            out[j, i + 2], out[j, i + 3] = r2[j] - shift, r3[j] - shift
+    for i in range(whole, count):
+        for j in range(d):
+            out[j, i] = X[index[i], j] - origin[j]
+    for i in range(count):
+        out[d, i], out[d + 1, i] = y[i] - origin[d], 1.0
+    for j in range(d + 2):
+        for i in range(count, DEPTH):
+            out[j, i] = 0.0
+
+
+@kernel
+def _weigh(
+    columns: Array, features: Indices, weights: Array, classes: Indices, start: int, out: Array
+) -> None:
+    """Fill `out` with weighted columns from `start` on, and pad it with zeros."""
+    for j in range(len(features)):
+        column = columns[features[j], start : start + DEPTH]
+        weight = weights[classes[j], start : start + DEPTH]
+        for i in range(len(column)):
+            out[j, i] = column[i] * weight[i]
+        for i in range(len(column), DEPTH):
+            out[j, i] = 0.0
