@@ -172,9 +172,9 @@ def _correlated(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:
     if not taken.any() and len(numeric) <= min(300, len(rows) / 5):
         # Variance inflation finds a column that several others make up, such as a total.
         inflation = np.diag(np.linalg.inv(correlations + 1e-9 * np.eye(len(numeric))))
-        members = (inflation > 50) & (np.diag(correlations) > 0)
-        if members.any():
-            yield [numeric[j].column for j in np.flatnonzero(members)]
+        inflation = inflation * np.diag(correlations)  # A constant column has none.
+        if inflation.max() > 50:
+            yield [numeric[j].column for j in np.flatnonzero(inflation > 10)]
 
 
 def _nested(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:

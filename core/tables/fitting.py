@@ -13,7 +13,7 @@ from .features import Encoding, kind_of, level_positions, numbers_of
 from .model import Model
 from .reading import read_table
 from .report import Report
-from .roles import infer_task
+from .roles import MAX_CLASSES, infer_task
 from .scoring import Scores, score_classes, score_numbers
 from .study import Choices, Study, prepare
 from .training import Training
@@ -30,22 +30,29 @@ def fit_file(
     choices: Choices,
     *,
     progress: Progress | None = None,
-    max_cells: int = MAX_CELLS,
     **reading: Any,
 ) -> Report:
     """Read a file with the options of `read_table` in `reading`, and fit it."""
     table = read_table(source, **reading)
     for name in (choices.target, *(reading.get("kinds") or ())):
         check_column(name, list(table.columns))
+    spellings = label_spellings(source, table, choices, **reading)
+    return fit_table(table, choices, progress=progress, spellings=spellings)
+
+
+def label_spellings(
+    source: str | Path | bytes, table: pd.DataFrame, choices: Choices, **reading: Any
+) -> dict[Any, str]:
+    """How `source` writes the class labels that `table` holds as numbers: "01" for 1.0, say."""
     cells = table[choices.target]
-    spellings: dict[Any, str] = {}
     task = choices.task or infer_task(cells, choices.missing_codes)
-    if task == "classification" and kind_of(cells) == "number":
-        kinds = {**(reading.get("kinds") or {}), choices.target: "text"}
-        written = read_table(source, **{**reading, "kinds": kinds})[choices.target]
-        if len(written) == len(cells):
-            spellings = written.groupby(numbers_of(cells)).first().to_dict()
-    return fit_table(table, choices, progress=progress, max_cells=max_cells, spellings=spellings)
+    if task == "regression" or kind_of(cells) != "number" or cells.nunique() > MAX_CLASSES:
+        return {}
+    kinds = {**(reading.get("kinds") or {}), choices.target: "text"}
+    written = read_table(source, **{**reading, "kinds": kinds})[choices.target]
+    return (
+        written.groupby(numbers_of(cells)).first().to_dict() if len(written) == len(cells) else {}
+    )
 
 
 def fit_table(
@@ -59,7 +66,7 @@ def fit_table(
     """Fit a penalised linear model to `table`, which is not changed.
 
     Categories get at most about `max_cells` numbers between them; rarer levels are pooled.
-    `spellings` gives numeric class labels as the file has them.
+    `spellings` comes from `label_spellings`.
     """
     tell = progress or (lambda share, stage: None)
     tell(0.05, "Setting test rows aside")
@@ -69,9 +76,8 @@ def fit_table(
     tell(0.1, "Fitting the path")
     search = training.search(lambda share: tell(0.2 + 0.5 * share, "Cross-validating"))
     best = search.index_min if choices.rule == "min" else search.index_1se
-    weights, intercepts = (
-        part[best].copy() for part in training.aligned(search.path, training.rows)
-    )
+    path_weights, path_intercepts = training.aligned(search.path, training.rows)
+    weights, intercepts = path_weights[best].copy(), path_intercepts[best]
     lam, spreads = float(search.lams[best]), training.spreads()
     model = Model(
         target=choices.target,
@@ -101,6 +107,7 @@ def fit_table(
         study=study,
         model=model,
         search=search,
+        path_weights=path_weights,
         spreads=spreads,
         survival=survival,
         resamples=resamples,
@@ -111,7 +118,7 @@ def fit_table(
             *doubts(study, scores, converged=bool(search.path.converged[best])),
             *cautions(study, codes, importance),
         ],
-        notes=[*_notes(study, model.encodings), *table.attrs.get("notes", [])],
+        notes=list(_notes(study, model.encodings)),
     )
 
 

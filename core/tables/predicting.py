@@ -26,7 +26,7 @@ def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd
             names = _names_by_position(model, source, reading)
     known = model.kinds
     kinds = {here: known.get(name, "text") for here, name in names.items()}
-    table = read_table(source, kinds=kinds, hint=model.reading, **reading)
+    table = read_table(source, kinds=kinds, hint=model.reading, keep_blank_rows=True, **reading)
     return predict_table(model, table.rename(columns=names))
 
 

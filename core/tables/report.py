@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import Array
+from .features import Rows
 from .model import Model
 from .scoring import Score, Scores
 from .study import Study
@@ -33,6 +34,7 @@ class Report:
     study: Study
     model: Model
     search: "CrossValidation"
+    path_weights: Array
     spreads: Array
     survival: Array
     resamples: int
@@ -47,6 +49,10 @@ class Report:
         """What each row of weights scores: the target, the second class of two, or a class."""
         return self.model.classes[-len(self.model.weights) :] or (self.model.target,)
 
+    @property
+    def test_targets(self) -> Array:
+        return self.study.target.values[self.study.split.test]
+
     def weights(self) -> pd.DataFrame:
         """A row for each weight, the largest effect (weight × standard deviation) first."""
         outputs, features = self.model.weights.shape
@@ -60,6 +66,16 @@ class Report:
             }
         )
         return table.sort_values("effect", key=np.abs, ascending=False, kind="stable")
+
+    def path_effects(self) -> Array:
+        """Every weight's effect at each λ, with shape (lams, outputs × features)."""
+        return (self.path_weights * self.spreads).reshape(len(self.search.lams), -1)
+
+    def confusion(self) -> Rows:
+        """Counts of test rows, by actual class and then by predicted class."""
+        k = len(self.model.classes)
+        pairs = self.test_targets.astype(np.intp) * k + self.test_predictions.argmax(axis=1)
+        return np.bincount(pairs, minlength=k * k).reshape(k, k)
 
     def verdict(self) -> str:
         """The test result in one sentence."""
@@ -127,6 +143,12 @@ class Report:
             f"{'' if model.classes else 'the predicted '}{what} by {figure(abs(weight))}."
         )
 
+    def survival_sentence(self) -> str:
+        return (
+            f"A weight survives if it keeps its sign when the model is fitted to a random half of "
+            f"the training rows ({self.resamples} tries). Even noise can reach 90%."
+        )
+
     def summary(self) -> dict[str, Any]:
         """The report as plain JSON values. With three classes or more, a weight is one a class."""
         model, metrics, split = self.model, self.scores.metrics, self.study.split
@@ -156,7 +178,7 @@ class Report:
             "has_skill": self.scores.has_skill,
             "left_out": self.study.left_out,
             "warnings": self.warnings,
-            "notes": self.notes,
+            "notes": [*self.notes, *self.table.attrs.get("notes", [])],
         }
 
     def text(self) -> str:
@@ -173,6 +195,7 @@ class Report:
             _wrap(f"{self.penalty_sentence()} {self.weight_sentence()}"),
             self._weights_text(),
             _bullets("Notes", [self.split_sentence(), *self.notes]),
+            _bullets("How the file was read", self.table.attrs.get("notes", [])),
         ]
         return "\n\n".join(filter(None, sections))
 
@@ -192,12 +215,10 @@ class Report:
         rest = len(kept) - len(shown)
         key = (
             f"Weights are in the data's units. Intercept: {listed(intercepts)}. "
-            "An effect is for one standard deviation. Survival is the share of "
-            f"{self.resamples} random halves of the training rows in which the weight"
-            " kept its sign; even noise can reach 90%."
+            f"An effect is for one standard deviation. {self.survival_sentence()}"
             + (f" --json also gives {counted(rest, 'smaller weight')}." if rest else "")
         )
-        return f"{_columns([['', 'weight', 'effect', 'survival'], *lines])}\n\n{_wrap(key)}"
+        return f"{_columns([['', 'weight', 'effect', 'survives'], *lines])}\n\n{_wrap(key)}"
 
 
 def score_cells(name: str, score: Score) -> tuple[str, str, str]:

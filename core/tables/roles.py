@@ -24,6 +24,7 @@ _SERIAL_NAME = re.compile(
     r"|^(user|customer|patient|order|item|product|employee|student|record|sample)id$"
 )
 _MEASURE_NAME = re.compile(r"\b(age|day|dose|epoch|hour|month|period|step|t|time|week|x|year)s?\b")
+_TARGET_NAME = re.compile(r"class|label|outcome|response|target|y", re.IGNORECASE)
 _CLASS_NAME = re.compile(r"\b(category|class|digit|label|species|type)$")
 
 
@@ -38,6 +39,17 @@ class Target:
     @property
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
+
+
+def likely_target(table: pd.DataFrame) -> str:
+    """A first guess: a column with a name such as "label", or else the last that could be one."""
+    names: list[str] = list(table.columns[::-1])
+    for name in sorted(names, key=lambda name: not _TARGET_NAME.fullmatch(name)):
+        cells = table[name]
+        suits = kind_of(cells) == "number" or (kind_of(cells) == "text" and cells.nunique() <= 10)
+        if suits and not reason_to_leave_out(cells):
+            return name
+    return names[0]
 
 
 def infer_task(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> Task:

@@ -22,6 +22,11 @@ class Training:
         self.study, self.rows = study, study.split.train
         self.classes = len(study.target.classes)
         self.loss: Loss = {0: Squared(), 2: Logistic()}.get(self.classes, CrossEntropy())
+        if self.classes > 2 and self.classes * len(self.rows) > max_cells:
+            raise InputError(
+                f"With {self.classes} classes, the limit is {max_cells // self.classes:,} training "
+                f"rows, and there are {len(self.rows):,}. Use fewer rows, or merge classes."
+            )
         self.max_levels = _affordable_levels(study, max_cells)
         self.encodings = self._learn(self.rows)
         self.folds = [fold for fold in study.split.folds if self._varies(fold[0])]
@@ -53,7 +58,7 @@ class Training:
         rng = np.random.default_rng(self.study.choices.seed)
         units = self.study.units[np.searchsorted(self.study.rows, self.rows)]
         distinct = np.unique(units)
-        pairs = int(np.clip(2e7 // (len(self.rows) * weights.size), 5, 25))
+        pairs = int(np.clip(2e7 // (len(self.rows) * weights.size), 5, 10 if self.classes else 25))
         survived, tried = np.zeros(weights.shape), 0
         for done in range(pairs):
             tell(done / pairs)

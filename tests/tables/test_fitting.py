@@ -82,7 +82,7 @@ def test_scores_equal_scikit_learns():
             }
         )
     report = fit(graded(houses(), ["a", "b", "c"]), "grade")
-    actual, p = report.study.target.values[report.study.split.test], report.test_predictions
+    actual, p = report.test_targets, report.test_predictions
     assert report.summary()["test"] == pytest.approx(
         {
             "accuracy": metrics.accuracy_score(actual, p.argmax(axis=1)),

@@ -1,0 +1,1 @@
+"""The page that fits a visitor's own table."""

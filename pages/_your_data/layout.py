@@ -1,0 +1,162 @@
+"""The page, top to bottom: ask, compute, show."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import InputError
+from core.tables.features import kind_of
+from core.tables.report import METRIC_NAMES, Report, score_cells
+from core.tables.wording import printable
+from pages._ui import text
+from pages._ui.text import count, plain
+from pages._ui.uploads import offer, uploaded
+
+from . import ask, charts, takeaway
+from .session import Upload, example_report, example_table, upload
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 30
+
+
+def show() -> None:
+    title, uploader = st.columns([3, 2], gap="medium", vertical_alignment="center")
+    title.title("What can your table predict?", anchor=False)
+    with uploader:
+        ask.ask_file()
+    side, stage = st.columns([1, 3.7], gap="medium")
+    verdict = stage.container(key="verdict")
+    # A phone puts "controls" after the picture, but an upload needs its target chosen first.
+    panel = side.container(key=None if upload() else "controls", gap="small")
+    table = None
+    try:
+        if own := upload():
+            table, choices_box, reading = _read(own, panel, verdict)
+            with choices_box:
+                choices = ask.ask_choices(table)
+            with verdict:
+                report, sample = own.fit(reading, choices)
+            offer(sample)
+        else:
+            with panel:
+                name = ask.ask_example()
+                choices = ask.ask_choices(example_table(name))
+            with verdict:
+                report = example_report(name, choices)
+    except InputError as error:
+        offer(None)
+        verdict.error(plain(str(error)), icon=":material/error:")
+        if table is not None:
+            with stage:
+                _show_table(table)
+        return
+
+    verdict.markdown(_verdict(report))
+    with stage:
+        _show_result(report)
+    _show_search(report)
+    _show_table(report.table, [report.split_sentence(), *report.notes, *_offer_note(report)])
+    st.header("Take it away", anchor=False)
+    left, right = st.columns(2, gap="large")
+    with left:
+        takeaway.predictions(report)
+    with right:
+        takeaway.model_files(report)
+
+
+def _read(
+    own: Upload, panel: DeltaGenerator, verdict: DeltaGenerator
+) -> tuple[pd.DataFrame, DeltaGenerator, dict[str, Any]]:
+    """The table, a place for the other controls, and the options that it was read with."""
+    above = panel.container(gap="small")
+    with panel.expander("Correct the reading", icon=":material/edit:"):
+        kinds = st.container()
+        reading = ask.ask_reading()
+    with verdict:
+        table = own.read(reading)
+    with kinds:
+        reading |= ask.ask_kinds(table)
+    with verdict:
+        return own.read(reading), above, reading
+
+
+def _verdict(report: Report) -> str:
+    model, warnings = report.model, count(len(report.warnings), "warning")
+    subject = f"{model.task.capitalize()} of **{plain(printable(model.target))}**."
+    return f"{subject} {plain(report.verdict())}" + f" **See {warnings} below.**" * bool(
+        report.warnings
+    )
+
+
+def _show_result(report: Report) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        (charts.confusion_matrix if report.model.classes else charts.predicted_against_actual)(
+            report
+        )
+        headings = ("Test rows", "95% interval", "Baseline")
+        rows = [
+            {
+                "Score": METRIC_NAMES[name],
+                **dict(zip(headings, score_cells(name, score), strict=True)),
+            }
+            for name, score in report.scores.metrics.items()
+        ]
+        st.markdown(text.table(rows))
+    with right:
+        charts.weights(report)
+        st.markdown(plain(report.weight_sentence()))
+        st.caption(plain(report.survival_sentence()))
+    if report.warnings:
+        st.warning("\n\n".join(map(plain, report.warnings)), icon=":material/warning:")
+    if report.suspected_codes and upload():
+        codes = (*report.model.missing_codes, *report.suspected_codes)
+        shown = text.listed([f"{code:.0f}" for code in report.suspected_codes])
+        st.button(f"Treat {shown} as missing", on_click=ask.declare_missing, args=(codes,))
+
+
+def _show_search(report: Report) -> None:
+    st.header("How the penalty was chosen", anchor=False)
+    st.markdown(
+        f"{report.penalty_sentence()} Each fold filled gaps, encoded and scaled by its own rows, "
+        "and the test rows were scored once, at the end."
+    )
+    left, right = st.columns(2, gap="large", vertical_alignment="bottom")
+    with left:
+        charts.validation_curve(report)
+    with right:
+        charts.path(report)
+
+
+def _show_table(table: pd.DataFrame, model_notes: Sequence[str] = ()) -> None:
+    st.header("What was understood", anchor=False)
+    corner = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    st.markdown(f"{count(len(table), 'row')} and {count(table.shape[1], 'column')}, beginning:")
+    cells = corner.astype("str").fillna("").to_numpy().tolist()
+    lines = [
+        [plain(printable(name, 40)) for name in corner.columns],
+        ["---"] * corner.shape[1],
+        [f":gray-badge[{kind_of(column)}]" for _, column in corner.items()],
+        *([plain(printable(cell, 30)) for cell in row] for row in cells),
+    ]
+    st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    lists = [notes for notes in (table.attrs.get("notes"), model_notes) if notes]
+    for column, notes in zip(st.columns(max(len(lists), 1), gap="large"), lists, strict=False):
+        column.markdown("\n".join(f"- {plain(note)}" for note in notes))
+
+
+def _offer_note(report: Report) -> list[str]:
+    sample = uploaded()
+    if sample is None:
+        return []
+    rows, features = sample.X.shape
+    classes = f" and {len(sample.classes)} of the classes" * (
+        sample.classes != report.model.classes
+    )
+    return [
+        f'The Race, Validation, Sparsity and Classification pages now offer "{sample.name}" where '
+        f"it suits them: {rows:,} of its {len(report.study.rows):,} rows{classes}, with "
+        f"{features} of {len(report.spreads):,} features, gaps already filled."
+    ]

@@ -1,0 +1,174 @@
+"""The table on the page, and the work done on it.
+
+An upload and everything made from it live in the visitor's session alone. Only the bundled
+examples use the cache that visitors share.
+"""
+
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner_utils.script_run_context import get_script_run_ctx
+
+from core import datasets
+from core.datasets import Dataset
+from core.tables.export import csv_text
+from core.tables.fitting import fit_table, label_spellings
+from core.tables.model import Model
+from core.tables.options import Limits
+from core.tables.predicting import predict_file
+from core.tables.reading import read_table
+from core.tables.report import Report
+from core.tables.sampling import as_dataset
+from core.tables.study import Choices
+from core.tables.wording import printable
+from pages._ui.caching import computed
+from pages._ui.controls import YOUR_TABLE
+from pages._ui.text import plain
+from pages._ui.uploads import offer
+
+T = TypeVar("T")
+
+EXAMPLES = {
+    "Diabetes": "progression",
+    "Breast cancer": "diagnosis",
+    "Wine": "cultivar",
+    "Iris": "species",
+}
+
+_LARGE_BYTES = 200_000
+_large_work = threading.Lock()  # The server has memory for one large table at a time.
+
+
+def limits() -> Limits:
+    """Every limit grows with Streamlit's upload limit, so a local user has one number to raise."""
+    megabytes = st.get_option("server.maxUploadSize")
+    return Limits(
+        file_bytes=megabytes * 2**20,
+        unpacked_bytes=megabytes * 3_000_000,
+        rows=megabytes * 10_000,
+        columns=megabytes * 100,
+        cells=megabytes * 100_000,
+    )
+
+
+@dataclass(eq=False)
+class Upload:
+    """A file, with the last result of each stage of work on it."""
+
+    name: str
+    data: bytes
+    _last: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def read(self, reading: Mapping[str, Any]) -> pd.DataFrame:
+        def work() -> pd.DataFrame:
+            for later in ("corrected", "report"):
+                self._last.pop(later, None)
+            return read_table(self.data, name=self.name, limits=limits(), **reading)
+
+        # The table is read as guessed, to offer its columns, and again with corrected kinds.
+        return self._remember("corrected" if "kinds" in reading else "table", repr(reading), work)
+
+    def fit(self, reading: Mapping[str, Any], choices: Choices) -> tuple[Report, Dataset | None]:
+        """The report, and the sample for the other pages."""
+        table, bar = self.read(reading), st.empty()
+
+        def work() -> tuple[Report, Dataset | None]:
+            spellings = label_spellings(self.data, table, choices, limits=limits(), **reading)
+            report = fit_table(
+                table, choices, progress=bar.progress, max_cells=limits().cells, spellings=spellings
+            )
+            return report, as_dataset(report, YOUR_TABLE)
+
+        try:
+            return self._remember("report", (repr(reading), choices), work)
+        finally:
+            bar.empty()
+
+    def predict(self, model: Model) -> tuple[int, list[str], bytes]:
+        """The number of rows, the notes, and the CSV file."""
+
+        def work() -> tuple[int, list[str], bytes]:
+            table = predict_file(model, self.data, name=self.name, limits=limits())
+            return len(table), table.attrs["notes"], csv_text(table).encode()
+
+        return self._remember("predictions", model, work)
+
+    def _remember(self, stage: str, key: Hashable, work: Callable[[], T]) -> T:
+        if stage not in self._last or self._last[stage][0] != key:
+            self._last.pop(stage, None)  # Freed before the next is made.
+            turn = _large_work if len(self.data) > _LARGE_BYTES else nullcontext()
+            with st.spinner("Working…", show_time=True), turn:
+                self._last[stage] = key, work()
+        result: T = self._last[stage][1]
+        return result
+
+
+def upload() -> Upload | None:
+    kept: Upload | None = st.session_state.get("_upload")
+    return kept
+
+
+def keep(new: Upload | None) -> None:
+    """Replace the visitor's table. Whatever belonged to the old one starts afresh."""
+    for key in [key for key in st.session_state if str(key).startswith("_own")]:
+        del st.session_state[key]
+    st.session_state["_upload"] = new
+    st.session_state["_uploads"] = st.session_state.get("_uploads", 0) + 1
+    offer(None)
+
+
+def private(name: str) -> str:
+    """The key of a control or a value that belongs to the present table."""
+    return f"_own{st.session_state.get('_uploads', 0)}-{name}"
+
+
+def file_box(
+    label: str, kept: Upload | None, store: Callable[[Upload | None], None], **options: Any
+) -> None:
+    """An uploader, or the name of the file that it gave.
+
+    Streamlit's own uploader forgets its file on another page, yet holds the bytes until the visit
+    ends. So the file is taken from it at once.
+    """
+    key = private(label)
+
+    def take() -> None:
+        if file := st.session_state[key]:
+            store(Upload(file.name, file.getvalue()))
+            context = get_script_run_ctx()
+            if context and isinstance(
+                files := context.uploaded_file_mgr, MemoryUploadedFileManager
+            ):
+                files.remove_file(context.session_id, file.file_id)
+
+    if kept is None:
+        st.file_uploader(label, key=key, on_change=take, **options)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f":material/table: **{plain(printable(kept.name, 40))}**", width="content")
+        st.button(
+            "Remove", key=f"{key}-remove", icon=":material/close:", on_click=store, args=(None,)
+        )
+
+
+@cache
+def example_table(name: str) -> pd.DataFrame:
+    data = datasets.load(name)
+    target = np.take(data.classes, data.y) if data.classes else data.y
+    return pd.DataFrame(data.X, columns=list(data.features)).assign(**{EXAMPLES[name]: target})
+
+
+def example_report(name: str, choices: Choices) -> Report:
+    return computed(_fit_example, (name, choices))
+
+
+def _fit_example(settings: tuple[str, Choices]) -> Report:
+    return fit_table(example_table(settings[0]), settings[1])
