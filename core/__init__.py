@@ -36,6 +36,7 @@ from .stepping import Optimizer
 _LAZY = {
     "fit_path": ".solvers.path",
     "Path": ".solvers.path",
+    "FitWarning": ".solvers.path",
     "least_squares": ".solvers.least_squares",
     "cross_validate_path": ".validation",
     "CrossValidation": ".validation",
@@ -49,7 +50,7 @@ _LAZY = {
 if TYPE_CHECKING:
     from .estimators import Classifier, ClassifierCV, Regressor, RegressorCV
     from .solvers.least_squares import least_squares
-    from .solvers.path import Path, fit_path
+    from .solvers.path import FitWarning, Path, fit_path
     from .tables.reading import read_table
     from .validation import CrossValidation, cross_validate_path
 else:
@@ -78,6 +79,7 @@ __all__ = [
     "CrossEntropy",
     "CrossValidation",
     "ElasticNet",
+    "FitWarning",
     "Formula",
     "GradientDescent",
     "Hinge",

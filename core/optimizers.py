@@ -279,7 +279,7 @@ class Lion(Optimizer):
 class Newton(Optimizer):
     """Divides the gradient by the curvature, so a ravine looks like a round bowl."""
 
-    damping: float = 1e-3
+    damping: float = 0.01
 
     rule = r"w \gets w - \eta\, (|H| + \mu I)^{-1} g"
     why_no_l1 = "its step mixes the coordinates, so no threshold for each one is right"
@@ -320,7 +320,7 @@ class LineSearch(Optimizer):
         self, objective: Penalised, w: Array, state: State, t: int, lr: Values
     ) -> tuple[Array, State]:
         g, loss = objective.gradient(w), objective.value(w)
-        allowed = loss + 1e-15 * np.abs(loss)  # Near a minimum, rounding hides the fall.
+        rounding = 1e-17 * np.abs(loss)  # A smaller fall could not be seen, so is not asked for.
         tries = np.ones_like(loss)
         for _ in range(60):
             size = self.rate((tries,), t, lr)
@@ -328,7 +328,7 @@ class LineSearch(Optimizer):
             if objective.thresholds is not None:
                 trial = soft_threshold(trial, size * objective.thresholds)
             fall = self.sufficient * np.sum((trial - w) ** 2, axis=0) / size
-            too_long = ~(objective.value(trial) <= allowed - fall) & np.isfinite(loss)
+            too_long = ~(objective.value(trial) < loss - fall) & (fall > rounding)
             if not too_long.any():
                 break
             tries = tries + too_long

@@ -11,7 +11,8 @@ from pages._ui.router import COURSE, link, main
 def page() -> None:
     st.title("Descent Lab", anchor=False)
     st.markdown(
-        "See how models learn, why they overfit and what cures it, then fit an honest one to your own table."
+        "See how models learn, why they overfit and what cures it, then fit an honest one to your"
+        " own table."
     )
     stage, course = st.columns([3, 2], gap="large")
     with stage:

@@ -31,10 +31,14 @@ def verdict(result: Basins) -> str:
     if found:
         (x, y), loss = result.minima[0]
         opening = (
-            f"The starts end in {count(found, 'basin')}. **{result.share(0):.0%}** reach A at "
-            f"({number(round(x, 4))}, {number(round(y, 4))}), where the loss is {number(round(loss, 8))}"
+            f"The starts end in {count(found, 'basin')}. **{result.share(0):.0%}** reach A at"
+            f" ({number(round(x, 4))}, {number(round(y, 4))}), where the loss is"
+            f" {number(round(loss, 8))}"
         )
-    return f"{opening}; {result.share(ELSEWHERE):.0%} are elsewhere at the end, and {result.share(DIVERGED):.0%} diverge."
+    return (
+        f"{opening}; {result.share(ELSEWHERE):.0%} are elsewhere at the end, and"
+        f" {result.share(DIVERGED):.0%} diverge."
+    )
 
 
 def show(result: Basins) -> None:
@@ -56,7 +60,7 @@ def show(result: Basins) -> None:
             *result.paths, size=22, colour=colours[result.path_fates], only=clock.frames[:, None]
         ),
         points(*minima, shape="cross", size=110, colour=INK),
-        labels(*minima, names[:found], dx=12, dy=-9, size=15),
+        labels(minima[0], minima[1], names[:found], dx=12, dy=-9, size=15),
     ]
     main, side = st.columns([3, 2])
     with main:
@@ -65,7 +69,9 @@ def show(result: Basins) -> None:
             x,
             y,
             layers,
-            alt="A map of starts coloured by the minimum they reach, with some of the runs as dots.",
+            alt=(
+                "A map of starts coloured by the minimum they reach, with some of the runs as dots."
+            ),
             height=MAIN,
             true_aspect=True,
             table=lambda: {
@@ -106,9 +112,10 @@ def show(result: Basins) -> None:
 def explain(result: Basins) -> None:
     words.explain_problem(result.track)
     st.markdown(
-        f"The optimizer runs from every point of a {SIDE} × {SIDE} grid. *Elsewhere* means still on "
-        f"the way, stalled, or at a minimum other than the {basins.MOST_BASINS} busiest. Plain descent "
-        "has tidy basins. Momentum carries a run over ridges, which folds the basins into each other."
+        f"The optimizer runs from every point of a {SIDE} × {SIDE} grid. *Elsewhere* means still on"
+        f" the way, stalled, or at a minimum other than the {basins.MOST_BASINS} busiest. Plain"
+        " descent has tidy basins. Momentum carries a run over ridges, which folds the basins into"
+        " each other."
     )
     words.explain_rules({type(result.optimizer).__name__: result.optimizer})
 

@@ -26,12 +26,18 @@ RATES = len(fair.RATE_FACTORS)
 def verdict(contest: Contest) -> str:
     winner = contest.standings[0]
     most = max(c.usable_rates for c in contest.contestants)
-    opening = f"With {RATES} rates tried for each, **{winner.entry.name}** wins, at the rate {number(winner.optimizer.lr, 2)}."
+    opening = (
+        f"With {RATES} rates tried for each, **{winner.entry.name}** wins, at the rate"
+        f" {number(winner.optimizer.lr, 2)}."
+    )
     if not most:
         return f"{opening} Nobody closes {1 - fair.USABLE:.0%} of the gap at any rate."
     forgiving = [c.entry.name for c in contest.contestants if c.usable_rates == most]
     who = f"**{listed(forgiving)}**" if len(forgiving) < 4 else f"shared by {len(forgiving)} racers"
-    return f"{opening} Most forgiving: {who}, with {most} rates that close {1 - fair.USABLE:.0%} of the gap."
+    return (
+        f"{opening} Most forgiving: {who}, with {most} rates that close {1 - fair.USABLE:.0%} of"
+        " the gap."
+    )
 
 
 def show(contest: Contest) -> None:
@@ -108,13 +114,13 @@ def show(contest: Contest) -> None:
 def explain(contest: Contest) -> None:
     words.explain_problem(contest.track)
     st.markdown(
-        f"Every optimizer tries {RATES} rates over five decades, each from the same "
-        f"{fair.TUNING_STARTS} starts near yours and on the same batches. Its best rate then runs from "
-        f"{fair.FINAL_STARTS} new starts, so luck in the tuning cannot win the race. Lines are medians, "
-        "and bands hold the middle half.\n\n"
-        f"Each has a budget of {contest.track.steps:,} gradient evaluations. Newton pays for its Hessian, "
-        "and the line search for every trial. The *typical gap* is the geometric mean of the gap over "
-        f"that budget, counted down to {number(fair.FLOOR)}."
+        f"Every optimizer tries {RATES} rates over five decades, each from the same"
+        f" {fair.TUNING_STARTS} starts near yours and on the same batches. Its best rate then runs"
+        f" from {fair.FINAL_STARTS} new starts, so luck in the tuning cannot win the race. Lines"
+        " are medians, and bands hold the middle half.\n\nEach has a budget of"
+        f" {contest.track.steps:,} gradient evaluations. Newton pays for its Hessian, and the line"
+        " search for every trial. The *typical gap* is the geometric mean of the gap over that"
+        f" budget, counted down to {number(fair.FLOOR)}."
     )
 
 

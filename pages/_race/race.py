@@ -136,9 +136,10 @@ VIEW = View(
             {"boost": 1.2, "racers": ["Gradient descent"]},
             lambda race: _fate(race.racers[0]),
             lambda race: (
-                f"The steep direction has curvature {number(race.track.curvature)}, so any rate above "
-                f"{number(2 / race.track.curvature)} overshoots by more each time. At "
-                f"{number(race.racers[0].optimizer.lr)} it is gone by step {race.racers[0].trace.steps}."
+                f"The steep direction has curvature {number(race.track.curvature)}, so any rate"
+                f" above {number(2 / race.track.curvature)} overshoots by more each time. At"
+                f" {number(race.racers[0].optimizer.lr)} it is gone by step"
+                f" {race.racers[0].trace.steps}."
             ),
         ),
         Prediction(
@@ -148,7 +149,7 @@ VIEW = View(
             _duel("Gradient descent", "Adam", problem="Plateau"),
             lambda race: race.standings[0].entry.name,
             lambda race: (
-                f"Adam divides by the gradient's size, so its first step is "
+                "Adam divides by the gradient's size, so its first step is "
                 f"{number(_first_step(_racer(race, 'Adam')))} long. Gradient descent's is only "
                 f"{number(_first_step(_racer(race, 'Gradient descent')))}."
             ),

@@ -33,7 +33,9 @@ _TURNS = [
 _PROJECTION = [
     {"calculate": "datum.u * cos(yaw) - datum.v * sin(yaw)", "as": "x"},
     {
-        "calculate": "(datum.u * sin(yaw) + datum.v * cos(yaw)) * sin(pitch) + datum.h * cos(pitch)",
+        "calculate": (
+            "(datum.u * sin(yaw) + datum.v * cos(yaw)) * sin(pitch) + datum.h * cos(pitch)"
+        ),
         "as": "y",
     },
 ]

@@ -33,7 +33,10 @@ def verdict(race: Race) -> str:
             f"at a loss of {number(leader.trace.losses[-1])}."
         )
     else:
-        lead = f"**{leader.entry.name}** arrives first, closing {1 - ARRIVED:.1%} of the gap by step {leader.arrival}."
+        lead = (
+            f"**{leader.entry.name}** arrives first, closing {1 - ARRIVED:.1%} of the gap by step"
+            f" {leader.arrival}."
+        )
     if last.trace.status is Status.DIVERGED:
         fallen = next(racer for racer in race.racers if racer.trace.status is Status.DIVERGED)
         return f"{lead} {_divergence(race, fallen)}"

@@ -57,7 +57,13 @@ def weight_bars(
         size = Axis("Weight", limits=(-limit, limit) if limit else (None, None))
     place, frame = np.arange(len(names)), clock.frames[:, None]
     at, which = np.nonzero(zero)
-    bar, ring = (place - 0.38, base, place + 0.38, values), (which, base)
+    bar: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike] = (
+        place - 0.38,
+        base,
+        place + 0.38,
+        values,
+    )
+    ring: tuple[ArrayLike, ArrayLike] = which, base
     axes = Axis("", names=names, reverse=sideways), size
     if sideways:
         bar, ring, axes = (bar[1], bar[0], bar[3], bar[2]), ring[::-1], axes[::-1]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -59,7 +60,8 @@ def contour_map(
         )
         levels = np.unique([heights.min() - 1, *np.quantile(in_view, shares)])
         for i, (low, high) in enumerate(pairwise(levels)):
-            (points,), (offsets,) = contours.filled(low, high)
+            filled: Any = contours.filled(low, high)
+            (points,), (offsets,) = filled
             if points is not None:
                 rings = np.split(np.rint(points).astype(int), offsets[1:-1])
                 outline = "".join(
@@ -71,9 +73,9 @@ def contour_map(
     # See-through blue suits both themes.
     reach = round(500 * WIDER)
     svg = (
-        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-reach} {-reach} {2 * reach} {2 * reach}' "
-        "preserveAspectRatio='none' fill='#6c93c8' fill-rule='evenodd' stroke='#7d8ea8' "
-        f"stroke-opacity='.3' stroke-width='2'>{paths}</svg>"
+        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-reach} {-reach} {2 * reach}"
+        f" {2 * reach}' preserveAspectRatio='none' fill='#6c93c8' fill-rule='evenodd'"
+        f" stroke='#7d8ea8' stroke-opacity='.3' stroke-width='2'>{paths}</svg>"
     )
     (x, y), half = centre, WIDER * radius
     return picture(

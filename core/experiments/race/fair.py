@@ -65,7 +65,8 @@ def run(settings: Settings) -> Contest:
     start_loss = float(np.median(track.problem(starts).value(starts)))
     if best_loss < -1e6 * (1 + abs(start_loss)):
         raise InputError(
-            "This function falls without end, so there is no optimum to race to. Add an L2 penalty, or choose another."
+            "This function falls without end, so there is no optimum to race to. Add an L2 penalty,"
+            " or choose another."
         )
     lowest = track.lowest(best_weights)
 

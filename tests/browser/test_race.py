@@ -1,0 +1,84 @@
+import re
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.browser import CHART, settle
+
+
+def middle_of(page):
+    box = page.locator(CHART).first.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_a_typed_formula_and_a_clicked_start_travel_in_the_link(open_link):
+    page = open_link("race")
+    page.get_by_role("button", name="Type your own").click()
+    box = page.get_by_role("textbox", name="f(x, y)")
+    box.fill("x² + sinh(y)")
+    box.press("Enter")
+    expect(page.locator(".stAlert")).to_contain_text("At character 6")
+    box.fill("f(x,y) = (X − 1)² + 3|y|^2 + xy")
+    box.press("Enter")
+    expect(page.locator(".stAlert")).to_have_count(0)
+    settle(page)
+
+    x, y = middle_of(page)
+    page.mouse.click(x + 150, y + 100)
+    page.wait_for_url("**y=-*")
+    settle(page)
+    page.wait_for_function(
+        """([ring, x, y]) => { const box = document.querySelector(ring).getBoundingClientRect();
+            return Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y) < 3 }""",
+        arg=[f"{CHART} .mark-symbol path[stroke=currentColor]", x + 150, y + 100],
+    )
+
+    page.get_by_role("radio", name="Fair race").click()
+    expect(page.locator(".st-key-standings")).to_contain_text("Tuned rate")
+    settle(page)
+    standings = page.locator(".st-key-standings").inner_text()
+    assert open_link(page.url).locator(".st-key-standings").inner_text() == standings
+    assert open_link("race?view=Fair+race").locator(".st-key-standings").inner_text() != standings
+
+
+def test_the_download_has_every_step(open_link):
+    page = open_link(
+        "race?racers=Gradient+descent&problem=Bowl&Gradient+descent.lr=0.001&steps=1000"
+    )
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as CSV").first.click()
+    rows = pd.read_csv(download.value.path())
+    np.testing.assert_allclose(rows["y"], 2 * 0.998 ** np.arange(1001))
+
+
+def test_a_pinned_race_stays_for_comparison(open_link):
+    page = open_link("race")
+    page.get_by_role("button", name="Pin this race").first.click()
+    expect(page.locator(".st-key-standings")).to_contain_text("Pinned")
+    page.get_by_role("button", name="Too fast").click()
+    last = page.locator(".st-key-standings tr").last
+    expect(last).to_contain_text("diverged")
+    expect(last).to_contain_text("after")
+
+
+def test_dragging_turns_the_surface(open_link):
+    page = open_link("race?view=3-D")
+    wire = page.locator(f"{CHART} .mark-line path").first
+    before = wire.get_attribute("d")
+    x, y = middle_of(page)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 60, y + 20, steps=4)
+    page.mouse.up()
+    expect(wire).not_to_have_attribute("d", before)
+
+
+def test_a_line_has_a_tooltip(open_link):
+    page = open_link("race?racers=Gradient+descent&problem=Flat+valley")
+    box = page.locator(f"{CHART} .mark-line path").first.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 3, box["y"] + box["height"] / 2)
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
+    expect(page.locator("#vg-tooltip-element")).to_contain_text(
+        re.compile(r"descent · x (1\.9|2).* · y 2")
+    )

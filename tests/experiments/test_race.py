@@ -1,0 +1,140 @@
+import runpy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import core
+from core import OPTIMIZERS, SURFACES, InputError, Status, Surface, minimize
+from core.datasets import load
+from core.experiments.race import basins, fair, race, step
+from core.experiments.race.crowd import run_crowd
+from core.experiments.race.race import Settings
+from core.experiments.race.track import Entry, Track
+from pages._race.words import script, verdict
+
+EVERYONE = tuple(Entry(kind) for kind in OPTIMIZERS)
+
+
+@pytest.mark.parametrize("ground", [*SURFACES, "Diabetes", "Iris", "Wine", "Breast cancer"])
+def test_every_problem_opens_with_sensible_rates(ground):
+    track = (
+        Track(SURFACES[ground], steps=300)
+        if ground in SURFACES
+        else Track(load(ground), steps=300, batch_size=32)
+    )
+    for racer in race.run(Settings(track, EVERYONE)).racers:
+        if (ground, racer.entry.name) == ("Diamond", "Newton"):
+            continue  # Flat faces give it no curvature to divide by.
+        assert racer.trace.losses[-1] < racer.trace.losses[0], racer.entry.name
+        assert racer.trace.status is not Status.DIVERGED or ground == "Endless saddle"
+
+
+def test_the_stability_limit_is_two_over_the_largest_curvature():
+    track = Track(Surface("2x^2 + y^2"))
+    below, above = (
+        race.run(Settings(track, (Entry("Gradient descent", (("lr", lr),)),))) for lr in (0.49, 0.6)
+    )
+    assert below.racers[0].trace.status is Status.CONVERGED
+    assert "the rate 0.6 is above this problem's limit of 0.5." in verdict(above)
+
+
+def test_the_lowest_loss_on_data_is_least_squares():
+    track = Track(load("Diabetes"), steps=20, batch_size=8)
+    residual = np.linalg.lstsq(track.objective.X, track.objective.y)[1][0] / 442
+    assert race.run(Settings(track)).lowest == pytest.approx(residual)
+
+
+def test_arriving_means_staying():
+    assert race.arrival(np.array([1, 1e-5, 0.5, 1e-4, 1e-5])) == 3
+    assert race.arrival(np.array([1, 1e-5, 0.5])) is None
+
+
+def test_a_racer_that_refuses_the_penalty_sits_out():
+    result = race.run(Settings(Track(regularizer=core.L1(0.1)), (Entry("Lion"), Entry("Adam"))))
+    assert [racer.entry.name for racer in result.racers] == ["Adam"]
+    assert result.refusals[0].startswith("Lion cannot take an L1")
+
+
+@pytest.mark.parametrize(
+    "track",
+    [
+        Track(Surface("f(x,y) = x² + |y − 1|"), core.ElasticNet(0.1), core.Cosine(5), 60),
+        Track(load("Diabetes"), core.L1(0.01), steps=60, batch_size=8, seed=3),
+        Track(load("Wine"), schedule=core.StepDecay(10), steps=40),
+    ],
+)
+def test_the_script_reproduces_the_race(track, tmp_path):
+    result = race.run(
+        Settings(track, (*EVERYONE, Entry("Adam", (("beta1", 0.5),), second=True)), 0.3)
+    )
+    (tmp_path / "run.py").write_text(script(result), encoding="utf-8")
+    traces = runpy.run_path(str(tmp_path / "run.py"))["traces"]
+    assert list(traces) == [racer.entry.name for racer in result.racers]
+    for racer, trace in zip(result.racers, traces.values(), strict=True):
+        assert_array_equal(trace.weights, racer.trace.weights)
+
+
+def test_the_numbers_of_a_step_follow_the_rule():
+    steps = step.run(
+        Settings(Track(SURFACES["Bowl"], steps=20), (Entry("Nesterov", (("lr", 0.1),)),))
+    )
+    w, h = steps.race.racers[0].trace.weights, steps.states["h"]
+    assert_allclose(steps.moves, np.diff(w, axis=0))
+    assert_allclose(steps.gradients[1:], 2 * (w[1:-1] - 0.9 * h[:-1] - [1, 0]))
+    assert_allclose(h[1:], 0.9 * h[:-1] + 0.1 * steps.gradients[1:])
+
+
+def test_plain_descent_never_turns_from_downhill():
+    assert step.run(Settings(entries=(Entry("Gradient descent"),))).turn == pytest.approx(
+        0, abs=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "cost"),
+    # On this bowl the line search tries 5, 2.5, 1.25 and 0.625 after each gradient.
+    [(core.Adam(0.1), 1), (core.Newton(0.3), 3), (core.LineSearch(5), 5)],
+)
+def test_a_crowd_pays_for_every_gradient(optimizer, cost):
+    track, costs = Track(SURFACES["Bowl"], steps=30), np.array([0, 1, 2, 7, 15, 30])
+    crowd = run_crowd(track, optimizer, track.start[:, None], optimizer.lr, costs)
+    alone = minimize(track.objective, track.start, optimizer, steps=30, tol=0).weights
+    assert_allclose(crowd[..., 0].T, alone[costs // cost])
+
+
+def test_tuning_finds_the_rate_that_theory_gives():
+    """With curvatures 2 and 8, descent is fastest at 2 / (2 + 8) and diverges beyond 2 / 8."""
+    contest = fair.run(
+        Settings(Track(Surface("x^2 + 4y^2"), steps=50), (Entry("Gradient descent"),))
+    )
+    (descent,) = contest.contestants
+    assert descent.optimizer.lr == descent.rates[descent.rates < 0.25].max()
+    assert (descent.tuning_scores[descent.rates > 0.25] > 1).all()
+
+
+def test_a_fair_race_does_not_depend_on_who_else_runs():
+    track = Track(load("Diabetes"), steps=50, batch_size=8)
+    alone, together = (fair.run(Settings(track, e)) for e in (EVERYONE[5:6], EVERYONE[:6]))
+    assert_allclose(alone.contestants[0].gaps, together.contestants[5].gaps, rtol=1e-6)
+
+
+def test_a_fair_race_needs_an_optimum():
+    with pytest.raises(InputError, match="falls without end"):
+        fair.run(Settings(Track(SURFACES["Endless saddle"])))
+
+
+def test_the_ridge_of_a_double_well_divides_its_basins():
+    result = basins.run(Settings(Track(SURFACES["Double well"]), (Entry("Gradient descent"),), 0.3))
+    assert_allclose([w for w, _ in result.minima], [[-(2**0.5), 0], [2**0.5, 0]], atol=1e-6)
+    middle = basins.SIDE // 2
+    assert (result.fates[:, :middle] == 0).all()
+    assert (result.fates[:, middle] == basins.ELSEWHERE).all()  # These end on the saddle.
+    assert (result.fates[:, middle + 1 :] == 1).all()
+
+
+def test_a_start_outside_the_domain_moves_to_the_nearest_inside():
+    surface = Surface("log(x) + y^2")
+    assert surface.starting_at((1.0, 2.0)) == replace(surface, start=(1.0, 2.0))
+    assert surface.starting_at((-2.0, 1.5)).start == (0.3, 1.5)
