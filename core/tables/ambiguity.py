@@ -36,7 +36,7 @@ class Readings:
 
     def unread(self) -> Mask:
         """The cells that fit neither convention."""
-        return np.isnan(self.by(None))
+        return np.asarray(np.isnan(self.by(None)))
 
     def by(self, convention: object) -> NDArray[Any]:
         """The values by one convention, and by the other in the cells that need it."""

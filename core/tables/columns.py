@@ -1,5 +1,6 @@
 """Whether one column holds numbers, dates or text, and what was assumed to say so."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,12 +10,13 @@ import pyarrow.compute as pc
 from ..checks import InputError
 from . import marks
 from .ambiguity import Readings
-from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates
+from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates, read_serials
 from .grid import Cells, Grid, Mask, listed, mask, matches, quoted
-from .numbers import is_number, read_numbers, read_plain, units
+from .numbers import is_number, narrow, read_numbers, read_plain, units
 from .options import Kind
 
 EXACT_INTEGERS = 2**53
+DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp|datum|fecha))(?![a-z])|[a-z]Date$")
 INFINITY = r"(?i)^[-+]?(?:inf|infinity|∞)$"
 
 
@@ -45,10 +47,18 @@ def read_column(
         column = Column(name, "number", cells, plain)
     else:
         cells = pc.utf8_trim_whitespace(cells)
-        if kind != "text" and (likely := kind or _likely_kind(cells)):
-            column = _read_values(name, cells, likely, kind is not None, grid)
-    if column and column.kind == "number" and kind is None and (why := _why_codes(column)):
-        column = Column(name, "text", cells, remarks=[why])
+        if kind != "text":
+            plainer = narrow(cells)
+            likely = _likely_kind(plainer)
+            if kind == "date" and likely == "number":
+                column = _as_dates(_read_values(name, plainer, "number", False, grid))
+            if not column and (wanted := kind or likely):
+                column = _read_values(name, plainer, wanted, kind is not None, grid)
+    if column and column.kind == "number" and kind is None:
+        if DATE_NAME.search(name) and (dates := _as_dates(column)):
+            return dates
+        if why := _why_codes(column):
+            column = Column(name, "text", cells, remarks=[why])
     if column and column.kind != "text":
         return _finite(column, grid)
     return _read_text(name, cells, literal_marks, column.remarks if column else [])
@@ -115,11 +125,27 @@ def _mixed_units(cells: Cells, signs: list[str], readings: Readings) -> str | No
     return listed(signs) if len(signs) > 1 else None
 
 
+def _as_dates(column: Column) -> Column | None:
+    """A column of numbers as dates, if all are written like 20240131 or like Excel's 45322."""
+    if column.readings is None:
+        return None
+    numbers = column.readings.by(".")
+    if dates := read_serials(numbers):
+        remark = "Read {} as dates, counted in days as spreadsheets do."
+        return Column(column.name, "date", column.cells, dates, [*column.remarks, remark])
+    if np.isnan(numbers).all() or (numbers < 1e7).any():
+        return None
+    dates = read_dates(column.cells, requested=True)
+    if (dates.unread() != np.isnan(numbers)).any():
+        return None
+    return Column(column.name, "date", column.cells, dates, [*column.remarks, "Read {} as dates."])
+
+
 def _why_codes(column: Column) -> str | None:
     """Why whole numbers should stay text: as numbers they would lose zeros or digits."""
     assert column.readings
     values = column.readings.by(".")
-    if column.readings.proven or (values[:20] % 1 > 0).any():
+    if column.readings.proven or (np.floor(values[:20]) < values[:20]).any():
         return None
     padded = column.cells.filter(pc.starts_with(column.cells, "0"))
     if matches(padded, r"^0\d+$").any():

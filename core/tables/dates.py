@@ -73,6 +73,14 @@ def read_dates(cells: Cells, requested: bool) -> Readings:
     return Readings.compare({day_first: moments[back] for day_first, moments in values.items()})
 
 
+def read_serials(days: Array) -> Readings | None:
+    """Dates from a spreadsheet's count of days, if they all lie between 1927 and 2119."""
+    if np.isnan(days).all() or (days < 10_000).any() or (days > 80_000).any():
+        return None
+    seconds = (86_400 * days).round().astype("timedelta64[s]")
+    return Readings.certain(np.datetime64("1899-12-30", "us") + seconds)
+
+
 def _assemble(parts: dict[str, Cells], day_first: bool) -> NDArray[Any]:
     """Moments from their written parts, with NaT for the likes of 30 February."""
     count = len(parts["year"])

@@ -6,7 +6,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 import chardet
 import numpy as np
@@ -15,6 +14,7 @@ import pyarrow.csv
 
 from ..checks import InputError
 from .grid import Grid, check_extent, quoted
+from .marks import is_mark
 from .numbers import is_number
 from .options import Limits, Settings
 
@@ -29,23 +29,32 @@ SEPARATORS = {
     GAPS: "runs of two or more spaces",
 }
 SEP_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
-MARKUP = re.compile(rb'\s*(<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[{\[]|\{\\rtf)', re.IGNORECASE)
+MARKUP = re.compile(
+    rb'\s*(<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[{\[]|\{\\rtf|%PDF-)', re.IGNORECASE
+)
 NOT_A_TABLE = "This is not a table. Save it as CSV, Excel or Parquet."
+NOT_TEXT = f"{NOT_A_TABLE} If it is text, set the encoding."
+LONG_LINE = 2000
 EDGE_BYTES = 8192
 BATCH_CELLS = 200_000
 
 
 def read_text(
-    data: bytes, encoding: str | None, separator: str | None, limits: Limits, notes: list[str]
+    data: bytes,
+    encoding: str | None,
+    separator: str | None,
+    hint: Settings,
+    limits: Limits,
+    notes: list[str],
 ) -> tuple[Grid, Settings]:
-    data, encoding = _to_utf8(data, encoding)
+    data, encoding = _to_utf8(data, encoding or _detect_encoding(data, hint.get("encoding")))
     if MARKUP.match(data):
         raise InputError(NOT_A_TABLE)
+    if b"\0" in data:
+        raise InputError(NOT_TEXT)
     if declared := SEP_LINE.match(data):
         separator = separator or declared[1].decode()
-        data = data[
-            declared.end() :
-        ]  # The line stays, blank, so that later ones keep their numbers.
+        data = data[declared.end() :]  # A blank line stays, so the others keep their numbers.
     separator = separator or _find_separator(data)
     grid = _split_quickly(data, separator, limits) or _split(data, separator, limits)
     if grid.table.num_columns > 1:
@@ -56,12 +65,17 @@ def read_text(
     return grid, Settings(encoding=encoding, separator=separator)
 
 
-def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding is None:
-        found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
-        if found["encoding"] is None:
-            raise InputError(f"{NOT_A_TABLE} If it is text, set the encoding.")
-        encoding = found["encoding"]
+def _detect_encoding(data: bytes, earlier: str | None) -> str:
+    data = data[:2000] if data.isascii() else data  # The rest could not change the answer.
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if found is None:
+        raise InputError(NOT_TEXT)
+    # Legacy encodings look alike, so that of an earlier file is the better guess.
+    legacy = earlier and not any(name.lower().startswith("utf") for name in (found, earlier))
+    return earlier if earlier and legacy else found
+
+
+def _to_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
     try:
         encoding = codecs.lookup(encoding).name
         if encoding in ("utf-8", "cp1252") and data.isascii():
@@ -79,18 +93,14 @@ def _to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def _find_separator(data: bytes) -> str:
     """The separator that cuts the first lines most evenly. CleverCSV settles a close contest."""
-    head = data[:500_000].splitlines()[:-1] if len(data) > 500_000 else data.splitlines()
-    lines = list(islice(filter(str.strip, map(bytes.decode, head or [data])), 100))
-    lines = [line[:2000] for line in lines if not line.startswith("# ")] or lines
-    long = any(len(line) == 2000 for line in lines)
-    lines = lines[-50:]
-    if len(lines) > 1 and "," not in lines[0] and all(map(is_number, lines[1:])):
-        if not any(" " in line.strip() for line in lines[:2]) or "," in "".join(lines):
-            return ";"  # One column, whose commas and spaces are inside its numbers.
+    head = (line.decode(errors="ignore") for line in data[:1_000_000].splitlines()[:200])
+    lines = [line for line in head if line.strip() and not line.startswith("# ")][:100][-50:]
+    long = any(len(line) > LONG_LINE for line in lines)
+    lines = [line[:LONG_LINE] for line in (lines[-10:] if long else lines)]
     scores = {separator: _score(lines, separator, long) for separator in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    if scores[best] < 0.5:
-        return ","
+    if scores[best] < 0.5 or _is_one_column_of_numbers(lines):
+        return next((mark for mark in ",\t|" if scores[mark] == 0), ";")
     close = [mark for mark in ",;\t|" if scores[mark] >= scores[best] - 0.1]
     if best in close and len(close) > 1:
         import clevercsv  # Slow to import, and seldom needed.
@@ -100,26 +110,35 @@ def _find_separator(data: bytes) -> str:
     return best
 
 
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """Whether the commas or spaces are inside numbers, as in 1,5 and 1 500, but not in the name."""
+    if len(lines) < 2 or re.search("[,;|\t]", lines[0]):
+        return False
+    spaced = " " in lines[0].strip() and len({len(line.split()) for line in lines}) == 1
+    return not spaced and all(is_number(line) or is_mark(line.strip()) for line in lines[1:])
+
+
 def _score(lines: list[str], separator: str, cut_short: bool) -> float:
     """How much the lines look like a table with this separator, from 0 to 2."""
     rows = [next(_reader([line], separator), []) for line in lines]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0
-    [(width, count)] = widths.most_common(1)
-    even = (widths.total() if cut_short else (count + widths.total()) / 2) / len(rows)
+    count = max(widths.values())
+    cut = [i for i, row in enumerate(rows) if len(row) > 1]
+    # Lines of titles and footnotes count for little against a block of three even rows or more.
+    span = 0.8 * (cut[-1] - cut[0] + 1) + 0.2 * len(rows) if count >= 3 else len(rows)
+    even = (len(cut) if cut_short else (count + len(cut)) / 2) / span
     cells = [cell for row in rows[-10:] for cell in row[:20]]
     numbers = sum(map(is_number, cells)) / max(len(cells), 1)
     if separator in (SPACES, GAPS):
         # Spaces are common in plain words, so they need even rows, numbers, and a header to match.
-        first = next(row for row in rows if len(row) > 1)
-        named = len(rows[0]) > 1 or not any(map(is_number, first))
-        if not (numbers and named and (cut_short or count >= 0.7 * widths.total())):
+        named = cut[0] == 0 or not any(map(is_number, rows[cut[0]]))
+        punctuated = any(cell.endswith((",", ";", "|")) for cell in rows[-1])
+        uneven = not cut_short and count < 0.7 * (len(cut) - 1)
+        if not numbers or not named or punctuated or uneven:
             return 0
-        if any(cell.endswith((",", ";", "|")) for cell in rows[-1]):
-            return 0
-        even -= 0.01 if cut_short or width - len(first) in (0, 1) else 0.02
-        return even + (numbers if separator == GAPS or count == widths.total() else 0) / 4
+        even -= 0.01
     return even + numbers / 4
 
 
@@ -182,7 +201,7 @@ def _split_quickly(data: bytes, separator: str, limits: Limits) -> Grid | None:
     has_quotes = data.find(b'"', start, end) >= 0
     if not 0 < start < end or separator == GAPS or not separator.isascii():
         return None
-    if has_quotes and data.find(b' "', start, end) >= 0 and f'{separator} "'.encode() in data:
+    if f'{separator} "'.encode() in data[:start]:  # Arrow sees no quote after a space.
         return None
     if separator == SPACES and data.find(b"\t", start, end) >= 0:
         return None

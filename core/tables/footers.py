@@ -17,7 +17,7 @@ TOTAL = (
     r"(?: general| général| \(.*\))?\s*:?\s*$"
 )
 FOOTNOTE = re.compile(
-    r"[*†‡©¹²³]|#\s|(sources?|notes?|quelle|fuente)\b.{0,3}:|\(\d+ rows?\b"
+    r"[*†‡©¹²³]|```|#\s|(sources?|notes?|quelle|fuente)\b.{0,3}:|\(\d+ rows?\b"
     r"|(generated|exported|downloaded|printed|last updated)\b|end of ",
     re.IGNORECASE,
 )
@@ -90,7 +90,7 @@ def _sums_up(cell: str, cells: Cells, averaged: bool = False) -> bool:
     for convention in readings.values:
         total = readings.by(convention)[-1]
         numbers = readings.by(convention)[:-1]
-        numbers = numbers[np.isfinite(numbers)]
+        numbers = numbers[abs(numbers) < 1e300]
         if np.count_nonzero(numbers) > 1:
             # A mean under a total row is a mean of the rows above that.
             parts = [numbers, numbers[:-1]]

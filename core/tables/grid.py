@@ -76,7 +76,7 @@ class Grid:
         for j, cell in zip(range(self.table.num_columns), cells, strict=False):
             column = self.table.column(j)
             column = column if len(rows) == len(self) else column.take(rows)
-            rows = rows[mask(pc.equal(pc.utf8_trim_whitespace(column), cell))]
+            rows = rows[mask(pc.equal(pc.ascii_trim_whitespace(column), cell))]
             if len(rows) == 0:
                 break
         return rows

@@ -36,7 +36,8 @@ def words(row: Row, columns: list[int]) -> int:
 def find_header(rows: list[Row], known: Collection[str]) -> tuple[int, bool]:
     """The row at which the table starts, and whether it is a header. Blank rows count as rows."""
     used = [i for i, row in enumerate(rows) if any(row)]
-    usual = median_high(filled(rows[i]) for i in used)
+    counts = [filled(rows[i]) for i in used]
+    usual = max(median_high(counts), min(counts[-3:]))  # Titles may outnumber a short table's rows.
     wide = [i for i in used if 2 * filled(rows[i]) > usual or _is_corner(rows[i], usual)]
     values = value_columns([rows[i] for i in wide[len(wide) // 2 :][:12]])
     if not values:
@@ -45,7 +46,9 @@ def find_header(rows: list[Row], known: Collection[str]) -> tuple[int, bool]:
     def is_labels(i: int) -> bool:
         below = [rows[k] for k in wide if k > i][:5]
         named = len(known) > 1 and 2 * sum(cell in known for cell in rows[i]) > filled(rows[i])
-        return words(rows[i], values) > 0 or named or _is_series(rows[i], below)
+        indexed = [row[0] for row in [rows[i], *below[:2]]] in (["", "0", "1"], ["", "1", "2"])
+        indexed = indexed and not any(map(is_value, rows[i]))
+        return words(rows[i], values) > 0 or named or indexed or _is_series(rows[i], below)
 
     # The header is the fullest of the rows above the first row of data. Lines such as "Year, 2024"
     # can pass for data, so a blank row with a header under it starts the search again.
@@ -60,8 +63,7 @@ def find_header(rows: list[Row], known: Collection[str]) -> tuple[int, bool]:
         elif above or filled(rows[i]) >= usual:
             break
     if not above:
-        earlier = [i for i in used if words(rows[i], values) or is_value(rows[i][0])]
-        return min(wide[0], *earlier[:1], wide[0]), False
+        return next(i for i in used if i == wide[0] or is_value(rows[i][0])), False
 
     def merit(i: int) -> tuple[int, bool, int]:
         # A row of units comes after the header, and a row of merged groups has repeats or gaps.
@@ -94,13 +96,13 @@ def _is_series(row: Row, below: list[Row]) -> bool:
     def counts_along(cells: Row) -> bool:
         numbers = [float(cell) for cell in cells if re.fullmatch(r"\d{1,9}([.]\d+)?", cell)]
         steps = {round(b - a, 6) for a, b in pairwise(numbers)}
-        if not steps or len(numbers) < sum(map(is_number, cells)):
+        if not numbers or len(numbers) < sum(map(is_number, cells)):
             return False
         if all(1800 <= number <= 2100 and number.is_integer() for number in numbers):
-            return min(steps) > 0 or max(steps) < 0
+            return len({step > 0 for step in steps}) <= 1 and 0 not in steps
         return len(steps) == 1 and min(steps) > 0 and (len(numbers) > 4 or numbers[:2] == [0, 1])
 
-    if not below:
+    if not below or (len(below) < 2 and sum(map(is_value, row)) < 2) or len(row) < 2:
         return False
     if any(is_date(cell) and all(is_number(r[j]) for r in below) for j, cell in enumerate(row)):
         return True

@@ -1,5 +1,6 @@
 """Find the table in a grid: its header and its rows, without titles, blanks and footers."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import repeat
@@ -9,15 +10,21 @@ import pyarrow.compute as pc
 
 from ..checks import InputError
 from .footers import drop_footer
-from .grid import MARGIN, Cells, Grid, mask, matches, quoted
-from .headers import Row, filled, find_header, unique_names, value_columns, words
+from .grid import MARGIN, Cells, Grid, Indices, mask, matches, quoted
+from .headers import Row, filled, find_header, is_value, unique_names, value_columns, words
+from .marks import is_mark
 from .options import Header
 
 SAMPLE_COLUMNS = 40
 
 
 def find_table(
-    grid: Grid, header: Header, known: Collection[str], spaced: bool, notes: list[str]
+    grid: Grid,
+    header: Header,
+    known: Collection[str],
+    spaced: bool,
+    keep_blank_rows: bool,
+    notes: list[str],
 ) -> tuple[Grid, int | None]:
     """The rows of data under their column names, and the number of the header's row."""
     blank = grid.find(repeat(""))
@@ -29,6 +36,10 @@ def find_table(
         notes.append(f"Left out {grid.where(titles)}, above the table: {text}.")
 
     first = start + named
+    if keep_blank_rows and grid.widths[start] > 1:
+        blank = blank[grid.widths[blank] <= 1]  # An empty line is no row, but ",," is.
+    elif keep_blank_rows:
+        blank = blank[blank > np.setdiff1d(np.arange(len(grid)), blank)[-1]]
     body = grid[first:].without(blank[blank >= first] - first)
     if len(body) == 0:
         raise InputError(
@@ -50,7 +61,7 @@ def find_table(
 
 
 def _find_start(
-    grid: Grid, blank: Cells, header: Header, known: Collection[str]
+    grid: Grid, blank: Indices, header: Header, known: Collection[str]
 ) -> tuple[int, bool]:
     if isinstance(header, int):
         start = int(np.searchsorted(grid.lines, header))
@@ -66,7 +77,7 @@ def _find_start(
     start, named = find_header(rows[comments:], known)
     if comments and not named and start == 0:
         last = rows[comments - 1]
-        if filled(last) - (last[0] == "#") >= filled(rows[comments]) - (last[0] != "#"):
+        if filled(last) - filled(rows[comments]) in (0, last[0] == "#"):
             start, named = -1, True
     return top + comments + start, named and header is not None
 
@@ -77,15 +88,24 @@ def _drop_headings(body: Grid, names: Row, notes: list[str]) -> Grid:
         notes.append(f"Left out {body.where(repeats)}, where the header is repeated.")
         body = body.without(repeats)
     row, *below = body[:8].rows(SAMPLE_COLUMNS)
-    values = [j for j in value_columns(below) if row[j]] if len(below) > 1 else []
-    count = words(row, values)
-    bracketed = all(row[j][0] in "([" for j in values)
-    if (count > 1 or (count and bracketed)) and not any(row[j].isdigit() for j in values):
-        if 2 * count > len(values):
-            text = quoted(" ".join(row))
-            notes.append(f"Left out {body.where([0])}, a second heading or the units: {text}.")
-            return body[1:]
+    if below and _is_heading(row, below):
+        text = quoted(" ".join(row))
+        notes.append(f"Left out {body.where([0])}, a second heading or the units: {text}.")
+        return body[1:]
     return body
+
+
+def _is_heading(row: Row, below: list[Row]) -> bool:
+    """Whether a row is a rule of dashes, or has units where the rows below have values."""
+    if filled(row) > 1 and all(re.fullmatch("[-=:]*", cell) for cell in row):
+        return True
+    values = value_columns(below)
+    count = words(row, values)
+    if count == 0 or any(is_value(row[j]) for j in values) or len(row) == 1:
+        return False
+    bracketed = all(row[j][0] in "([" for j in values if row[j])
+    no_text = all(is_mark(cell) for j, cell in enumerate(row) if j not in values)
+    return count > 1 or bracketed or no_text
 
 
 def _drop_comments(body: Grid, notes: list[str]) -> Grid:
@@ -109,14 +129,10 @@ def _line_up(names: Row, body: Grid, spaced: bool, notes: list[str]) -> Row:
     elif names and names[0].startswith("# ") and not names[0].startswith("# of "):
         names = [names[0][2:], *names[1:]]
     first = body.table.column(0)
-    if (
-        names
-        and (body.widths == len(names) + 1).all()
-        and _has_values(body.table.column(len(names)))
-    ):
-        if len(pc.unique(first)) == len(first) and _holds_row_names(first):
-            notes.append("The header is one name short, so the first column holds row names.")
-            names = ["", *names]
+    one_short = names and (body.widths == len(names) + 1).all()
+    if one_short and _has_values(body.table.column(len(names))) and _holds_row_names(first):
+        notes.append("The header is one name short, so the first column holds row names.")
+        names = ["", *names]
     width = len(names) or usual
     for j in range(width, body.table.num_columns):
         extra = np.flatnonzero(matches(body.table.column(j), r"\S"))
@@ -134,6 +150,8 @@ def _line_up(names: Row, body: Grid, spaced: bool, notes: list[str]) -> Row:
 
 def _holds_row_names(cells: Cells) -> bool:
     """R numbers or names its rows; other numbers there are more likely cut by a decimal comma."""
+    if len(pc.unique(cells)) < len(cells):
+        return False
     numbered = matches(cells, r"^-?\d+$")
     if not numbered.all():
         return not matches(cells, r"^[-\d.]+$").all()
@@ -155,8 +173,7 @@ def _has_values(cells: Cells) -> bool:
 def _name_columns(body: Grid, names: Row, notes: list[str]) -> Grid:
     names = names + [""] * (body.table.num_columns - len(names))
     kept = [j for j, name in enumerate(names) if name or _has_values(body.table.column(j))]
-    if blank := int(body.widths.max()) - len(kept):
-        if blank > 0:
-            notes.append(f"Left out {blank} blank column{'s' * (blank > 1)}.")
+    if (blank := int(body.widths.max()) - len(kept)) > 0:
+        notes.append(f"Left out {blank} blank column{'s' * (blank > 1)}.")
     table = body.table.select(kept).rename_columns(unique_names([names[j] for j in kept], notes))
     return replace(body, table=table)

@@ -38,7 +38,8 @@ def _pattern(decimal: str, thousands: str) -> str:
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 NUMBER = re.compile("|".join(PATTERNS.values()))
 LIKE_THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.][0-9]{3}$"
-PROVES_POINT = re.compile(r"[.](?![0-9]{3}$)|^[-+]?(0|[0-9]{4,})?[.]")
+PLAIN = re.compile(r"[-+.,0-9e]+|[-+]?inf(inity)?", re.IGNORECASE)
+PROVES_DECIMAL = re.compile(r"[.,](?![0-9]{3}$)|^[-+]?(0|[0-9]{4,})?[.,]")
 ROUND_DIGITS = "".join(sorted(set(UNIT + SPACE + MINUS + "+'") - set(".")))
 
 
@@ -46,23 +47,37 @@ def is_number(cell: str) -> bool:
     return NUMBER.match(cell.strip()) is not None
 
 
+def narrow(cells: Cells) -> Cells:
+    """The cells with the full-width digits of East Asian keyboards made plain."""
+    if pc.all(pc.string_is_ascii(cells)).as_py() or not (wide := matches(cells, "[０-９]")).any():
+        return cells
+    return pc.if_else(wide, pc.utf8_normalize(cells, "NFKC"), cells)
+
+
 def read_plain(cells: Cells) -> Readings | None:
-    """The numbers of a column that holds nothing but -12.5, 3e8 and the like."""
+    """The numbers of a column that holds nothing but -12.5, 3e8 and the like, or else -12,5."""
+    head = [cell for cell in cells[:20].to_pylist() if cell is not None]
+    if not all(map(PLAIN.fullmatch, head)):  # A failing cast is slow, so a few cells go first.
+        return None
+    decimal, other = ".", ","
+    if any("," in cell for cell in head):
+        if mask(pc.match_substring(cells, ".")).any():
+            return None
+        decimal, other, cells = ",", ".", pc.replace_substring(cells, ",", ".")
     try:
-        # A failing cast is slow, so a few cells are tried first.
-        head = cells[:20]
-        head.cast(pa.float64())
         values = np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    if any(cell and PROVES_POINT.search(cell) for cell in head.to_pylist()):
-        return Readings.certain(values, ".")
-    pointed = mask(pc.match_substring(cells, "."))
-    if not pointed.any():
+    if any(map(PROVES_DECIMAL.search, head)):
+        return Readings.certain(values, decimal)
+    marked = mask(pc.match_substring(cells, "."))
+    if not marked.any():
         return Readings.certain(values)
-    if not matches(cells.filter(pointed), LIKE_THOUSANDS).all():
-        return Readings.certain(values, ".")
-    return Readings.compare({".": values, ",": np.where(pointed, (1000 * values).round(), values)})
+    if not matches(cells.filter(marked), LIKE_THOUSANDS).all():
+        return Readings.certain(values, decimal)
+    grouped = values.copy()
+    grouped[marked] = (1000 * values[marked]).round()
+    return Readings.compare({decimal: values, other: grouped})
 
 
 def read_numbers(cells: Cells) -> Readings:
@@ -74,9 +89,9 @@ def read_numbers(cells: Cells) -> Readings:
     digits = pc.utf8_trim(cells, ROUND_DIGITS)
     for character in present & set(GROUPING):
         digits = pc.replace_substring(digits, character, "")
-    sign = np.ones(len(cells))
+    negative = np.zeros(len(cells), bool)
     if present & set(MINUS + "("):
-        sign[matches(cells, f"^[^0-9]*[{MINUS}(]|[0-9.,]-")] = -1
+        negative = matches(cells, f"^[^0-9]*[{MINUS}(]|[0-9.,]-")
 
     def values(decimal: str, thousands: str) -> Array:
         numbers = np.full(len(cells), np.nan)
@@ -86,7 +101,8 @@ def read_numbers(cells: Cells) -> Readings:
         if decimal == ",":
             text = pc.replace_substring(text, ",", ".")
         numbers[fits[decimal]] = text.cast(pa.float64())
-        return sign * numbers
+        numbers[negative] *= -1
+        return numbers
 
     return Readings.compare({".": values(".", ","), ",": values(",", ".")})
 

@@ -40,6 +40,7 @@ def read_table(
     sheet: str | None = None,
     day_first: bool | None = None,
     kinds: Mapping[str, Kind] | None = None,
+    keep_blank_rows: bool = False,
     hint: Settings | None = None,
     limits: Limits = DEFAULT_LIMITS,
 ) -> pd.DataFrame:
@@ -50,8 +51,9 @@ def read_table(
 
     `name` is what errors call the file. `header` is the number of the row of names, counted from
     1, or None if there is none. `separator=" "` stands for any run of spaces and tabs. `kinds`
-    overrules the guess for the columns that it names. `hint` is the settings of an earlier file,
-    and settles only what this one leaves in doubt.
+    overrules the guess for the columns that it names. `keep_blank_rows` keeps rows such as ",,"
+    as missing values. `hint` is the settings of an earlier file, and settles only what this one
+    leaves in doubt.
 
     >>> table = read_table(b"Prices\\nitem;price\\ntea;1.234,50 EUR\\njam;?\\n")
     >>> table["price"].tolist(), table.attrs["settings"]["header"]
@@ -74,10 +76,12 @@ def read_table(
             if data.startswith((ZIP, OLD_EXCEL)):
                 grid, found = read_workbook(data, sheet, limits, notes)
             else:
-                grid, found = read_text(data, encoding, separator, limits, notes)
+                grid, found = read_text(data, encoding, separator, hint, limits, notes)
             settings.update(found)
             spaced = settings["separator"] in (SPACES, GAPS)
-            grid, settings["header"] = find_table(grid, header, kinds, spaced, notes)
+            grid, settings["header"] = find_table(
+                grid, header, kinds, spaced, keep_blank_rows, notes
+            )
         del data
         limits.check_shape(*grid.table.shape)
         columns = _read_columns(grid, kinds, hint)

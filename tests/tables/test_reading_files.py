@@ -1,0 +1,213 @@
+"""Workbooks, Parquet, limits, and published tables."""
+
+import datetime
+import decimal
+import gzip
+import io
+import json
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from core.checks import InputError
+from core.tables.options import Limits
+from core.tables.reading import read_table
+
+ROWS = [["a", "b"], *([i, i / 2] for i in range(10))]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def parquet(columns):
+    pq.write_table(pa.table(columns), file := io.BytesIO())
+    return file.getvalue()
+
+
+def text(rows):
+    return "\n".join(",".join(map(str, row)) for row in rows).encode()
+
+
+def cells(table):
+    return table.astype(object).where(table.notna(), None).to_dict("list")
+
+
+def test_a_workbook_keeps_its_values():
+    noon = datetime.datetime(2024, 2, 1, 12)
+    rows = [
+        [],
+        [None, "Report"],
+        [None, "day", "time", "ok", "code", 2024, "typed"],
+        [None, datetime.date(2024, 1, 2), datetime.time(8, 30), True, "007", 1.234, "2,5"],
+        [None, noon, datetime.timedelta(hours=30), False, 12, "#DIV/0!", 1.234],
+    ]
+    table = read_table(workbook(data=rows))
+    assert cells(table) == {
+        "day": [datetime.datetime(2024, 1, 2), noon],
+        "time": ["08:30:00", "30:00:00"],
+        "ok": ["TRUE", "FALSE"],
+        "code": ["007", "12"],
+        "2024": [1.234, None],
+        "typed": [2.5, 1.234],
+    }
+    assert table.attrs["settings"]["header"] == 3
+    assert "#DIV/0!" in " ".join(table.attrs["notes"])
+
+
+def test_the_first_sheet_with_a_table_is_read_and_another_can_be_chosen():
+    data = workbook(empty=[], cover=[["About"], ["Author", "A"]], data=ROWS, more=[["z"], [1]])
+    table = read_table(data)
+    assert table.shape == (10, 2)
+    assert table.attrs["settings"]["sheet"] == "data"
+    assert table.attrs["settings"]["sheets"] == ["empty", "cover", "data", "more"]
+    assert cells(read_table(data, sheet="more")) == {"z": [1]}
+    with pytest.raises(InputError, match=r'no sheet "nope".*"data" and "more"'):
+        read_table(data, sheet="nope")
+    with pytest.raises(InputError, match="nothing in it"):
+        read_table(data, sheet="empty")
+
+
+def test_parquet_keeps_its_values():
+    data = parquet(
+        {
+            "n": [1, None],
+            "x": [1.234, np.inf],
+            "id": [2**62 + 1, 5],
+            "money": [decimal.Decimal("1.250"), None],
+            "day": [datetime.date(2024, 1, 2), None],
+            "at": pa.array([0, None], pa.timestamp("ns", "+02:00")),
+            "ok": [True, None],
+            "kind": pa.array(["a", None]).dictionary_encode(),
+            "nested": [[1], [2, 3]],
+        }
+    )
+    table = read_table(data)
+    assert cells(table) == {
+        "n": [1, None],
+        "x": [1.234, None],
+        "id": [str(2**62 + 1), "5"],
+        "money": [1.25, None],
+        "day": [datetime.datetime(2024, 1, 2), None],
+        "at": [datetime.datetime(1970, 1, 1), None],
+        "ok": ["true", None],
+        "kind": ["a", None],
+    }
+    assert 'Left out "nested"' in " ".join(table.attrs["notes"])
+    assert cells(read_table(data, kinds={"n": "text"}))["n"] == ["1", None]
+
+
+def archive():
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
+        packed.writestr("table.csv", "a,b\n1,2\n")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: np.random.default_rng(0).bytes(2000), "not a table"),
+        (lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a table"),
+        (lambda: b"%PDF-1.7\n1 0 obj\n<< /Type /Catalog >>\n", "not a table"),
+        (lambda: gzip.compress(text(ROWS)), "not a table"),
+        (archive, "an archive"),
+        (lambda: workbook(data=ROWS)[:-50], "damaged workbook"),
+        (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "damaged workbook"),
+        (lambda: parquet({"a": [1]})[:-9], "damaged"),
+        (lambda: parquet({"a": pa.array([], pa.int8())}), "nothing in it"),
+    ],
+)
+def test_a_file_that_is_no_table(make, message):
+    with pytest.raises(InputError, match=message):
+        read_table(make())
+
+
+def test_paths(tmp_path):
+    (path := tmp_path / "really a workbook.csv").write_bytes(workbook(data=ROWS))
+    assert read_table(path).shape == read_table(str(path)).shape == (10, 2)
+    for wrong in (tmp_path / "absent.csv", tmp_path):
+        with pytest.raises(InputError, match="Check the path"):
+            read_table(wrong)
+    with pytest.raises(InputError, match="path or bytes"):
+        read_table(3)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: text(ROWS),
+        lambda: workbook(data=ROWS),
+        lambda: parquet({"a": range(10), "b": range(10)}),
+    ],
+)
+def test_limits_are_exact(make):
+    data = make()
+    sizes = {"file_bytes": len(data), "rows": 10, "columns": 2, "cells": 20}
+    assert read_table(data, limits=Limits(**sizes)).shape == (10, 2)
+    for name, size in sizes.items():
+        with pytest.raises(InputError, match=f"more than {size - 1:,} {name.split('_')[-1]}"):
+            read_table(data, limits=Limits(**{name: size - 1}))
+
+
+def test_a_long_file_is_refused_before_its_end_is_parsed():
+    data = text([ROWS[0], *ROWS[1:] * 30_000]) + b'\n"never closed'
+    with pytest.raises(InputError, match="more than 100 rows"):
+        read_table(data, limits=Limits(rows=100))
+
+
+def test_packed_files_are_limited_by_their_unpacked_size():
+    long = "word " * 2000
+    for data in (workbook(data=[[f"{long}{i}"] for i in range(50)]), parquet({"a": [long] * 50})):
+        assert len(data) < 20_000
+        with pytest.raises(InputError, match="unpacks to more than 100,000 bytes"):
+            read_table(data, limits=Limits(unpacked_bytes=100_000))
+
+
+def test_one_far_cell_is_refused_before_the_sheet_is_loaded():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(file := io.BytesIO())
+    with pytest.raises(InputError, match=r"more than .* cells"):
+        read_table(file.getvalue())
+
+
+def test_published_tables(reference_data):
+    folder = reference_data / "tables"
+    expectations = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    assert set(expectations) == {path.name for path in folder.iterdir()} - {"expected.json"}
+    for name, expected in expectations.items():
+        table = read_table(folder / name)
+        assert table.shape == (expected["rows"], expected["columns"]), name
+        empty = [column for column in table if table[column].isna().all()]
+        assert empty == expected.get("named_but_empty_columns", []), name
+        numeric = set(table.drop(columns=empty).select_dtypes("number"))
+        assert numeric == {column or "column 1" for column in expected["numeric"]}, name
+        target = table[expected["target"]]
+        assert target.isna().sum() == expected.get("missing_in_target", 0), name
+        if "class_counts" in expected:
+            assert target.value_counts().to_dict() == expected["class_counts"], name
+        else:
+            assert target.mean() == pytest.approx(expected["mean_of_target"], rel=1e-12), name
+        if "missing_code" in expected:
+            assert (target == expected["missing_code"]).sum() == expected["missing_code_in_target"]
+
+
+def test_two_spellings_of_a_published_table_agree(reference_data):
+    def read(name):
+        return read_table(reference_data / "tables" / name)
+
+    comma = read("winequality-red-decimal-comma.csv").drop(columns="Id")
+    pd.testing.assert_frame_equal(comma, read("winequality-red.csv"))
+    pd.testing.assert_frame_equal(*(read(f"Auto.{end}").iloc[:, :8] for end in ("csv", "data")))
