@@ -8,10 +8,14 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page, sync_playwright
+
+from pages._ui.router import COURSE
 
 ROOT = Path(__file__).parent.parent
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", "app.py")
@@ -21,6 +25,15 @@ CHART = '[data-testid="stVegaLiteChart"] svg'
 class Server(NamedTuple):
     url: str
     pid: int
+
+
+def view_links() -> dict[str, str]:
+    """The path and query of every view, by "page: label"."""
+    return {
+        f"{name}: {label}": f"{name}?{urlencode({'view': label})}"
+        for name in COURSE
+        for label in getattr(import_module(f"pages.{name}"), "VIEWS", ())
+    }
 
 
 def find_chromium() -> str | None:

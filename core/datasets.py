@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .checks import Array
+from .losses import CrossEntropy, Logistic, Loss, Squared
 
 REGRESSION = ("Diabetes",)
 CLASSIFICATION = ("Iris", "Wine", "Breast cancer")
@@ -30,6 +31,15 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"load({self.name!r})" if self.name in REGRESSION + CLASSIFICATION else "your_table"
+
+    @property
+    def loss(self) -> Loss:
+        """The usual loss for the target."""
+        return {0: Squared(), 2: Logistic()}.get(len(self.classes), CrossEntropy())
+
+    def target(self) -> NDArray[Any]:
+        """y, standardized if it is a number."""
+        return self.y if self.classes else (self.y - self.y.mean()) / (self.y.std() or 1)
 
     def standardized(self) -> Array:
         """X with each column at mean 0 and standard deviation 1; a constant column becomes 0."""

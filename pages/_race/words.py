@@ -146,12 +146,10 @@ def script(race: Race) -> str:
         used.append(Formula)
         setup = f"\nobjective = {track.objective!r}\nstart = {track.start.tolist()}"
     else:
-        assert isinstance(track.objective, LinearModel)
-        used += [LinearModel, type(track.objective.loss)]
-        y = "table.y" if track.ground.classes else "(table.y - table.y.mean()) / table.y.std()"
+        used.append(LinearModel)
         setup = (
-            f"from core.datasets import load\n\ntable = {track.ground!r}\ny = {y}\n"
-            f"objective = LinearModel(table.standardized(), y, {track.objective.loss!r})\n"
+            f"from core.datasets import load\n\ntable = {track.ground!r}\n"
+            "objective = LinearModel(table.standardized(), table.target(), table.loss)\n"
             "start = [0.0] * objective.size"
         )
     racers = "".join(f"    {r.entry.name!r}: {r.optimizer!r},\n" for r in race.racers)

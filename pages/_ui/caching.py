@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from .uploads import uploaded
+from .warmup import waiting_text
 
 Settings = TypeVar("Settings", bound=Hashable)
 Result = TypeVar("Result")
@@ -24,6 +25,6 @@ def computed(experiment: Callable[[Settings], Result], settings: Settings) -> Re
     cache = _shared
     if uploaded():  # Nothing that could have touched an upload enters the shared cache.
         cache = st.session_state.setdefault("_results", lru_cache(maxsize=2)(_run))
-    with st.spinner("Computing…", show_time=True):
+    with st.spinner(waiting_text(), show_time=True):
         result: Result = cache(experiment, settings)
     return result

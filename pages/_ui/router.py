@@ -8,7 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from . import controls
+from . import controls, warmup
 
 
 class Lesson(NamedTuple):
@@ -55,3 +55,4 @@ def main() -> None:
     st.html(Path(__file__).with_name("style.css"))
     page.run()
     controls.finish_loading()
+    warmup.start()

@@ -8,7 +8,6 @@ import numpy as np
 from ...checks import Array, InputError
 from ...datasets import Dataset
 from ...descent import Status, minimize
-from ...losses import CrossEntropy, Logistic, Squared
 from ...objectives.base import NO_PENALTY, Objective, Penalised
 from ...objectives.linear import LinearModel
 from ...objectives.surfaces import SURFACES, Surface
@@ -52,10 +51,7 @@ class Track:
     def objective(self) -> Objective:
         if isinstance(self.ground, Surface):
             return self.ground.formula
-        X, y, classes = self.ground.standardized(), self.ground.y, len(self.ground.classes)
-        if classes:
-            return LinearModel(X, y, Logistic() if classes == 2 else CrossEntropy())
-        return LinearModel(X, (y - y.mean()) / (y.std() or 1), Squared())
+        return LinearModel(self.ground.standardized(), self.ground.target(), self.ground.loss)
 
     @cached_property
     def start(self) -> Array:

@@ -1,0 +1,108 @@
+"""Thirty visitors at once, on a server of our own on loopback that is held to one core.
+
+Each visitor speaks Streamlit's protocol over a WebSocket: thirty browsers would need the cores.
+"""
+
+import asyncio
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
+
+from .browser import Server, serve, view_links
+from .harness import print_table
+
+VISITORS = 30
+
+
+@dataclass
+class Visitor:
+    socket: ClientConnection
+    url: str
+    link: str
+    sliders: list[Any] = field(default_factory=list)
+
+    async def rerun(self, rng: random.Random) -> float:
+        """Move a slider from its default, if any has been seen, and time the answer."""
+        request = BackMsg()
+        state = request.rerun_script
+        state.page_name, _, state.query_string = self.link.partition("?")
+        state.context_info.url = self.url
+        if self.sliders:
+            slider = rng.choice(self.sliders)
+            widget = state.widget_states.widgets.add(id=slider.id)
+            if slider.options:
+                widget.string_array_value.data.append(rng.choice(slider.options))
+            else:
+                notch = rng.randint(0, round((slider.max - slider.min) / slider.step))
+                widget.double_array_value.data.append(slider.min + notch * slider.step)
+        began, self.sliders = time.perf_counter(), []
+        await self.socket.send(request.SerializeToString())
+        while True:
+            reply = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            element = reply.delta.new_element
+            if element.HasField("exception"):
+                raise RuntimeError(f"{self.link}: {element.exception.message}")
+            if element.HasField("slider"):
+                self.sliders.append(element.slider)
+            if reply.HasField("script_finished"):
+                return time.perf_counter() - began
+
+
+async def visit(server: Server, link: str, seed: int, reruns: int, pause: float) -> list[float]:
+    rng, times = random.Random(seed), []
+    address = server.url.replace("http", "ws") + "/_stcore/stream"
+    async with connect(address, max_size=None, ping_timeout=None, proxy=None) as socket:
+        visitor = Visitor(socket, server.url, link)
+        await visitor.rerun(rng)
+        for _ in range(reruns):
+            await asyncio.sleep(rng.uniform(0, 2 * pause))
+            times.append(await visitor.rerun(rng))
+    return times
+
+
+async def lecture(server: Server, first_seed: int, reruns: int, pause: float) -> list[object]:
+    """Every visitor on a different view. Returns the rerun times and the server's memory."""
+    links = ["your_data", *view_links().values()]
+    seeds = range(first_seed, first_seed + VISITORS)
+    crowd = asyncio.gather(*(visit(server, links[s % len(links)], s, reruns, pause) for s in seeds))
+    process, megabytes = psutil.Process(server.pid), []
+    async with asyncio.timeout(900):
+        while not crowd.done():
+            megabytes.append(process.memory_info().rss / 1e6)
+            await asyncio.sleep(0.05)
+    times = [1000 * t for times in crowd.result() for t in times]
+    return [len(times), median(times), quantiles(times, n=20)[-1], max(megabytes), megabytes[-1]]
+
+
+def rows() -> Iterator[list[object]]:
+    everyone = psutil.Process().cpu_affinity()
+    with TemporaryDirectory() as cache:
+        psutil.Process().cpu_affinity(everyone[:1])  # The server inherits this.
+        with serve(env={"NUMBA_CACHE_DIR": cache}) as server:
+            psutil.Process().cpu_affinity(everyone[1:] or everyone)
+            yield ["Just woken, a change every 3 s", *asyncio.run(lecture(server, 0, 10, 3))]
+            yield ["A change every 3 s", *asyncio.run(lecture(server, 30, 10, 3))]
+            for part in range(1, 5):
+                yield [
+                    f"No pauses, part {part}",
+                    *asyncio.run(lecture(server, 30 + 30 * part, 17, 0)),
+                ]
+    psutil.Process().cpu_affinity(everyone)
+
+
+def main() -> None:
+    header = ["Thirty visitors", "Reruns", "Median ms", "95th percentile ms", "Peak MB", "Final MB"]
+    print_table("Load on one core", header, rows())
+
+
+if __name__ == "__main__":
+    main()
