@@ -92,7 +92,8 @@ class Logistic(MarginLoss):
     """log(1 + e^−m)."""
 
     def value(self, score: Values, y: Values) -> Values:
-        return np.logaddexp(0.0, -y * score)
+        m = y * score
+        return np.maximum(-m, 0.0) + np.log1p(np.exp(-np.abs(m)))  # So that e^−m cannot overflow.
 
     def slope(self, score: Values, y: Values) -> Values:
         return -y * sigmoid(-y * score)

@@ -93,8 +93,8 @@ def test_every_optimizer(kind):
         (Hinge(), L2(0.1), Adam(0.05)),
         (SquaredHinge(), L1(0.2), Nesterov(0.05)),
         (CrossEntropy(), L1(0.05), Adam(0.05)),
-        (CrossEntropy(), L2(0.05), Newton(0.5)),
-        (CrossEntropy(), L1(0.05), LineSearch(2)),
+        (CrossEntropy(), L2(0.05), Newton(0.1, damping=0.1)),
+        (CrossEntropy(), L1(0.05), LineSearch(1)),
     ],
     ids=lambda formula: type(formula).__name__,
 )

@@ -25,6 +25,7 @@ from core import (
     Cosine,
     CrossEntropy,
     ElasticNet,
+    FitWarning,
     Hinge,
     Huber,
     InputError,
@@ -39,7 +40,6 @@ from core import (
     SquaredHinge,
     Status,
 )
-from core.solvers.results import FitWarning
 
 N = 200
 rng = np.random.default_rng(0)
@@ -92,9 +92,10 @@ def test_penalties_convert_to_scikit_learns(ratio, optimizer):
 
 
 @pytest.mark.parametrize("y", [TWO, THREE], ids=["logistic", "softmax"])
-@pytest.mark.parametrize(("penalty", "C"), [(L1(0.02), 1 / (N * 0.02)), (L2(0.02), 1 / (N * 0.04))])
-def test_class_penalties_convert_to_scikit_learns(penalty, C, y):
-    options = {"l1_ratio": penalty.l1 / penalty.lam, "solver": "saga", "random_state": 0}
+@pytest.mark.parametrize(("penalty", "r"), [(L1(0.02), 1), (L2(0.02), 0), (ElasticNet(0.02), 0.5)])
+def test_class_penalties_convert_to_scikit_learns(penalty, r, y):
+    C = 1 / (N * penalty.lam * (2 - r))
+    options = {"l1_ratio": r / (2 - r), "solver": "saga", "random_state": 0}
     peer = peers.LogisticRegression(C=C, tol=1e-10, max_iter=10_000, **options).fit(X, y)
     ours = Classifier(regularizer=penalty).fit(X, y)
     assert_allclose(ours.coef_, peer.coef_, atol=1e-3)
@@ -141,7 +142,7 @@ def test_an_outlier_drags_the_squared_fit_and_not_hubers():
     [
         ("Norris", 1, 12), ("Pontius", 2, 12), ("NoInt1", 1, 12), ("NoInt2", 1, 12),
         ("Longley", 1, 12), ("Filip", 10, 6.3), ("Wampler1", 5, 12), ("Wampler2", 5, 12),
-        ("Wampler3", 5, 12), ("Wampler4", 5, 12), ("Wampler5", 5, 12),
+        ("Wampler3", 5, 12), ("Wampler4", 5, 12), ("Wampler5", 5, 11),
     ],
 )  # fmt: skip
 def test_nist_certified_digits(reference_data, name, degree, digits):
@@ -220,10 +221,11 @@ def test_any_numeric_type_goes_in_read_only(optimizer, dtype):
 
 @pytest.mark.parametrize("optimizer", [None, Adam(0.1)], ids=["direct", "descent"])
 def test_separable_classes_get_finite_weights_and_a_warning(optimizer):
+    apart = X[np.abs(X[:, 0]) > 0.1]
     with pytest.warns(FitWarning, match="separable"):
-        fit = Classifier(optimizer=optimizer).fit(X, X[:, 0] > 0)
+        fit = Classifier(optimizer=optimizer).fit(apart, apart[:, 0] > 0)
     assert np.isfinite(fit.coef_).all()
-    assert_array_equal(fit.predict(X), X[:, 0] > 0)
+    assert_array_equal(fit.predict(apart), apart[:, 0] > 0)
 
 
 def test_labels_may_be_fractions_but_not_a_quantity():

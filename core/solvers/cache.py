@@ -30,6 +30,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, compiled: Any) -> None:
         super().__init__(compiled.py_func)
         self._compiled = compiled
+        self._own_file = self._impl.locator.get_source_stamp()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         self._open(sig)
@@ -49,7 +50,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         name = f"{self._py_func.__module__}.{self._impl.filename_base}-{_digest([str(sig)])}"
         modules = (bridge, losses, optimizers, regularizers, stepping)
         own = [x for m in modules for x in vars(m).values() if inspect.getmodule(x) is m]
-        stamp = _digest(_contents([self._compiled, *own]))
+        stamp = _digest([self._own_file, *_contents([self._compiled, *own])])
         self._cache_file = IndexDataCacheFile(self.cache_path, name, stamp)
 
 

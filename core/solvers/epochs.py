@@ -20,7 +20,7 @@ from ..stepping import Optimizer, State
 from .bridge import FAST, kernel
 
 TILE = 16  # Rows handled together: their exponentials overlap, and they stay in the fastest cache.
-AHEAD = 8  # Shuffled rows come slowly from memory, so ask for each this many rows early.
+AHEAD = 16  # Shuffled rows come slowly from memory, so ask for each this many rows early.
 
 
 @kernel(fastmath=FAST)
@@ -44,10 +44,10 @@ def run_epoch(
 ) -> None:
     """Visit the rows in `order`, changing `w` and `state` in place. Step i has rate `rates[i]`.
 
-    `w` is laid out as in `LinearModel`. An argument that is None is compiled away.
+    `w` is laid out as in `LinearModel`, and `y` has its rows first. An argument that is None is compiled away.
     """
     rows, features = X.shape
-    classes = 1 if y.ndim == 1 else len(y)
+    classes = 1 if y.ndim == 1 else y.shape[1]
     width = len(w) // classes
     tile = np.ones((TILE, width))  # The column that is left at 1 carries the intercept.
     slopes = np.empty((TILE, classes))
@@ -66,32 +66,79 @@ def run_epoch(
                 soon = order[min(first + i + AHEAD, rows - 1)]
                 for j in range(0, min(features + 7, 128), 8):  # A cache line holds 8 numbers.
                     _prefetch(X, soon * features + j)
-                _prefetch(y, soon)
+                _prefetch(y, soon * classes)
                 row = order[first + i]
                 for j in range(features):
-                    tile[i, j] = (X[row, j] - centre[j]) * stretch[j]
-                for k in range(classes):
-                    score = 0.0
-                    for j in range(width):
-                        score += tile[i, j] * points[k, j]
-                    slopes[i, k] = score
+                    tile[i, j] = _standardised(X[row, j], centre[j], stretch[j])
+            _score(tile, count, points, slopes)
             for i in range(count):
                 if y.ndim == 1:
                     slopes[i, 0] = loss.slope(slopes[i, 0], y[order[first + i]])
                 else:
-                    row_slopes = loss.slope(slopes[i], y[:, order[first + i]])
+                    row_slopes = loss.slope(slopes[i], y[order[first + i]])
                     for k in range(classes):
                         slopes[i, k] = row_slopes[k]
-            for k in range(classes):
-                for i in range(count):
-                    slope = slopes[i, k]
-                    for j in range(width):
-                        totals[k, j] += slope * tile[i, j]
+            _accumulate(tile, count, slopes, totals)
         t = taken + step + 1.0
         _step(
             total, end - begin, regularizer, threshold, optimizer, decaying,
             rates[step], t, mask, point, w, state,
         )  # fmt: skip
+
+
+@kernel(fastmath=FAST)
+def score_rows(X: Array, centre: Array, stretch: Array, points: Array) -> Array:
+    """Each row's score under each row of `points`, with shape (classes, rows)."""
+    rows, features = X.shape
+    scores = np.empty((len(points), rows))
+    for i in range(rows):
+        for k in range(len(points)):
+            score = points[k, features] if points.shape[1] > features else 0.0
+            for j in range(features):
+                score += _standardised(X[i, j], centre[j], stretch[j]) * points[k, j]
+            scores[k, i] = score
+    return scores
+
+
+@kernel(inline=True)
+def _standardised(x: float, centre: float, stretch: float) -> float:
+    """Never regrouped: a huge offset must cancel before anything is rounded."""
+    return (x - centre) * stretch
+
+
+@kernel(fastmath=FAST, inline=True)
+def _score(tile: Array, count: int, points: Array, scores: Array) -> None:
+    """scores = tile · pointsᵀ, four rows at a time so that they share each load of a weight."""
+    for k in range(len(points)):
+        for i in range(0, count - 3, 4):
+            a = b = c = d = 0.0
+            for j in range(tile.shape[1]):
+                a += tile[i, j] * points[k, j]
+                b += tile[i + 1, j] * points[k, j]
+                c += tile[i + 2, j] * points[k, j]
+                d += tile[i + 3, j] * points[k, j]
+            scores[i, k], scores[i + 1, k], scores[i + 2, k], scores[i + 3, k] = a, b, c, d
+        for i in range(count - count % 4, count):
+            a = 0.0
+            for j in range(tile.shape[1]):
+                a += tile[i, j] * points[k, j]
+            scores[i, k] = a
+
+
+@kernel(fastmath=FAST, inline=True)
+def _accumulate(tile: Array, count: int, slopes: Array, totals: Array) -> None:
+    """totals += slopesᵀ · tile, likewise."""
+    for k in range(len(totals)):
+        for i in range(0, count - 3, 4):
+            a, b, c, d = slopes[i, k], slopes[i + 1, k], slopes[i + 2, k], slopes[i + 3, k]
+            for j in range(tile.shape[1]):
+                totals[k, j] += (
+                    a * tile[i, j] + b * tile[i + 1, j] + c * tile[i + 2, j] + d * tile[i + 3, j]
+                )
+        for i in range(count - count % 4, count):
+            a = slopes[i, k]
+            for j in range(tile.shape[1]):
+                totals[k, j] += a * tile[i, j]
 
 
 @kernel(fastmath=FAST - {"reassoc"}, inline=True)

@@ -18,9 +18,10 @@ from ..optimizers import AdamW
 from ..regularizers import Regularizer
 from ..schedules import Schedule
 from ..stepping import Optimizer, State
-from .epochs import run_epoch
+from .epochs import run_epoch, score_rows
 from .running_scaling import Scaling
 
+BLOCK = 8192
 FAR = 0.1  # Mini-batches never let the slope reach 0, so only this share of it is worth a warning.
 SEPARABLE = (
     "The classes are separable: larger weights always fit them better. The weights are finite, "
@@ -54,29 +55,41 @@ class Table:
     """Rows and their targets, seen through a scaling. Weights are laid out as in `LinearModel`."""
 
     def __init__(self, X: Array, y: Array, scaling: Scaling) -> None:
-        self.X, self.y, self.scaling = X, np.array(y, order="C"), scaling
+        self.X, self.y, self.scaling = X, np.array(y, order="F"), scaling
         self.shape = (*y.shape[:-1], X.shape[1] + scaling.fit_intercept)
         mask = np.zeros(self.shape)
         mask[..., : X.shape[1]] = 1
         self.mask = mask.ravel()
 
-    def scores(self, w: Array) -> Array:
-        weights, intercepts = self.scaling.in_callers_units(w.reshape(self.shape))
-        scores: Array = weights @ self.X.T + intercepts[..., None]
-        return scores
-
-    def losses(self, loss: Loss, w: Array) -> Array:
-        return np.asarray(loss.value(self.scores(w), self.y))
+    def scored(self, w: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """Blocks of rows, with their scores and targets. They are small enough to stay in cache."""
+        points = w.reshape(-1, self.shape[-1])
+        size = BLOCK // len(points)
+        for first in range(0, len(self.X), size):
+            X, y = self.X[first : first + size], self.y[..., first : first + size]
+            scores = score_rows(X, self.scaling.centre, self.scaling.stretch, points)
+            yield X, scores.reshape(y.shape), y
 
     def objective(self, recipe: Recipe, w: Array) -> float:
+        total = sum(recipe.loss.value(scores, y).sum() for _, scores, y in self.scored(w))
         penalty = recipe.regularizer.value(self.mask * w).sum() if recipe.regularizer.lam else 0
-        return float(self.losses(recipe.loss, w).sum() / len(self.X) + penalty)
+        return float(total / len(self.X) + penalty)
+
+    def flat_loss(self, loss: Loss, score: float) -> float:
+        """The mean loss if every score were the same, which takes no look at X."""
+        blocks = np.array_split(self.y, 1 + self.y.size // BLOCK, axis=-1)
+        return float(
+            sum(loss.value(np.full(y.shape, score), y).sum() for y in blocks) / len(self.X)
+        )
 
     def gradient(self, loss: Loss, w: Array) -> Array:
-        slopes = loss.slope(self.scores(w), self.y) / len(self.X)
-        total = slopes.sum(axis=-1, keepdims=True)
-        columns = (slopes @ self.X - total * self.scaling.centre) * self.scaling.stretch
-        return np.concatenate([columns, total], axis=-1)[..., : self.shape[-1]].ravel()
+        g = np.zeros((*self.shape[:-1], self.X.shape[1] + 1))
+        for X, scores, y in self.scored(w):
+            slopes = loss.slope(scores, y) / len(self.X)
+            g[..., :-1] += slopes @ X
+            g[..., -1] += slopes.sum(axis=-1)
+        g[..., :-1] = (g[..., :-1] - g[..., -1:] * self.scaling.centre) * self.scaling.stretch
+        return g[..., : self.shape[-1]].ravel()
 
     def slope(self, recipe: Recipe, w: Array) -> float:
         """The length of the objective's smallest subgradient, which is 0 at a minimum."""
@@ -118,7 +131,7 @@ class Run:
         if type(recipe.optimizer) is not self.rule:  # Another rule's state means nothing to it.
             self.rule, self.state = type(recipe.optimizer), recipe.optimizer.init(self.w)
             self.steps = 0
-        self.baseline = max(self.baseline, table.objective(recipe, self.start))
+        self.baseline = max(self.baseline, table.flat_loss(recipe.loss, self.start[-1]))
         batch_size = min(recipe.batch_size or len(table.X), len(table.X))
         steps = math.ceil(len(table.X) / batch_size)
         horizon, streak = self.steps + epochs * steps, 0
@@ -157,7 +170,8 @@ class Run:
             )
         # A row costs less than log 2 when its own class has over half of the probability.
         free = isinstance(recipe.loss, Logistic | CrossEntropy) and not recipe.regularizer.lam
-        if free and table.losses(recipe.loss, self.w).max() < math.log(2):
+        worst = (recipe.loss.value(scores, y).max() for _, scores, y in table.scored(self.w))
+        if free and all(cost < math.log(2) for cost in worst):
             yield SEPARABLE
 
     def _slope_left(self, recipe: Recipe, table: Table) -> float:
@@ -174,7 +188,7 @@ class Run:
                 table.X,
                 table.scaling.centre,
                 table.scaling.stretch,
-                table.y,
+                table.y.T,
                 order,
                 batch_size,
                 loss,
