@@ -1,0 +1,98 @@
+"""L1 and L2 on the same rows and the same folds, as λ grows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks import Array
+from ...data import as_targets
+from ...datasets import Dataset
+from ...validation import CrossValidation, cross_validate_path
+from .task import Recipe, Task, by_feature
+
+LAMS = np.geomspace(1e-3, 10, 49)
+CLASS_LAMS = np.geomspace(1e-3, 1, 19)  # No class loss has a slope above 1, and fits cost more.
+MOST_CLASS_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Recipe | Dataset = Recipe()
+    folds: int = 10
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """One penalty's models. Every array has a row for each λ."""
+
+    validation: CrossValidation
+    weights: Array
+    """Per standard deviation of each feature, which is the scale that the penalty acts on."""
+    training_errors: Array
+    true_errors: Array | None
+
+    @property
+    def zeros(self) -> NDArray[np.intp]:
+        counts: NDArray[np.intp] = np.sum(self.weights == 0, axis=1)
+        return counts
+
+    def kept(self, index: int) -> list[int]:
+        """The features in use at one λ, from the largest weight down."""
+        sizes = np.abs(self.weights[index])
+        return [int(j) for j in np.argsort(-sizes) if sizes[j]]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    task: Task
+    l1: Fits
+    l2: Fits
+
+    @property
+    def lams(self) -> Array:
+        return self.l1.validation.lams
+
+    @property
+    def folds(self) -> int:
+        return len(self.l1.validation.fold_losses)
+
+    @property
+    def order_of_leaving(self) -> list[int]:
+        """The features that L1 ever uses, from the first that it drops for good to the last."""
+        used = self.l1.weights != 0
+        last = len(used) - 1 - used[::-1].argmax(axis=0)
+        size_then = np.abs(self.l1.weights[last, np.arange(len(last))])
+        return [int(j) for j in np.lexsort((size_then, last)) if used[:, j].any()]
+
+
+def found(recipe: Recipe, fits: Fits, index: int) -> tuple[int, int]:
+    """How many true features are in use at one λ, and how many that are only noise."""
+    used, true = fits.weights[index] != 0, recipe.weights != 0
+    return int(np.sum(used & true)), int(np.sum(used & ~true))
+
+
+def fit_all(task: Task, l1_ratio: float, folds: int, seed: int) -> Fits:
+    X = task.table.X
+    lams = CLASS_LAMS if task.table.classes else LAMS
+    validation = cross_validate_path(
+        X, task.y, folds, seed, loss=task.loss, l1_ratio=l1_ratio, lams=lams, warn=False
+    )
+    path = validation.path
+    targets, _ = as_targets(task.y, task.loss, len(X))
+    return Fits(
+        validation,
+        by_feature(path.weights * X.std(axis=0)),
+        np.array([task.loss.value(scores, targets).mean() for scores in path.scores(X)]),
+        task.recipe.true_error(path.weights, path.intercepts) if task.recipe else None,
+    )
+
+
+def run(settings: Settings) -> Sweep:
+    task = Task.of(settings.data, settings.seed)
+    folds = min(settings.folds, len(task.y))
+    if task.table.classes:
+        folds = min(folds, MOST_CLASS_FOLDS)
+    l1, l2 = (fit_all(task, l1_ratio, folds, settings.seed) for l1_ratio in (1.0, 0.0))
+    return Sweep(task, l1, l2)

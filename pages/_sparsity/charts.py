@@ -1,0 +1,154 @@
+"""The charts that the views share."""
+
+import numpy as np
+
+from core.checks import Array
+from core.experiments.sparsity.sweep import Fits, Sweep
+from core.experiments.sparsity.task import Task
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, SMALL, chart
+from pages._ui.marks import Layer, boxes, line, note, points, rule, segments
+from pages._ui.player import Clock, player
+from pages._ui.text import number
+from pages._ui.theme import GREY, INK, L1_COLOUR, L2_COLOUR, palette
+
+from .words import error_name
+
+NAMES, COLOURS = np.array([["L1"], ["L2"]]), np.array([[L1_COLOUR], [L2_COLOUR]])
+
+
+def lam_player(sweep: Sweep) -> Clock:
+    """It opens on the λ that the one-standard-error rule picks for L1."""
+    captions = [f"λ = {number(lam, 2)}" for lam in sweep.lams]
+    return player("λ", sweep.lams, labels=captions, rest=sweep.l1.validation.index_1se)
+
+
+def lam_axis(clock: Clock) -> Axis:
+    return Axis("Strength λ", "log", (clock.values[0], clock.values[-1]))
+
+
+def cursor(clock: Clock) -> Layer:
+    return rule(x=clock.values, only=clock.frames, dashed=False, opacity=0.35)
+
+
+def followed(clock: Clock, l1: Array, l2: Array, *, legend: bool = False) -> list[Layer]:
+    """A whole curve for each penalty, with a dot that follows the clock."""
+    return [
+        line(clock.values, [l1, l2], series=NAMES, colour=COLOURS, legend=legend),
+        points(
+            clock.values, [l1, l2], series=NAMES, colour=COLOURS, only=clock.frames, legend=False
+        ),
+    ]
+
+
+def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
+    """Each feature's weight under L1 and under L2, from arrays of shape (frames, features)."""
+    names, weights = task.table.features, np.array([l1, l2])
+    place = np.arange(len(names))
+    top = place + np.array([-0.4, 0.0])[:, None, None]
+    penalty, frame, feature = np.nonzero(weights == 0)
+    layers = [
+        rule(x=0, dashed=False, opacity=0.25),
+        boxes(
+            *(0, top, weights, top + 0.4),
+            series=NAMES[:, None],
+            colour=COLOURS[:, None],
+            only=clock.frames[:, None],
+            tip=names,
+        ),
+        points(
+            *(0, feature + 0.4 * penalty - 0.2),
+            size=min(60, 900 / len(names)),
+            hollow=True,
+            series="Exactly 0",
+            colour=L1_COLOUR,
+            only=frame,
+            tip=np.take(names, feature),
+        ),
+    ]
+    if (truth := task.truth) is not None:
+        at = np.flatnonzero(truth)
+        ends = truth[at], at - 0.45, truth[at], at + 0.45
+        layers.append(segments(*ends, width=2.5, series="True weight", colour=INK))
+    for row, zeros in enumerate(np.sum(weights == 0, axis=2)):
+        counts = [f"{NAMES[row, 0]}: {count} of {len(names)} exactly 0" for count in zeros]
+        layers.append(note(counts, corner="bottom right", row=1 - row, only=clock.frames))
+    reach = 1.05 * max(np.abs(weights).max(), 0 if truth is None else np.abs(truth).max()) or 1
+    chart(
+        "Weights",
+        Axis("Weight", limits=(-reach, reach)),
+        Axis("", names=names, reverse=True),
+        layers,
+        alt="Each feature's weight under L1 and under L2. A ring marks an exact zero.",
+        clock=clock,
+        height=MAIN,
+        table=lambda: {
+            f"at {clock.name}": np.repeat(clock.values, len(names)),
+            "feature": np.tile(names, len(clock.values)),
+            "L1": l1.ravel(),
+            "L2": l2.ravel(),
+        },
+    )
+
+
+def loss_curves(clock: Clock, sweep: Sweep) -> None:
+    l1, l2 = sweep.l1, sweep.l2
+    training = [l1.training_errors, l2.training_errors]
+    chart(
+        "Loss",
+        lam_axis(clock),
+        Axis(error_name(sweep.task), limits=(0, None)),
+        [
+            cursor(clock),
+            line([], [], series="Validation", colour=INK),
+            line([], [], series="Training", colour=INK, dashed=True),
+            line(
+                clock.values,
+                training,
+                series=np.char.add(NAMES, ", training"),
+                colour=COLOURS,
+                width=1.3,
+                dashed=True,
+                legend=False,
+            ),
+            *followed(clock, l1.validation.mean_losses, l2.validation.mean_losses),
+        ],
+        alt="Training error and cross-validated error against λ, under L1 and under L2.",
+        clock=clock,
+    )
+
+
+def paths(clock: Clock, sweep: Sweep, fits: Fits, height: int = SMALL) -> None:
+    """Each weight against λ. The features that L1 keeps longest have colours."""
+    names, weights = np.array(sweep.task.table.features)[:, None], fits.weights.T
+    leaders = sweep.order_of_leaving[::-1][:6]
+    colours = np.full(names.shape, GREY)
+    colours[leaders, 0] = palette(np.arange(len(leaders)))
+    penalty = "L1" if fits is sweep.l1 else "L2"
+    layers = [
+        cursor(clock),
+        line(clock.values, weights, series=names, colour=colours, width=1.6, legend=False),
+        points(
+            *(clock.values, weights),
+            size=28,
+            series=names,
+            colour=colours,
+            only=clock.frames,
+            legend=False,
+        ),
+        note(
+            [f"{count} of {len(names)} exactly 0" for count in fits.zeros],
+            corner="top right",
+            only=clock.frames,
+        ),
+    ]
+    chart(
+        f"{penalty} paths",
+        lam_axis(clock),
+        Axis("Weight"),
+        layers,
+        alt=f"Each weight against λ under {penalty}.",
+        clock=clock,
+        height=height,
+        legend={names[j, 0]: colours[j, 0] for j in leaders} if height == MAIN else None,
+    )

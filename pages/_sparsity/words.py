@@ -1,0 +1,46 @@
+"""The words and formulas that the views share."""
+
+import streamlit as st
+
+from core.experiments.sparsity.sweep import Sweep, found
+from core.experiments.sparsity.task import Task
+from pages._ui.text import count, listed, plain
+
+
+def error_name(task: Task) -> str:
+    return "Log loss" if task.table.classes else "Squared error"
+
+
+def named(task: Task, features: list[int], most: int = 4) -> str:
+    names = [f"**{plain(task.table.features[j])}**" for j in features[:most]]
+    return listed(names + [f"{len(features) - most} more"] * (len(features) > most))
+
+
+def keeps(sweep: Sweep, index: int) -> str:
+    """What L1 keeps at one λ, to follow the word "keeps"."""
+    kept = sweep.l1.kept(index)
+    if not kept:
+        return "no feature"
+    if recipe := sweep.task.recipe:
+        true, false = found(recipe, sweep.l1, index)
+        return f"**{true} of {count(recipe.useful, 'true feature')}** and {false or 'none'} of the noise"
+    return named(sweep.task, kept)
+
+
+def objectives(task: Task, lam: str) -> None:
+    loss = r"-\log p_i(y_i)" if task.table.classes else r"(w \cdot x_i + b - y_i)^2"
+    mean = rf"\frac{{1}}{{{len(task.y)}}} \sum_i {loss}"
+    st.latex(
+        rf"\begin{{aligned}} \text{{L1:}} \quad & {mean} + {lam} \sum_j |w_j| \\ "
+        rf"\text{{L2:}} \quad & {mean} + {lam} \sum_j w_j^2 \end{{aligned}}"
+    )
+
+
+def units(task: Task) -> str:
+    if len(task.table.classes) > 2:
+        return (
+            "Features are standardized. Each has a weight for every class, and the charts show its "
+            "largest, so 0 means that no class uses it."
+        )
+    scaled = "Features" if task.recipe or task.table.classes else "Features and target"
+    return f"{scaled} are standardized, so the weights can be compared."

@@ -1,0 +1,17 @@
+from pages._ui.router import main
+from pages._ui.view import show_views
+
+VIEWS = {
+    "Along λ": "weights",
+    "Paths": "paths",
+    "Choosing λ": "choosing",
+    "Along training": "training",
+}
+
+
+def page() -> None:
+    show_views("pages._sparsity", VIEWS, shared=True)
+
+
+if __name__ == "__main__":
+    main()
