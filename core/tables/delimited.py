@@ -33,7 +33,10 @@ MARKUP = re.compile(
     rb'\s*(<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[{\[]|\{\\rtf|%PDF-)', re.IGNORECASE
 )
 NOT_A_TABLE = "This is not a table. Save it as CSV, Excel or Parquet."
-NOT_TEXT = f"{NOT_A_TABLE} If it is text, set the encoding."
+NOT_TEXT = (
+    "This is not a table: it is binary, or text with control characters. "
+    "Save it as CSV, Excel or Parquet, or set the encoding."
+)
 LONG_LINE = 2000
 EDGE_BYTES = 8192
 BATCH_CELLS = 200_000
@@ -210,7 +213,7 @@ def _split_quickly(data: bytes, separator: str, limits: Limits) -> Grid | None:
     except InputError:
         return None
     width = int(head.widths[-1])
-    count = int(np.count_nonzero(np.frombuffer(data, np.uint8)[start:end] == ord("\n")))
+    count = data.count(b"\n", start, end)
     if not has_quotes:
         check_extent(count, width, limits)
     elif width == 0 or count > limits.rows or count * width > limits.cells:
@@ -219,7 +222,7 @@ def _split_quickly(data: bytes, separator: str, limits: Limits) -> Grid | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[start:end]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 22, 4096 * width)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 20, 4096 * width)),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False

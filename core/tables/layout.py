@@ -97,7 +97,7 @@ def _drop_headings(body: Grid, names: Row, notes: list[str]) -> Grid:
 
 def _is_heading(row: Row, below: list[Row]) -> bool:
     """Whether a row is a rule of dashes, or has units where the rows below have values."""
-    if filled(row) > 1 and all(re.fullmatch("[-=:]*", cell) for cell in row):
+    if len(row) > 1 and any(row) and all(re.fullmatch("[-=:]*", cell) for cell in row):
         return True
     values = value_columns(below)
     count = words(row, values)
@@ -105,7 +105,9 @@ def _is_heading(row: Row, below: list[Row]) -> bool:
         return False
     bracketed = all(row[j][0] in "([" for j in values if row[j])
     no_text = all(is_mark(cell) for j, cell in enumerate(row) if j not in values)
-    return count > 1 or bracketed or no_text
+    # One word over a lone column of numbers is a name, unless it has a number or a category by it.
+    like_data = re.search(r"\d", "".join(row)) or any(set(row) & set(other) for other in below)
+    return count > 1 or bracketed or no_text or (len(values) == 1 and not like_data)
 
 
 def _drop_comments(body: Grid, notes: list[str]) -> Grid:
