@@ -67,13 +67,13 @@ def powers(x: Array, degree: int) -> Array:
     >>> powers(np.array([2.0, 3.0]), 3).tolist()
     [[2.0, 4.0, 8.0], [3.0, 9.0, 27.0]]
     """
-    return np.cumprod(np.broadcast_to(x[..., None], (*x.shape, degree)), axis=-1)
+    return np.asarray(np.cumprod(np.repeat(x[..., None], degree, axis=-1), axis=-1))
 
 
 def predict(coefficients: Array, x: Array) -> Array:
     """Each polynomial at x, with shape (..., points)."""
     features = powers(x, coefficients.shape[-1] - 1)
-    values: Array = coefficients[..., :1] + (features @ coefficients[..., 1:, None])[..., 0]
+    values: Array = coefficients[..., :1] + np.matvec(features, coefficients[..., 1:])
     return values
 
 
@@ -85,9 +85,8 @@ def mean_squared_error(coefficients: Array, x: Array, y: Array) -> Array:
 class Directions:
     """Least squares along the singular directions of the features, where it is one division each.
 
-    Ridge and gradient descent both keep only a share of each direction's exact weight, so one
-    decomposition serves every λ and every step. A `lam` or `steps` with axes of its own is
-    broadcast against the data sets. The rows must be distinct.
+    So one decomposition serves every λ and every step of descent. A `lam` or `steps` with axes of
+    its own is broadcast against the data sets. With no penalty, no two rows may have the same x.
     """
 
     def __init__(self, features: Array, y: Array) -> None:
@@ -95,17 +94,14 @@ class Directions:
         self.centre, self.level = features.mean(axis=-2), y.mean(axis=-1, keepdims=True)
         left, sizes, axes = np.linalg.svd(features - self.centre[..., None, :], full_matrices=False)
         # The intercept uses up one row. Cutting off more, by size, would smooth the curve.
-        left, sizes, self.axes = (
-            left[..., : rows - 1],
-            sizes[..., : rows - 1],
-            axes[..., : rows - 1, :],
-        )
-        self.variances = sizes**2 / rows
-        self.exact = ((y - self.level)[..., None, :] @ left)[..., 0, :] / sizes
+        kept = slice(rows - 1)
+        self.axes = axes[..., kept, :]
+        self.variances = (sizes**2 / rows)[..., kept]
+        self.covariances = (np.vecmat(y - self.level, left) * sizes / rows)[..., kept]
 
     def ridge(self, lam: Values = 0.0) -> Array:
         """The intercept and weights that minimise mean error² + λ Σ w²; of least norm at λ = 0."""
-        return self._keeping(self.variances / (self.variances + np.asarray(lam)[..., None]))
+        return self._polynomial(self.covariances / (self.variances + np.asarray(lam)[..., None]))
 
     def descent(self, steps: Values, lr: float, lam: float = 0.0) -> Array:
         """Where gradient descent on the centred features stands after `steps` steps from w = 0.
@@ -114,11 +110,11 @@ class Directions:
         """
         closing = np.log1p(-2 * lr * (self.variances + lam))
         arrived = -np.expm1(np.asarray(steps)[..., None] * closing)
-        return self._keeping(arrived * self.variances / (self.variances + lam))
+        return self._polynomial(arrived * self.covariances / (self.variances + lam))
 
-    def _keeping(self, shares: Array) -> Array:
-        weights = ((shares * self.exact)[..., None, :] @ self.axes)[..., 0, :]
-        intercept = self.level - np.sum(weights * self.centre, axis=-1, keepdims=True)
+    def _polynomial(self, along_axes: Array) -> Array:
+        weights = np.vecmat(along_axes, self.axes)
+        intercept = self.level - np.vecdot(weights, self.centre)[..., None]
         return np.concatenate([intercept, weights], axis=-1)
 
 

@@ -1,0 +1,1 @@
+"""Overfitting: how it looks, where it comes from and what cures it."""

@@ -1,0 +1,86 @@
+"""One wild row, and a straight line trained on the squared loss and on the Huber loss."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks import Array, check_count, check_number
+from ...descent import Trace, minimize
+from ...losses import Huber, Loss, Squared
+from ...objectives.linear import LinearModel
+from ...optimizers import GradientDescent
+from ..frames import frame_steps
+from ..polynomials import Curve, predict
+
+LINE = Curve(lambda x: 1 - x, "1 - x")
+RATE = 0.2
+
+
+@dataclass(frozen=True)
+class Settings:
+    lift: float = 8.0
+    """How far the outlier is moved up."""
+    place: float = 0.9
+    """The row nearest this x becomes the outlier."""
+    delta: float = 0.3
+    rows: int = 14
+    noise: float = 0.25
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    loss: Loss
+    coefficients: Array
+    """The intercept and slope at each step shown."""
+    losses: Array
+    drag: float
+    """The root mean square distance from the line that this loss fits without the lift."""
+    miss: float
+    """The outlier's height above the line."""
+    pull: float
+    """The outlier's share of all the rows' pull on the line."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tug:
+    settings: Settings
+    x: Array
+    y: Array
+    outlier: int
+    steps: NDArray[np.int64]
+    squared: Line
+    huber: Line
+
+
+def train(x: Array, y: Array, loss: Loss) -> Trace:
+    model = LinearModel(x[:, None], y, loss)
+    return minimize(model, [0, 0], GradientDescent(RATE), steps=10_000, tol=1e-5)
+
+
+def run(settings: Settings) -> Tug:
+    rows = check_count("rows", settings.rows, at_least=3, at_most=10_000)
+    x, clean = LINE.sample(rows, settings.noise, settings.seed, even=True)
+    outlier = int(np.abs(x - check_number("place", settings.place)).argmin())
+    y = clean + check_number("lift", settings.lift) * (np.arange(rows) == outlier)
+    traces = {loss: train(x, y, loss) for loss in (Squared(), Huber(settings.delta))}
+    steps = frame_steps(max(trace.steps for trace in traces.values()), 60)
+    points, shares = LINE.quadrature()
+
+    def line(loss: Loss, trace: Trace) -> Line:
+        shown = np.minimum(steps, trace.steps)
+        path = trace.weights[shown, ::-1]  # A model keeps its intercept last, a polynomial first.
+        moved = path[-1] - train(x, clean, loss).weights[-1, ::-1]
+        fitted = predict(path[-1], x)
+        pulls = np.abs(loss.slope(fitted, y))
+        return Line(
+            loss,
+            path,
+            trace.losses[shown],
+            drag=float(np.sqrt(predict(moved, points) ** 2 @ shares)),
+            miss=float((y - fitted)[outlier]),
+            pull=float(pulls[outlier] / pulls.sum()),
+        )
+
+    return Tug(settings, x, y, outlier, steps, *map(line, traces, traces.values()))

@@ -1,0 +1,124 @@
+"""The map of cross-validated error over degree and λ."""
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.overfitting import degree_map
+from core.experiments.overfitting.degree_map import LAMS, Map, Settings
+from core.experiments.overfitting.samples import DEGREES
+from core.experiments.polynomials import Directions
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, SMALL, chart
+from pages._ui.marks import boxes, points
+from pages._ui.player import Clock, player
+from pages._ui.text import count, number
+from pages._ui.theme import RED, shade
+from pages._ui.view import View
+
+from . import shared
+
+BEST = "Best"
+WORST_SHADE = 8
+"""Errors this many times the least, or more, get the darkest colour."""
+
+
+def ask() -> Settings:
+    degree = controls.ladder("Degree to follow", "degree", BEST, [BEST, *map(str, DEGREES)])
+    rows, noise = shared.ask_rows_and_noise(Settings.samples.rows)
+    folds = controls.slider("Folds", "folds", Settings.folds, 2, 20, 1)
+    with controls.more():
+        samples = shared.ask_samples(rows, noise)
+    return Settings(samples, folds, None if degree == BEST else int(degree))
+
+
+def verdict(found: Map) -> str:
+    row, column = found.best
+    return (
+        f"Cross-validation picks **degree {DEGREES[row]} with λ = {number(LAMS[column], 2)}**. It "
+        f"scores {number(found.errors.min(), 2)} there, and {number(found.fresh_error, 2)} on "
+        f"fresh rows. The map has {count(found.near_best - 1, 'other cell')} within "
+        f"{degree_map.NEAR - 1:.0%} of that best score."
+    )
+
+
+def show(found: Map) -> None:
+    samples, along = found.settings.samples, found.along
+    clock = player("λ", LAMS, rest=along.best)
+    x = samples.grid()
+    main, side = st.columns([3, 2])
+    with main:
+        _map_chart(found, clock)
+    with side:
+        fit = shared.moving_fit(clock, x, along.curves(x))
+        shared.fit_chart("The fit at the ring", samples, [fit], clock, SMALL)
+        shared.weight_chart(clock, along.weights)
+    errors = {"Training": along.training, "Cross-validated": along.validation}
+    title = "Error along the ring's row"
+    shared.error_chart(clock, shared.log_axis("λ", LAMS), errors, samples.noise, title=title)
+
+
+def _map_chart(found: Map, clock: Clock) -> None:
+    least, degrees = found.errors.min(), DEGREES[:, None]
+    half = np.sqrt(LAMS[1] / LAMS[0])
+    colours = shade(np.log(found.errors / least) / np.log(WORST_SHADE))
+    tips = [
+        [
+            f"degree {degree} · λ {number(lam, 2)} · error {number(e)}"
+            for lam, e in zip(LAMS, row, strict=True)
+        ]
+        for degree, row in zip(DEGREES, found.errors, strict=True)
+    ]
+    keys = [number(least * factor, 2) for factor in np.geomspace(1, WORST_SHADE, 4)]
+    keys[-1] = f"≥ {keys[-1]}"
+    row, column = found.best
+    chart(
+        "Cross-validated error",
+        Axis("λ", "log", (LAMS[0] / half, LAMS[-1] * half)),
+        Axis("Degree", limits=(0.5, len(DEGREES) + 0.5), whole=True),
+        [
+            boxes(LAMS / half, degrees - 0.5, LAMS * half, degrees + 0.5, colour=colours, tip=tips),
+            points(LAMS[column], DEGREES[row], series="Best", colour=RED, size=70),
+            points(LAMS, found.degree, only=clock.frames, colour=RED, size=330, hollow=True),
+        ],
+        alt="A heat map of the cross-validated error for each degree and λ. Yellow is best.",
+        clock=clock,
+        height=MAIN,
+        legend=dict(zip(keys, shade(np.linspace(0, 1, 4)).tolist(), strict=True)),
+        table=lambda: (
+            {"degree": DEGREES}
+            | {f"λ = {lam:.3g}": errors for lam, errors in zip(LAMS, found.errors.T, strict=True)}
+        ),
+    )
+
+
+def explain(found: Map) -> None:
+    folds = found.folds
+    st.latex(
+        rf"\text{{CV}}(\text{{degree}}, \lambda) = \frac{{1}}{{{folds}}} \sum_{{j=1}}^{{{folds}}} "
+        r"\text{error on fold } j \text{ of the L2 fit to the other folds}"
+    )
+    st.markdown(
+        f"Each cell is {folds} fits, so the map holds {folds * found.errors.size:,}. A low degree "
+        "(the bottom) or a strong penalty (the right) underfits. A high degree with a weak penalty "
+        "(the top left) overfits, unless rows are plentiful. In between lies a valley: with the "
+        "right λ, too high a degree does little harm.\n\n"
+        "The best score won a contest, partly by luck, so it is no fair estimate of the winner's "
+        "error. That takes fresh rows."
+    )
+
+
+VIEW = View(
+    question="Lower the degree, or raise λ?",
+    ask=ask,
+    compute=degree_map.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [degree_map.cross_validate_degrees, Directions],
+    presets={
+        "Tame degree 15": {"degree": "15"},
+        "Few rows": {"rows": 12},
+        "Plenty of rows": {"rows": 100},
+    },
+)

@@ -1,0 +1,132 @@
+"""Double descent: the error past the point where the fit passes through every row."""
+
+import streamlit as st
+
+from core.experiments.overfitting import double_descent
+from core.experiments.overfitting.double_descent import LAST_DEGREE, Descents, Settings
+from core.experiments.polynomials import Directions
+from pages._ui import controls, live
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, SMALL, chart
+from pages._ui.marks import line, rule
+from pages._ui.player import player
+from pages._ui.predictions import Prediction
+from pages._ui.text import number, tex
+from pages._ui.theme import FIT, PINK
+from pages._ui.view import View
+
+from . import shared
+from .shared import error_text
+
+DAMPINGS = {"None": 0.0, "1/k": 1.0, "1/k²": 2.0}
+
+
+def ask() -> Settings:
+    rows, noise = shared.ask_rows_and_noise(most=double_descent.MAX_ROWS)
+    lam = shared.ask_l2()
+    damping = controls.choice("Damping of feature k", "damping", "1/k", list(DAMPINGS))
+    with controls.more():
+        return Settings(shared.ask_samples(rows, noise), lam, DAMPINGS[damping])
+
+
+def verdict(run: Descents) -> str:
+    def error_at(place: int) -> str:
+        return f"{error_text(run.validation[place])} at degree {run.degrees[place]}"
+
+    if run.peak is None:
+        return (
+            "**No clear rise and second fall.** The best small model has a validation error of "
+            f"{error_at(run.best_small)}, and the largest has {error_at(-1)}."
+        )
+    return (
+        f"**Double descent.** The validation error goes from {error_at(run.best_small)} up to "
+        f"{error_at(run.peak)}, then falls again to {error_at(-1)}, with only "
+        f"{run.settings.samples.rows} rows."
+    )
+
+
+def show(run: Descents) -> None:
+    samples = run.settings.samples
+    clock = player("Degree", run.degrees)
+    across = shared.log_axis("Degree", clock.values)
+    threshold = rule(x=run.threshold, series="As many weights as rows", colour=PINK)
+    fits = [shared.moving_fit(clock, run.grid, run.curves)]
+    if run.peak is not None:
+        name = f"Degree {run.degrees[run.peak]}"
+        fits.insert(0, line(run.grid, run.curves[run.peak], series=name, colour=PINK, width=1.2))
+
+    main, side = st.columns([3, 2])
+    with main:
+        errors = {"Training": run.training, "Validation": run.validation}
+        shared.error_chart(clock, across, errors, samples.noise, marks=[threshold], height=MAIN)
+    with side:
+        shared.fit_chart("The fit", samples, fits, clock, SMALL)
+        chart(
+            "Size of the weights",
+            across,
+            Axis("‖w‖", "log"),
+            [
+                rule(x=run.threshold, colour=PINK),
+                *live.curves(clock, {"‖w‖": run.norms}, [FIT], legend=False),
+            ],
+            alt="The length of the weight vector against the degree, both on log scales.",
+            clock=clock,
+        )
+
+
+def explain(run: Descents) -> None:
+    settings = run.settings
+    divisor = {0: "", 1: "/ k"}.get(round(settings.damping), "/ k^2")
+    choice = (
+        rf"\text{{with the penalty }} {tex(settings.lam)} \sum_k w_k^2"
+        if settings.lam
+        else r"\text{with the least } \sum_k w_k^2 \text{ among the best fits}"
+    )
+    st.latex(
+        rf"\hat f(x) = b + \sum_{{k=1}}^{{\text{{degree}}}} w_k\, T_k(x) {divisor} \quad {choice}"
+    )
+    st.markdown(
+        f"At degree {run.threshold} there are as many weights as rows, counting b. Just one curve "
+        "passes through them all, however wildly it must swing. Past that there are many, and the "
+        "one with the smallest weights is usually calmer.\n\n"
+        "$T_k$ is the Chebyshev polynomial of degree k, a wave that gets faster with k. Damping "
+        "makes fast waves cost more weight, so small weights mean a smooth curve. Without it, a "
+        "huge model lies flat and spikes to each row. A well-chosen penalty removes the peak."
+    )
+
+
+def _against_peak(run: Descents) -> str:
+    exact = run.validation[run.degrees == run.threshold][0]
+    return "Better" if run.validation[-1] < exact else "Worse"
+
+
+VIEW = View(
+    question="Can a huge model recover?",
+    ask=ask,
+    compute=double_descent.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [double_descent.run, double_descent.features, Directions],
+    presets={
+        "Taller peak": {"rows": 25},
+        "L2 removes it": {"lam": 0.001},
+        "No damping": {"damping": "None", "rows": 20},
+    },
+    predictions=[
+        Prediction(
+            f"Degree 19 passes through all of 20 noisy rows. How does degree {LAST_DEGREE} do on "
+            "validation rows?",
+            ["Better", "Worse"],
+            "Better",
+            {"rows": 20},
+            _against_peak,
+            lambda run: (
+                f"Its error is {error_text(run.validation[-1])}, against a peak of "
+                f"{error_text(run.validation.max())}. With so many exact fits to choose from, it "
+                f"needs weights of size only {number(run.norms[-1], 2)}, not "
+                f"{number(run.norms.max(), 2)}."
+            ),
+        )
+    ],
+)

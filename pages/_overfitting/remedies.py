@@ -1,0 +1,157 @@
+"""All the remedies on the same rows, ranked, and one of them in close-up."""
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.overfitting import remedies
+from core.experiments.overfitting.remedies import NO_REMEDY, REMEDIES, Ranking, Settings
+from core.experiments.overfitting.samples import FRESH_ROWS, VALIDATION_ROWS
+from core.experiments.polynomials import predict
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.charts import SMALL, chart
+from pages._ui.marks import Layer, boxes, labels, line, points, rule
+from pages._ui.player import player
+from pages._ui.text import number, table
+from pages._ui.theme import FIT, GREY, RED, SKY
+from pages._ui.view import View
+
+from . import shared
+
+HOW = {
+    "L2": "Add λ Σ w² to the loss",
+    "L1": "Add λ Σ \\|w\\| to the loss",
+    "Fewer dimensions": "Leave out the highest powers of x",
+    "Augmentation": "Add copies of each row, with x nudged and y kept",
+    "Dropout": "Fit many copies of the rows, each missing some powers at random",
+    "Early stopping": "Stop gradient descent before it arrives",
+    "More data": f"Measure up to {remedies.GROWTH[-1]:g} times as many rows",
+}
+MOST_ADDED = 300
+
+
+def ask() -> Settings:
+    shown = controls.menu("Look closely at", "remedy", Settings.shown, list(REMEDIES))
+    degree = shared.ask_degree(Settings.degree)
+    rows, noise = shared.ask_rows_and_noise()
+    with controls.more():
+        return Settings(shared.ask_samples(rows, noise), degree, shown)
+
+
+def verdict(ranking: Ranking) -> str:
+    errors, helpful = ranking.fresh_errors, ranking.helpful
+    untreated = number(errors[NO_REMEDY])
+    if not helpful:
+        return (
+            f"**No remedy helps.** The error on fresh rows is {untreated} without one, and none "
+            f"of the {len(REMEDIES)} takes 1% off that."
+        )
+    share = "All" if len(helpful) == len(REMEDIES) else f"{len(helpful)} of the"
+    return (
+        f"**{helpful[0]}** does best on these rows: it cuts the error on fresh rows from "
+        f"{untreated} to {number(errors[helpful[0]])}. {share} {len(REMEDIES)} remedies "
+        f"{'helps' if len(helpful) == 1 else 'help'}, and the noise alone would give about "
+        f"{number(ranking.settings.samples.noise**2)}."
+    )
+
+
+def show(ranking: Ranking) -> None:
+    samples, shown = ranking.settings.samples, ranking.settings.shown
+    trial = ranking.trials[shown]
+    sweep, by_degree = trial.sweep, trial.setting == "Degree"
+    clock = player(trial.setting, sweep.values, rest=sweep.best)
+    x = samples.grid()
+    fits = [
+        *_added_rows(trial),
+        line(x, predict(ranking.untreated, x), series=NO_REMEDY, colour=RED, width=1.2),
+        shared.moving_fit(clock, x, sweep.curves(x), shown),
+    ]
+
+    main, side = st.columns([3, 2])
+    with main:
+        _ranking_chart(ranking)
+        shared.fit_chart("The fit", samples, fits, clock, SMALL)
+    with side:
+        across = shared.DEGREE if by_degree else shared.log_axis(trial.setting, sweep.values)
+        errors = {"Training": sweep.training, "Validation": sweep.validation}
+        shared.error_chart(clock, across, errors, samples.noise, title="Tuning")
+        degrees = sweep.values if by_degree else ranking.settings.degree
+        shared.weight_chart(clock, sweep.weights, degrees)
+
+
+def _added_rows(trial: remedies.Trial) -> list[Layer]:
+    if not trial.added:
+        return []
+    parts = [
+        (x[:MOST_ADDED], y[:MOST_ADDED], np.full(len(x[:MOST_ADDED]), frame))
+        for frame, (x, y) in enumerate(trial.added)
+    ]
+    x, y, frames = map(np.concatenate, zip(*parts, strict=True))
+    return [points(x, y, only=frames, series="New rows", colour=SKY, size=12, opacity=0.7)]
+
+
+def _ranking_chart(ranking: Ranking) -> None:
+    names, errors = list(ranking.fresh_errors), np.array(list(ranking.fresh_errors.values()))
+    place, noise = np.arange(len(names)), ranking.settings.samples.noise**2
+    reach = min(errors.max(), 2 * errors[-2])  # One huge error must not flatten the other bars.
+    ends = np.minimum(errors, reach)
+    colours = [{ranking.settings.shown: FIT, NO_REMEDY: RED}.get(name, GREY) for name in names]
+    figures = [f"{'→ ' * bool(error > reach)}{number(error)}" for error in errors]
+    chart(
+        "Ranking on fresh rows",
+        Axis("Mean squared error", limits=(0, 1.17 * reach)),
+        Axis("", names=names, reverse=True),
+        [
+            boxes(
+                0,
+                place - 0.38,
+                ends,
+                place + 0.38,
+                series=names,
+                colour=colours,
+                tip=figures,
+                legend=False,
+            ),
+            rule(x=noise, series="Noise"),
+            labels(np.maximum(ends, noise), place, figures, align="left", dx=5),
+        ],
+        alt=f"A bar for each remedy's error on fresh rows. From the best: {', '.join(names)}.",
+        table=lambda: {"remedy": names, "error on fresh rows": errors},
+    )
+
+
+def explain(ranking: Ranking) -> None:
+    st.latex(shared.data_latex(ranking.settings.samples))
+    st.markdown(
+        f"Every remedy starts from the same {ranking.settings.samples.rows} rows and the same "
+        f"polynomial of degree {ranking.settings.degree}. Each has one setting, which is chosen on "
+        f"{VALIDATION_ROWS} validation rows: press play to see the values tried. Only then is it "
+        f"scored, on {FRESH_ROWS:,} fresh rows that played no part in any choice. Close places "
+        "are luck, so try another seed before you trust the order."
+    )
+    rows = [
+        {
+            "Remedy": name,
+            "What it does": HOW[name],
+            "Chosen": f"{trial.setting} {number(trial.sweep.values[trial.sweep.best], 2)}",
+        }
+        for name, trial in ranking.trials.items()
+    ]
+    st.markdown(table(rows))
+
+
+VIEW = View(
+    question="Which remedy works best?",
+    ask=ask,
+    compute=remedies.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda ranking: [remedies.run, REMEDIES[ranking.settings.shown]],
+    presets={
+        "Stop early": {"remedy": "Early stopping"},
+        "Jittered copies": {"remedy": "Augmentation"},
+        "Scarce rows": {"rows": 8, "noise": 0.4, "remedy": "More data"},
+        "Nothing to cure": {"degree": 5, "rows": 100},
+    },
+)

@@ -1,0 +1,135 @@
+"""The controls, charts and words that the overfitting views have in common."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.checks import Array
+from core.experiments.overfitting.samples import MAX_DEGREE, Samples
+from core.experiments.polynomials import CURVES
+from pages._ui import controls, live
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, SMALL, chart
+from pages._ui.marks import Layer, line, points, rule
+from pages._ui.player import Clock
+from pages._ui.text import number, tex
+from pages._ui.theme import FIT, GREY, TRAINING, TRUTH, VALIDATION
+
+ROWS = (5, 6, 8, 10, 12, 14, 16, 20, 25, 30, 40, 60, 100)
+LAMS = controls.decades(1e-8, 10, marks=(1, 3))
+POWERS = ["x", *(f"x{p}" for p in "²³⁴⁵⁶⁷⁸⁹"), *(f"x¹{p}" for p in "⁰¹²³⁴⁵")]
+DEGREE = Axis("Degree", whole=True)
+
+
+def ask_degree(default: int, highest: int = MAX_DEGREE) -> int:
+    return controls.slider("Degree", "degree", default, 1, highest, 1)
+
+
+def ask_rows_and_noise(rows: int = Samples.rows, most: int = ROWS[-1]) -> tuple[int, float]:
+    return (
+        controls.ladder("Training rows", "rows", rows, [n for n in ROWS if n <= most]),
+        controls.slider("Noise", "noise", Samples.noise, 0.05, 0.6, 0.05),
+    )
+
+
+def ask_l2() -> float:
+    return controls.ladder("L2 strength λ", "lam", 0.0, [0.0, *LAMS])
+
+
+def ask_samples(rows: int, noise: float) -> Samples:
+    """The rest of the data's settings, which belong in the fold."""
+    curve = controls.menu("True curve", "curve", Samples.curve, list(CURVES))
+    return Samples(curve, rows, noise, controls.seed(Samples.seed))
+
+
+def fit_chart(
+    title: str, samples: Samples, fits: Sequence[Layer], clock: Clock, height: int = MAIN
+) -> None:
+    """The true curve and the training rows, with `fits` between them."""
+    x, y = samples.training()
+    chart(
+        title,
+        *plane(samples),
+        [true_curve(samples), *fits, points(x, y, series="Rows", colour=TRAINING, size=height / 8)],
+        alt=f"{len(x)} noisy rows, the true curve behind them, and the fit.",
+        clock=clock,
+        height=height,
+    )
+
+
+def plane(samples: Samples) -> tuple[Axis, Axis]:
+    """Axes that hold the data. A wild fit leaves the picture and does not flatten it."""
+    truth = samples.truth
+    heights = np.append(truth.at(samples.grid()), samples.training()[1])
+    room, edge = 0.3 * np.ptp(heights), 0.02 * (truth.high - truth.low)
+    return (
+        Axis("x", limits=(truth.low - edge, truth.high + edge)),
+        Axis("y", limits=(heights.min() - room, heights.max() + room)),
+    )
+
+
+def true_curve(samples: Samples) -> Layer:
+    x = samples.grid(60)
+    return line(x, samples.truth.at(x), series="True curve", colour=TRUTH, dashed=True)
+
+
+def moving_fit(clock: Clock, x: Array, curves: Array, name: str = "Fit") -> Layer:
+    return line(x, curves, series=name, colour=FIT, width=2.5, only=clock.frames[:, None])
+
+
+def error_chart(
+    clock: Clock,
+    across: Axis,
+    errors: Mapping[str, Array],
+    noise: float,
+    *,
+    title: str = "Error",
+    colours: Sequence[str] = (TRAINING, VALIDATION),
+    marks: Sequence[Layer] = (),
+    height: int = SMALL,
+    depth: float = 0.1,
+) -> None:
+    """Errors that grow with the clock over a faint copy of the whole, and the noise's level.
+
+    The axis stops at the share `depth` of that level, or an error of 0 would squash the rest.
+    """
+    whole, level = np.array(list(errors.values())), noise**2
+    floor = max(min(whole.min(), level) / 1.5, float(f"{depth * level:.1g}"))
+    names, tints = np.array(list(errors))[:, None], np.array(colours)[:, None]
+    chart(
+        title,
+        across,
+        Axis("Mean squared error", "log", (floor, None)),
+        [
+            rule(y=level, series="Noise", colour=GREY),
+            *marks,
+            line(clock.values, whole, series=names, colour=tints, opacity=0.25, legend=False),
+            *live.curves(clock, errors, colours),
+        ],
+        alt=f"{', '.join(errors)}: mean squared error against {across.title}, on a log scale.",
+        clock=clock,
+        height=height,
+    )
+
+
+def log_axis(title: str, values: Array) -> Axis:
+    return Axis(title, "log", (values[0] / 1.2, values[-1] * 1.2))
+
+
+def weight_chart(
+    clock: Clock, weights: Array, degrees: ArrayLike = MAX_DEGREE, title: str = "Weights"
+) -> None:
+    """Magnitudes by power of x. A power above its frame's degree has no bar."""
+    powers = np.arange(1, weights.shape[1] + 1)
+    present = np.where(powers <= np.reshape(degrees, (-1, 1)), weights, np.nan)
+    live.weight_bars(clock, present, POWERS[: len(powers)], title=title, colour=FIT, log=True)
+
+
+def error_text(error: float) -> str:
+    """What is left of an exact fit's error is rounding."""
+    return number(error if error > 1e-7 else 0.0, 2)
+
+
+def data_latex(samples: Samples) -> str:
+    return rf"y = {samples.truth.latex} + \text{{noise of size }} {tex(samples.noise)}"
