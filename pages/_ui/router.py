@@ -53,6 +53,7 @@ def main() -> None:
     title = f"{page.title} · Descent Lab" if page.url_path in COURSE else page.title
     st.set_page_config(title, Path(__file__).with_name("icon.svg"), layout="wide")
     st.html(Path(__file__).with_name("style.css"))
+    warmup.share_cores()
     page.run()
     controls.finish_loading()
-    warmup.start()
+    warmup.compile_in_background()

@@ -103,6 +103,7 @@ def _channel(name: str, axis: Axis, true_aspect: bool) -> Spec:
     )
     if axis.names or axis.scale != "linear":
         ticks, words = (f"split({_WINDOW}.{name}_{part}, '\\n')" for part in ("ticks", "words"))
+        guide["tickCount"] = 1000  # Else Vega thins out the given values.
         guide["values"] = {"expr": ticks}
         guide["labelExpr"] = f"{words}[indexof({ticks}, '' + datum.value)]"
     else:

@@ -1,9 +1,12 @@
-"""Compile the solvers in the background, so that they are ready before most visitors need them."""
+"""Get a new server ready for a crowd: share its cores, and compile the solvers early."""
 
+import os
 import threading
+from functools import cache
 
 import numpy as np
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 import core
 
@@ -13,7 +16,14 @@ DELAY = 2.0
 _started, _ready = threading.Lock(), threading.Event()
 
 
-def start() -> None:
+@cache
+def share_cores() -> None:
+    """Each visitor has a thread already. More for each product would only wait on one another."""
+    threadpool_limits(1)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # For SciPy's copy, which loads later.
+
+
+def compile_in_background() -> None:
     # Without a browser the process is a short test, which would end in the middle of a compile.
     if st.context.url and _started.acquire(blocking=False):
         timer = threading.Timer(DELAY, _compile)
