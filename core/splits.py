@@ -11,6 +11,7 @@ from .checks import InputError, check_count
 Indices: TypeAlias = NDArray[np.intp]
 Split: TypeAlias = tuple[Indices, Indices]
 
+MOST_CELLS = 10**8  # Folds × rows: leave-one-out on 10,000 rows, whose row numbers fill 800 MB.
 DECK = 2**16  # Rows are shuffled this many at a time, so a chunk of a huge table can find its own.
 
 
@@ -37,6 +38,8 @@ def as_splits(
         raise InputError(f"groups must name a group for each of the {rows} rows.")
     if np.isscalar(cv) or cv is None:
         folds = check_folds(cv, rows)
+        if folds > 100 and folds * rows > MOST_CELLS:
+            raise InputError(f"{folds:,} folds of {rows:,} rows are too many. Use 100 at most.")
         if groups is not None:
             dealt = _deal_groups(groups, folds, seed)
         elif stratify:

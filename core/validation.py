@@ -1,6 +1,5 @@
 """Choosing λ by cross-validation."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +8,12 @@ from numpy.typing import NDArray
 
 from .checks import Array, check_count
 from .data import as_targets
-from .losses import CrossEntropy, Loss, MarginLoss, Squared
+from .losses import Loss
 from .solvers.chunks import is_chunked, split_chunks
+from .solvers.folds import class_codes, fit_chunked_folds, fit_folds
 from .solvers.problem import Problem
 from .solvers.results import Path, issue
-from .solvers.sample import EPS, Rows, TallSample, as_table, is_tall
+from .solvers.sample import Rows, as_table
 from .splits import Split, as_splits
 
 __all__ = ["CrossValidation", "as_splits", "cross_validate_path"]
@@ -98,18 +98,15 @@ def cross_validate_path(
     seed = check_count("seed", seed, at_least=0)
     notes: tuple[str, ...] = ()
     if is_chunked(X):
-        path, folds = _chunked_folds(problem, *split_chunks(X, y, problem.loss, cv, seed, groups))
+        whole, samples = split_chunks(X, y, problem.loss, cv, seed, groups)
+        path, folds = fit_chunked_folds(problem, whole, samples)
     else:
         X = as_table(X)
         targets, classes = as_targets(y, problem.loss, len(X))
         splits = as_splits(cv, len(X), seed=seed, y=y, stratify=classes is not None, groups=groups)
-        if isinstance(problem.loss, Squared) and is_tall(*X.shape):
-            path, folds = _tall_folds(problem, Rows(X, targets), splits)
-        else:
-            path = replace(problem.fit(Rows(X, targets)), classes=classes)
-            folds = _separate_folds(problem.at(path.lams), Rows(X, targets), splits)
+        path, folds = fit_folds(problem, Rows(X, targets), splits)
         if classes is not None:
-            notes = _rare_classes(classes, targets, splits)
+            path, notes = replace(path, classes=classes), _rare_classes(classes, targets, splits)
     fold_losses, converged = zip(*folds, strict=True)
     if not all(converged):
         notes += (
@@ -122,109 +119,15 @@ def cross_validate_path(
     return result
 
 
-Folds = Iterator[tuple[Array, bool]]
-"""Each fold's held-out losses, and whether all of its fits converged."""
-
-
-def _held_out(path: Path, loss: Loss, rows: Rows) -> Array:
-    """The mean loss on `rows` at each λ."""
-    total = np.zeros(len(path.lams))
-    for X, y in rows.blocks():
-        for start in range(0, len(X), 2048):
-            scores = path.scores(X[start : start + 2048])
-            # A loss wants the classes first.
-            losses = loss.value(np.moveaxis(scores, 0, -2), y[..., None, start : start + 2048])
-            total += losses.sum(axis=-1)
-    return total / rows.count
-
-
-def _separate_folds(problem: Problem, rows: Rows, splits: list[Split]) -> Folds:
-    X, y, loss = rows.X, rows.y, problem.loss
-    for train, test in splits:
-        path = problem.fit(Rows(X, y, train))
-        known = test
-        if not isinstance(loss, Squared) and _has_classes(loss):
-            codes = _codes(y)
-            known = test[np.isin(codes[test], codes[train])]
-        # No λ can help with a class that the fold never saw: such a row costs a blank guess.
-        blank = float(loss.value(np.zeros(y.shape[:-1]), y[..., 0]))
-        losses = np.full(len(path.lams), blank * (len(test) - len(known)))
-        if len(known):
-            losses += _held_out(path, loss, Rows(X, y, known)) * len(known)
-        yield losses / len(test), bool(path.converged.all())
-
-
-def _tall_folds(problem: Problem, rows: Rows, splits: list[Split]) -> tuple[Path, Folds]:
-    """Read X once: a training fold's products are those of all rows less those held out."""
-    X, y, origin = rows.X, rows.y, rows.origin()
-    held = (problem.products(Rows(X, y, test), origin) for _, test in splits)
-    if len(splits) * rows.features <= rows.count and _partition([t for _, t in splits], rows.count):
-        kept = list(held)
-        total, held = np.sum(kept, axis=0), (products for products in kept)
-    else:
-        total = problem.products(rows, origin)
-    path = problem.fit_sample(TallSample(rows, origin, total), rows)
-    problem = problem.at(path.lams)
-
-    def folds() -> Folds:
-        for (train, test), products in zip(splits, held, strict=True):
-            training = Rows(X, y, train)
-            sample = TallSample(training, origin, total - products)
-            # Subtraction leaves only rounding error of a column that is constant in this fold.
-            faint = sample.variance * sample.count < 1e-4 * total.diagonal()[:-1]
-            sound = not faint.any() and _partition([train, test], rows.count)
-            fold = problem.fit_sample(sample if sound else problem.summarize(training))
-            losses = _from_products(fold, origin, products)
-            if losses is None:
-                losses = _held_out(fold, problem.loss, Rows(X, y, test))
-            yield losses, bool(fold.converged.all())
-
-    return path, folds()
-
-
-def _from_products(path: Path, origin: Array, products: Array) -> Array | None:
-    """The mean squared errors from `Rows.products`, unless rounding would spoil them."""
-    mix = np.empty((len(path.lams), len(products)))
-    mix[:, :-2], mix[:, -2] = path.weights, -1
-    mix[:, -1] = path.intercepts + mix[:, :-1] @ origin
-    errors: Array = np.vecdot(mix @ products, mix)
-    rounding = EPS * (np.abs(mix) @ np.sqrt(products.diagonal())) ** 2
-    return errors / products[-1, -1] if (rounding <= 1e-8 * errors).all() else None
-
-
-def _partition(parts: list[Any], rows: int) -> bool:
-    """Whether each row is in exactly one of the parts."""
-    joined = np.concatenate(parts)
-    return len(joined) == rows and bool(np.bincount(joined, minlength=rows).all())
-
-
-def _chunked_folds(problem: Problem, whole: Any, splits: list[Any]) -> tuple[Path, Folds]:
-    path = problem.fit_sample(whole)
-    fits = ((problem.at(path.lams).fit_sample(train), test) for train, test in splits)
-    return path, (
-        (test.mean_losses(fit.weights, fit.intercepts), bool(fit.converged.all()))
-        for fit, test in fits
-    )
-
-
-def _has_classes(loss: Loss) -> bool:
-    return isinstance(loss, MarginLoss | CrossEntropy)
-
-
-def _codes(targets: Array) -> NDArray[np.intp]:
-    """Each row's position among the classes."""
-    codes: NDArray[np.intp] = targets.argmax(axis=0) if targets.ndim == 2 else 1 * (targets > 0)
-    return codes
-
-
 def _rare_classes(classes: NDArray[Any], targets: Array, splits: list[Split]) -> tuple[str, ...]:
-    codes = _codes(targets)
+    """Name the classes that some fold cannot learn, or cannot test."""
+    codes = class_codes(targets)
     counts = np.bincount(codes)
-    unseen = np.any([np.bincount(codes[t], minlength=len(counts)) == 0 for t, _ in splits], axis=0)
-    scarce = counts < len(splits) if len(splits) < len(codes) else False
+    rare = np.any([np.bincount(codes[t], minlength=len(counts)) == 0 for t, _ in splits], axis=0)
+    if len(splits) < len(codes):  # Leave-one-out tests every class in few folds, and that is fine.
+        rare |= counts < len(splits)
     return tuple(
-        f"The class {label!r} is rare: with {count} of the rows, it is missing from some of the "
+        f"The class {label!r} is rare: it has {count} of the rows, and is missing from some of the "
         f"{len(splits)} folds. Its weights are uncertain. Use fewer folds, or merge classes."
-        for label, count, rare in zip(classes.tolist(), counts, unseen | scarce, strict=True)
-        if rare
+        for label, count in zip(classes[rare].tolist(), counts[rare], strict=True)
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..checks import Array, InputError
 from ..data import as_floats, as_targets
 from ..losses import Loss, Squared
 from ..splits import as_splits, check_folds, deal
-from .sample import Indices, Rows, Sample
+from .sample import Indices, Rows, Sample, triangle_of
 
 Picker: TypeAlias = Callable[[int], Sequence[Indices]]
 """From a chunk's length to its rows in each part of the data."""
@@ -29,6 +30,8 @@ class Triangle:
 
 
 class TriangleSample(Sample):
+    """Rows known only by their triangle. Its first row holds the means, and the rest is centred."""
+
     def __init__(self, triangle: Triangle) -> None:
         self.count, r = triangle.count, triangle.r
         self.mean = triangle.origin + r[0, 1:] / r[0, 0]
@@ -43,6 +46,7 @@ class TriangleSample(Sample):
         return self._columns
 
     def mean_losses(self, weights: Array, intercepts: Array) -> Array:
+        """The mean squared error of each model on these rows."""
         errors = weights @ self._columns[:-1] - self._columns[-1]
         bias = weights @ self.mean[:-1] + intercepts - self.mean[-1]
         losses: Array = np.vecdot(errors, errors) / self.count + bias**2
@@ -85,7 +89,7 @@ def split_chunks(
     sets = [np.sort(rows) for split in splits for rows in split]
     given = [
         partial(_given, [s[slice(*np.searchsorted(s, [a, b]))] - a for s in sets])
-        for a, b in zip(starts, starts[1:], strict=False)
+        for a, b in pairwise(starts)
     ]
     whole, *samples = (_sample([part]) for part in _reduce(chunks, given))
     return whole, list(zip(samples[::2], samples[1::2], strict=True))
@@ -142,7 +146,7 @@ def _triangle(rows: Rows) -> Triangle:
     origin, r = rows.origin(), np.zeros((0, rows.features + 2))
     for X, y in rows.blocks():
         block = np.column_stack([np.ones(len(X)), X - origin[:-1], y - origin[-1]])
-        r = np.linalg.qr(np.vstack([r, block]), mode="r")
+        r = triangle_of(np.vstack([r, block]))
     return Triangle(rows.count, origin, r)
 
 
@@ -156,7 +160,7 @@ def _merge(triangles: Sequence[Triangle | None]) -> Triangle | None:
         return None
     origin = present[0].origin
     moved = [t.r + t.r[:, :1] * np.append(0, t.origin - origin) for t in present]
-    return Triangle(sum(t.count for t in present), origin, np.linalg.qr(np.vstack(moved), mode="r"))
+    return Triangle(sum(t.count for t in present), origin, triangle_of(np.vstack(moved)))
 
 
 def _sample(triangles: Sequence[Triangle | None]) -> TriangleSample:

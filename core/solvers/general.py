@@ -1,118 +1,98 @@
 """Paths for every loss but the squared one."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ..checks import Array, Values
-from ..losses import Hinge, Huber, Loss
-from ..regularizers import ElasticNet
-from .newton import Newton
+from ..checks import Array
+from ..losses import CrossEntropy, Hinge, Huber, Logistic, Loss, SquaredHinge
+from .grids import default_lams, ladder
+from .newton import INFINITE, Newton
+from .piecewise import solve_hinge, solve_huber
+from .results import Path, convergence_notes
 from .ridge import singular_spectrum
-from .sample import Design, Flags
+from .sample import EPS, Design
 
-TIGHT, LOOSE = 1e-15, 3e-8
-HINGE_ROUNDS = 200
-
-
-@dataclass(frozen=True, eq=False)
-class RoundedHinge(Loss):
-    """The hinge with its corner rounded over `width`, around each row's current `multiplier`.
-
-    A row's multiplier is its share, from 0 to 1, of the hinge's slope. When the fit reproduces
-    the multipliers it is the exact hinge fit, whatever the width (the method of multipliers).
-    """
-
-    multipliers: Array
-    width: float
-
-    def pressure(self, score: Values, y: Values) -> Values:
-        return self.multipliers + (1 - y * score) / self.width
-
-    def value(self, score: Values, y: Values) -> Values:
-        share = np.clip(self.pressure(score, y), 0, 1)
-        return share * (1 - y * score) - self.width / 2 * (share - self.multipliers) ** 2
-
-    def slope(self, score: Values, y: Values) -> Values:
-        return -y * np.clip(self.pressure(score, y), 0, 1)
-
-    def curvature(self, score: Values, y: Values) -> Values:
-        return (np.abs(self.pressure(score, y) - 0.5) <= 0.5) / self.width
+LOOSE, TIGHT = 3e-8, 1e-15  # The tolerances of a long path, and of a few fits asked for alone.
+FEW = 20
+SEPARABLE = (
+    "The classes are separable, wholly or in part, so larger weights always fit them better. "
+    "These weights are finite, but the data does not fix their size: let a penalty do that."
+)
 
 
-class General:
-    """The problem on one sample. It starts at the fit of the intercept alone."""
+def fit_general(
+    design: Design, targets: Array, loss: Loss, l1_ratio: float, lams: Array | None
+) -> Path:
+    """Follow the path down from the fit of the intercept alone. It uses up the design's columns."""
+    variance = float(design.spread.max()) ** 2
+    axes = None
+    if l1_ratio == 0:
+        lams = default_lams(design, 0.0, 0.0) if lams is None else lams
+        # Ridge does not mind a rotation, and the principal axes are few and well conditioned.
+        if design.features > design.count or lams.min() < 1e-8 * variance:
+            axes = singular_spectrum(design).axes
+    level = float(np.median(targets)) if isinstance(loss, Huber) and design.fit_intercept else 0.0
+    columns = _columns(design, axes)
+    penalised = np.append(np.ones(len(columns) - 1), not design.fit_intercept)
+    fit = Newton(columns, targets - level, loss, penalised, l1_ratio)
 
-    def __init__(
-        self, design: Design, targets: Array, loss: Loss, l1_ratio: float, rotate: bool
-    ) -> None:
-        self.design, self.loss = design, loss
-        self.axes = singular_spectrum(design).axes if rotate else None
-        self.level = 0.0
-        if isinstance(loss, Huber) and design.fit_intercept:
-            self.level = float(np.median(targets))
-        columns = self._columns()
-        self.penalised = np.ones(len(columns))
-        self.penalised[-1] = not design.fit_intercept
-        self.fit = Newton(columns, targets - self.level, loss, self.penalised, l1_ratio)
-        self.multipliers = np.zeros(design.count)
-        self._solve(1e100, TIGHT)
-        self.steepest = float(np.abs(self.fit.gradient * self.fit.penalised).max())
+    _solve(fit, loss, INFINITE, TIGHT)
+    pulls = np.abs(fit.gradient) * fit.penalised
+    steepest = float(np.max(pulls * (pulls > 1e-13 * fit.slope_size * fit.spread)))
+    lams = default_lams(design, l1_ratio, steepest) if lams is None else lams
+    if l1_ratio:
+        rungs, places = ladder(lams, steepest / l1_ratio, 0.3)
+    else:
+        # A hinge is flat beyond the margin. Of its many minima at λ = 0, this finds the widest.
+        by_stages = lams.any() or isinstance(loss, Hinge | SquaredHinge)
+        rungs, places = ladder(lams, variance if by_stages else 0.0, 0.01)
+    tolerances = np.full(len(rungs), LOOSE)
+    tolerances[places] = TIGHT if len(lams) <= FEW else LOOSE
 
-    def _columns(self) -> Array:
-        """The scaled columns, and a last one of ones or zeros for the intercept."""
-        design = self.design
-        columns = design.sample.columns()
-        if not design.fit_intercept:
-            columns = columns + design.sample.mean[:, None]
-        if self.axes is None:
-            columns[:-1] *= design.factor[:, None]
-        else:
-            columns = np.vstack([(self.axes * design.factor) @ columns[:-1], columns[-1]])
-        columns[-1] = design.fit_intercept
-        return columns
+    found = np.zeros((len(rungs), *fit.weights.shape))
+    optimal = np.zeros(len(rungs), dtype=np.bool_)
+    for i, (lam, tolerance) in enumerate(zip(rungs.tolist(), tolerances.tolist(), strict=True)):
+        optimal[i] = _solve(fit, loss, lam, tolerance)
+        found[i] = fit.weights
+    found, optimal = found[places], optimal[places]
+    if isinstance(loss, CrossEntropy):  # Softmax is blind to what all the classes share.
+        found -= found.mean(axis=1, keepdims=True) * (penalised * l1_ratio == 0)
 
-    def solve(self, lams: Array, tolerances: Array) -> tuple[Array, Array, Flags]:
-        """The weights, the scores at the mean of X, and the verdicts, for the falling `lams`."""
-        found = np.zeros((len(lams), *self.fit.weights.shape))
-        optimal = np.zeros(len(lams), dtype=np.bool_)
-        for i, lam in enumerate(lams):
-            optimal[i] = self._solve(float(lam), float(tolerances[i]))
-            found[i] = self.fit.weights
-        if found.ndim == 3:  # Softmax is blind to what all classes share.
-            shared = found.mean(axis=1, keepdims=True)
-            found -= shared * (self.penalised * self.fit.unit.l1 == 0)
-        weights = found[..., :-1] if self.axes is None else found[..., :-1] @ self.axes
-        return weights, found[..., -1] + self.level, optimal
+    weights = found[..., :-1]
+    if axes is not None:  # Rotated back, huge weights may cancel so badly that the fit is lost.
+        weights = weights @ axes
+        blur = EPS * (np.abs(weights) @ design.spread).reshape(len(lams), -1).max(axis=1)
+        optimal &= blur <= 1e-3 * np.abs(fit.targets).max()
 
-    def _solve(self, lam: float, tolerance: float) -> bool:
-        if isinstance(self.loss, Hinge):
-            return self._solve_hinge(lam)
-        if isinstance(self.loss, Huber):
-            self._approach_huber(self.loss, lam)
-        return self.fit.solve(lam, tolerance)
+    notes = convergence_notes(lams, optimal)
+    if rungs[-1] < steepest / 999 and _separable(fit, loss, unpenalised=not lams.any()):
+        notes += (SEPARABLE,)
+    return Path(lams, *design.restore(weights, found[..., -1] + level), optimal, notes=notes)
 
-    def _approach_huber(self, loss: Huber, lam: float) -> None:
-        """Narrow δ by stages, since Newton steps need rows inside it to see any curvature."""
-        delta = float(np.median(np.abs(self.fit.scores - self.fit.targets)))
-        while delta > 30 * loss.delta:
-            self.fit.use(Huber(delta), 2.0)
-            self.fit.solve(lam * delta / loss.delta, 1e-4)
-            delta /= 8
-        if self.fit.loss is not loss:
-            self.fit.use(loss, 2.0)
 
-    def _solve_hinge(self, lam: float) -> bool:
-        fit, width = self.fit, 0.1
-        penalty = ElasticNet(lam, fit.unit.l1_ratio)
-        for _ in range(HINGE_ROUNDS):
-            fit.use(RoundedHinge(self.multipliers, width), 1 / width)
-            solved = fit.solve(lam, 1e-12)
-            self.multipliers = -fit.targets * fit.slopes
-            hinge = self.loss.value(fit.scores, fit.targets)
-            gap = np.mean(hinge - self.multipliers * (1 - fit.targets * fit.scores))
-            objective = hinge.mean() + penalty.value(fit.weights) @ self.penalised
-            if solved and gap <= 1e-8 * objective + 1e-12:
-                return True
-            width = max(width / 4, 1e-5)
+def _columns(design: Design, axes: Array | None) -> Array:
+    """The scaled columns, and a last one for the intercept: ones, or zeros if there is none."""
+    columns = design.sample.columns()
+    if not design.fit_intercept:
+        columns += design.sample.mean[:, None]
+    if axes is None:
+        columns[:-1] *= design.factor[:, None]
+    else:
+        columns = np.vstack([(axes * design.factor) @ columns[:-1], columns[-1]])
+    columns[-1] = design.fit_intercept
+    return columns
+
+
+def _solve(fit: Newton, loss: Loss, lam: float, tolerance: float) -> bool:
+    if isinstance(loss, Hinge):
+        return solve_hinge(fit, lam)
+    if isinstance(loss, Huber):
+        return solve_huber(fit, loss, lam, tolerance)
+    return fit.solve(lam, tolerance)
+
+
+def _separable(fit: Newton, loss: Loss, unpenalised: bool) -> bool:
+    """Whether the loss alone has no minimum: every row is right, or the scores keep drifting."""
+    if not isinstance(loss, Logistic | CrossEntropy):
         return False
+    all_right = bool(np.all(loss.value(fit.scores, fit.targets) < np.log(2)))
+    return all_right or (unpenalised and fit.drift() > 0.1)

@@ -7,11 +7,14 @@ from ..losses import Squared
 from ..regularizers import ElasticNet
 from .accelerated import accelerate, most_members
 from .active_set import TOLERANCE, Quadratic, most_urgent
+from .grids import default_lams, ladder
 from .products import add_rows, inner
+from .results import Path, convergence_notes
 from .sample import EPS, Design, Flags, Indices
 
 BATCH = 12  # This many λ are checked against all the columns in one matrix product.
 MARGIN = 0.85  # A column is taken in when its pull is foretold to reach this share of λ.
+SMALL = 50
 CANCELLATION = 1e3  # Terms this much larger than y leave the Gram matrix too few digits.
 
 
@@ -29,7 +32,16 @@ class Lasso:
             self.hessian, self.correlations = 2 * gram[0], 2 * gram[1]
         self.steepest = float(np.abs(self.correlations).max()) * (design.target_spread > 0)
 
-    def solve(self, lams: Array) -> tuple[Array, Flags]:
+    def fit(self, lams: Array | None) -> Path:
+        l1_ratio = self.unit.l1_ratio
+        lams = default_lams(self.design, l1_ratio, self.steepest) if lams is None else lams
+        rungs, places = ladder(lams, self.steepest / l1_ratio, 0.7)
+        scaled, optimal = self._solve(rungs)
+        weights, intercepts = self.design.restore(scaled[places], self.design.sample.mean[-1])
+        optimal = optimal[places]
+        return Path(lams, weights, intercepts, optimal, notes=convergence_notes(lams, optimal))
+
+    def _solve(self, lams: Array) -> tuple[Array, Flags]:
         """The weights at each of the falling `lams`, and whether they are optimal."""
         design, d = self.design, self.design.features
         if self.steepest == 0:
@@ -39,14 +51,15 @@ class Lasso:
         else:
             problem = Quadratic(np.arange(d), self.hessian, np.ones(d))
             weights, optimal = problem.solve(self.correlations, lams, self.unit)
-        doubtful = ~optimal | (
-            np.abs(weights) @ design.spread > CANCELLATION * design.target_spread
-        )
+        terms = np.abs(weights) @ design.spread
+        doubtful = ~optimal | (terms > CANCELLATION * design.target_spread)
+        if d <= SMALL:  # QR is cheap here, so use it too where rounding error rivals λ.
+            doubtful |= terms * (1e4 * EPS * design.spread.max()) > lams
         if doubtful.any():
             root, target = design.root()
             for i in np.flatnonzero(doubtful):
-                start = weights[i - 1] if i else np.zeros(d)
                 if np.count_nonzero(weights[i]) <= most_members(design.count, d):
+                    start = weights[i - 1] if i else np.zeros(d)
                     penalty = ElasticNet(lams[i], self.unit.l1_ratio)
                     weights[i], optimal[i] = solve_by_qr(root, target, penalty, start)
         return weights, optimal
@@ -73,7 +86,7 @@ class Lasso:
         urgency = np.abs(self.correlations) / thresholds[:BATCH][-1]
         done = 0
         while done < len(lams):
-            new = most_urgent(urgency, max(64, np.count_nonzero(problem.weights)))
+            new = most_urgent(urgency, max(64, int(np.count_nonzero(problem.weights))))
             if len(problem.members) + len(new) > most_members(design.count, design.features):
                 self._solve_crowded(lams, weights, optimal, done)
                 break

@@ -19,6 +19,8 @@ from .products import add_rows, inner
 from .sample import EPS
 
 MAX_STEPS = 500
+INFINITE = 1e100  # A λ that leaves only the intercept.
+LEAST_DAMPING = 1e-14  # Any less would not cover the rounding error in a softmax Hessian.
 
 
 class Newton:
@@ -72,7 +74,7 @@ class Newton:
             if worst <= 1 and landed:  # Only a whole step lands on exact zeros.
                 promise = -self._descent(penalty, goal) / 2
                 if promise <= tolerance * self.slope_size**2 or (slack <= floor).all():
-                    if 0 < lam < 1e100:
+                    if 0 < lam < INFINITE:
                         self.history = [*self.history[-2:], (lam, w.copy(), self.gradient)]
                     return True
             # Renew the Hessian once further steps have cost about as much as that would.
@@ -88,7 +90,7 @@ class Newton:
         """How far one more unpenalised step moves a score. Far, if there is no minimum."""
         before, penalty = self.scores, ElasticNet(0.0)
         if not self.crowded:
-            self.damping = 0.0
+            self.damping = LEAST_DAMPING
             self._renew_hessian()
             self._move(penalty, self._minimum(penalty, self.weights.ravel(), self.gradient))
         moves = self.scores - before
@@ -102,7 +104,7 @@ class Newton:
     def _limits(self, penalty: ElasticNet, tolerance: float) -> tuple[Array, Array]:
         """For each variable, the slope that is only rounding error, and the slope to accept."""
         sizes = np.abs(self.weights.ravel())
-        rounding = 4 * EPS * float(sizes @ self.spread) * self.curvature.mean
+        rounding = 64 * EPS * float(sizes @ self.spread) * self.curvature.mean
         floor = (1e-11 * self.first_slope_size + rounding) * self.spread + 1e-300
         pull = penalty.l1 + (2 * penalty.l2 * (sizes * self.penalised).max() if penalty.l2 else 0)
         share = min(0.1, 100 * math.sqrt(tolerance))
@@ -143,11 +145,11 @@ class Newton:
             self.model.extend(new, self.curvature.rows(new, np.concatenate([members, new])))
 
     def _renew_hessian(self) -> None:
-        floor = self.damping * self.stiffness + 1e-100
+        floor = self.damping * self.stiffness
         self.curvature = Curvature(self.columns, self.targets, self.loss, self.scores, floor)
         if not self.crowded:
             self.model.replace(self.curvature.matrix(self.model.members))
-        self.waste = 0.0
+        self.waste = 0.0  # Steps taken with this Hessian, beyond those predicted.
 
     def _minimum(self, penalty: ElasticNet, w: Array, gradient: Array) -> Array:
         """The weights that minimise the penalised quadratic with this gradient at w."""
@@ -183,9 +185,9 @@ class Newton:
         self.scores = self.scores + share * score_move
         self._arrive(slopes)
         if share < 0.5:
-            self.damping, self.waste = min(1.0, max(self.damping, 1e-14) * 10), math.inf
+            self.damping, self.waste = min(1.0, 10 * self.damping), math.inf
         elif share == 1:
-            self.damping /= 10
+            self.damping = max(LEAST_DAMPING, self.damping / 10)
         return share == 1
 
     def _accelerate(self, penalty: ElasticNet, allowed: Array) -> bool:

@@ -41,18 +41,16 @@ def shifted_products(rows: Rows, origin: Array) -> Array:
     """`Rows.products`, faster on a large table. Pieces of it go to threads of their own."""
     size = rows.features + 2
     work = rows.count * size * (size + 30)
-    if work < 2e7 or size > BLAS_ABOVE or np.isfortran(rows.X):
+    if work < 2e7 or size > BLAS_ABOVE or rows.X.dtype not in (np.float64, np.float32, np.int64):
         return rows.products(origin)
+    X = rows.X.view()
+    X.flags.writeable = False  # One compiled version then serves writable and read-only input.
 
     def piece(index: Indices) -> Array:
         buffer, out = _aligned(size), np.zeros((size + 2, size + 3))
         for start in range(0, len(index), DEPTH):
             part = index[start : start + DEPTH]
-            if rows.X.dtype == np.float64 and rows.X.flags.c_contiguous:
-                _shift(_frozen(rows.X), part, rows.y[part], origin, buffer)
-            else:
-                block = _frozen(np.ascontiguousarray(rows.X[part], dtype=np.float64))
-                _shift(block, np.arange(len(part)), rows.y[part], origin, buffer)
+            _shift(X, part, rows.y[part], origin, buffer)
             _add_gram(buffer, out)
         return out[:size, :size]
 
@@ -66,13 +64,6 @@ def shifted_products(rows: Rows, origin: Array) -> Array:
             total = np.sum(list(pool.map(piece, pieces)), axis=0)
     rows.check_finite(total.diagonal())
     return _mirror(total)
-
-
-def _frozen(array: Array) -> Array:
-    """A read-only view, so that one compiled version serves writable and read-only input."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 def _aligned(rows: int) -> Array:

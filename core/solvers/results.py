@@ -22,6 +22,16 @@ def issue(notes: Iterable[str]) -> None:
         warnings.warn(note, FitWarning, stacklevel=3)
 
 
+def convergence_notes(lams: Array, converged: Flags) -> tuple[str, ...]:
+    if converged.all():
+        return ()
+    return (
+        f"The solver did not converge at {len(lams) - converged.sum()} of {len(lams)} values of λ, "
+        f"the largest being {lams[~converged].max():.3g}. Use a larger λ, or drop columns that "
+        "nearly copy others.",
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Path:
     """One fitted model for each λ, in the units of X.

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..checks import Array
+from .grids import default_lams
+from .refinement import refine
+from .results import Path
 from .sample import EPS, Design, Rows
 
 GRAM_CONDITION = 1e5  # Beyond this the Gram matrix would leave fewer than 11 digits.
@@ -21,6 +24,17 @@ class Spectrum:
     def weights(self, lams: Array) -> Array:
         weights: Array = (self.covariances / (self.variances + lams[:, None])) @ self.axes
         return weights
+
+
+def fit_ridge(design: Design, lams: Array | None, rows: Rows | None) -> Path:
+    """The ridge path. Given the `rows`, a fit at λ = 0 is refined on them."""
+    lams = default_lams(design, 0.0, 0.0) if lams is None else lams
+    scaled = decompose(design, float(lams.min())).weights(lams)
+    weights, intercepts = design.restore(scaled, design.sample.mean[-1])
+    if rows is not None and not lams.all():
+        zero, i = lams == 0, lams.argmin()
+        weights[zero], intercepts[zero] = refine(rows, design, weights[i], intercepts[i])
+    return Path(lams, weights, intercepts, np.ones(len(lams), dtype=np.bool_))
 
 
 def decompose(design: Design, smallest_lam: float) -> Spectrum:
@@ -62,69 +76,41 @@ def singular_spectrum(design: Design) -> Spectrum:
     noise = 2 + np.sqrt(len(r)) + design.count**0.25
     rank = max(1, int(np.sum(np.abs(r.diagonal()) > noise)))
     rank = min(rank, design.count - design.fit_intercept)
-    right, singular, left = _svd((r[:rank] * rounding[order]).T)
+    r, sizes = r[:rank], rounding[order]
+    if rank < min(len(live), design.count - design.fit_intercept):
+        basis, mixing = np.linalg.qr((np.hstack([np.eye(rank), _recipes(r, noise)]) * sizes).T)
+        left, singular, right = _svd(r[:, :rank] @ mixing.T)
+        right = basis @ right
+    else:
+        left, singular, right = _svd(r * sizes)
     axes = np.zeros((rank, design.features))
     axes[:, live[order]] = right.T
     return Spectrum(axes, singular**2, singular * (target @ q[:, :rank] @ left))
 
 
+def _recipes(r: Array, noise: float) -> Array:
+    """Each dependent column as a mix of the independent ones, which come first in `r`.
+
+    Shares that are only rounding error become 0, or the error in a large column could stand in
+    for a small column.
+    """
+    independent, dependent = r[:, : len(r)], r[:, len(r) :]
+    recipes = np.linalg.solve(independent, dependent)
+    doubt = noise * np.linalg.norm(np.linalg.inv(independent), axis=1)[:, None]
+    clean = recipes * (np.abs(recipes) > doubt)
+    harmless = np.linalg.norm(independent @ (clean - recipes), axis=0) < 10 * noise
+    return np.where(harmless, clean, recipes)
+
+
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:
-    """U, σ and V of a tall matrix. Jacobi's method keeps the digits of rows of unlike sizes."""
+    """U, σ and V. Where columns are of unlike sizes, Jacobi's method keeps the small ones' digits."""
     from scipy.linalg.lapack import dgejsv
 
-    sizes = np.abs(matrix).max(axis=1)
+    sizes = np.abs(matrix).max(axis=0)
     if sizes.max() < 100 * sizes.min():
         u, singular, vt = np.linalg.svd(matrix, full_matrices=False)
         return u, singular, vt.T
-    singular, u, v, scaling, _, _ = dgejsv(matrix, joba=2, jobr=0, jobp=1)
-    return u, singular * (scaling[0] / scaling[1]), v
-
-
-def refine(rows: Rows, design: Design, weights: Array, intercept: float) -> tuple[Array, float]:
-    """Correct a least-squares fit by Newton steps whose gradient has 6 more digits than a float.
-
-    Only a fit of full rank, whose columns stand well clear of their rounding error, can gain.
-    """
-    sample, live = design.sample, design.factor > 0
-    if sample.covariance is None or not live.any():
-        return weights, intercept
-    mean, size = sample.mean[:-1][live], design.magnitude[:-1][live]
-    gram = sample.covariance[:-1, :-1][live][:, live]
-    if not design.fit_intercept:
-        gram = gram + mean[:, None] * mean
-    variances, axes = np.linalg.eigh(gram / size / size[:, None])
-    if variances[0] < 1e-11:
-        return weights, intercept
-    weights = weights.copy()
-    for _ in range(1 if variances[0] > 1e-5 else 3):
-        pull = sum(_pull(X, y, weights, intercept) for X, y in rows.blocks()) / rows.count
-        lift = float(pull[-1]) if design.fit_intercept else 0.0
-        step = axes @ ((pull[:-1][live] - mean * lift) / size @ axes / variances) / size
-        weights[live] += step
-        if design.fit_intercept:
-            intercept += lift - float(step @ mean)
-    return weights, intercept
-
-
-def _pull(X: Array, y: Array, weights: Array, intercept: float) -> Array:
-    """[X, 1]ᵀ (y − Xw − b), nearly free of rounding error.
-
-    The leading 20 bits of the numbers multiply and add up exactly. Only the rest is rounded.
-    """
-    table = np.column_stack([X, np.ones(len(X)), y])
-    units = np.ldexp(1.0, np.frexp(np.abs(table).max(axis=0))[1])
-    table /= units
-    high, low = _split(table)
-    combination = np.append(-weights, [-intercept, 1.0]) * units
-    leading, rest = _split(combination)
-    residual, residual_rest = _split(high @ leading)
-    residual_rest += high @ rest + low @ combination
-    pull: Array = (residual @ high + (residual @ low + residual_rest @ table)) * units
-    return pull[:-1]
-
-
-def _split(values: Array) -> tuple[Array, Array]:
-    """Round to 20 bits below the largest value, and return that and the remainder."""
-    pivot = np.ldexp(1.5, np.frexp(max(values.max(), -values.min()))[1] + 32)
-    leading = (values + pivot) - pivot
-    return leading, values - leading
+    wide = len(matrix) < len(sizes)
+    singular, u, v, scaling, _, _ = dgejsv(matrix.T if wide else matrix, joba=2, jobr=0, jobp=1)
+    singular *= scaling[0] / scaling[1]
+    return (v, singular, u) if wide else (u, singular, v)

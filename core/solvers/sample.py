@@ -35,6 +35,11 @@ def is_tall(rows: int, features: int) -> bool:
     return rows >= 2 * features
 
 
+def triangle_of(matrix: Array) -> Array:
+    """R of the QR factorisation: few rows, with the same products of columns as `matrix`."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 class Rows:
     """The rows `index` of X and y, or all of them. Nothing is copied until it is read."""
 
@@ -59,7 +64,8 @@ class Rows:
         corners = np.empty((3, self.features + 1))
         corners[:, :-1], corners[:, -1] = self.X[chosen], self.y[chosen]
         corners.sort(axis=0)
-        return corners[1]
+        median: Array = corners[1]
+        return median
 
     @np.errstate(over="ignore", invalid="ignore")
     def products(self, origin: Array) -> Array:
@@ -152,6 +158,8 @@ class Design:
         self.count, self.features = sample.count, len(sample.mean) - 1
         deviation = np.sqrt(sample.variance)
         self.magnitude = np.hypot(deviation, sample.mean)
+        if ((self.magnitude < 1e-140) & (self.magnitude > 0)).any():
+            raise InputError("X or y has a column too small to square. Rescale it above 1e-140.")
         varies = deviation > 2 * EPS * self.magnitude  # By more than its last binary digit.
         size = deviation * varies if fit_intercept else self.magnitude
         self.factor = (size[:-1] > 0).astype(np.float64)
@@ -183,7 +191,7 @@ class Design:
         """
         both = np.vstack(self.unscaled()).T
         if len(both) > self.features + 1:
-            both = np.linalg.qr(both, mode="r")
+            both = triangle_of(both)
         both /= np.sqrt(self.count)
         return both[:, :-1] * self.factor, both[:, -1]
 
