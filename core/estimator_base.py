@@ -12,7 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    check_random_state,
+    column_or_1d,
+    validate_data,
+)
 
 from .checks import Array, InputError, check_count, check_kind
 from .data import as_classes, as_floats
@@ -24,6 +30,16 @@ MAX_CLASSES = 1000
 
 class InputTypeError(InputError, TypeError):
     """An `InputError` for which scikit-learn's conventions ask for a `TypeError`."""
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        raise InputTypeError(str(error)) from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 class Target(NamedTuple):
@@ -62,22 +78,23 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             self.__dict__ = before
             raise
 
-    def _checked(self, X: Any, y: Any = "no_validation", **options: Any) -> Any:
+    def _table(
+        self, X: Any, y: Any, *, reset: bool = True, least_rows: int = 1
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
         """Keep or compare the column names. NaN is left to the solvers, which find it for free."""
-        try:
-            return validate_data(self, X, y, ensure_all_finite=False, **options)
-        except TypeError as error:
-            raise InputTypeError(str(error)) from None
-        except ValueError as error:
-            raise InputError(str(error)) from None
-
-    def _table(self, X: Any, y: Any, **options: Any) -> tuple[NDArray[Any], NDArray[Any]]:
-        X, y = self._checked(X, y, **options)
+        for_X = {"ensure_all_finite": False, "ensure_min_samples": least_rows}
+        for_y = {"ensure_all_finite": False, "ensure_2d": False, "dtype": None}
+        with _as_input_errors():
+            X, y = validate_data(self, X, y, reset=reset, validate_separately=(for_X, for_y))
+            y = column_or_1d(y, warn=True)
+        if len(y) != len(X):
+            raise InputError(f"X has {len(X)} rows but y has {len(y)}. They must match.")
         return as_table(X), y
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        X = as_floats("X", self._checked(X, reset=False), ndim=2)
+        with _as_input_errors():
+            X = as_floats("X", validate_data(self, X, reset=False, ensure_all_finite=False), ndim=2)
         scores: Array = X @ self.coef_.T + self.intercept_
         return scores
 
@@ -138,6 +155,13 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
             scores = -self.loss_.value(scores, 1.0)  # The log-probability of "this class".
         return np.asarray(softmax(scores).T)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows classified right. scikit-learn's own refuses labels such as 0.5."""
+        predicted = self.predict(X)
+        with _as_input_errors():
+            check_consistent_length(predicted, y, sample_weight)
+            return float(np.average(predicted == column_or_1d(y), weights=sample_weight))
+
     def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
         self.classes_, codes = _found_classes(y) if classes is None else _known_classes(y, classes)
         count = len(self.classes_)
@@ -161,6 +185,8 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
 
 
 def _found_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    if y.dtype.kind == "f":
+        as_floats("y", y, ndim=1)  # Infinity is no label.
     classes, codes = as_classes(y)
     many = len(classes) > min(20, max(2, len(y) / 2))
     if many and classes.dtype.kind == "f" and (classes % 1).any():

@@ -101,7 +101,8 @@ class _Fitted(LinearEstimator):
             if getattr(self, name) is not None:
                 check_kind(name, getattr(self, name), kind, example)
         for name in ("standardize", "fit_intercept"):
-            check_kind(name, getattr(self, name), bool | np.bool_, "True or False")  # type: ignore[arg-type]
+            if not isinstance(flag := getattr(self, name), bool | np.bool_):
+                raise InputError(f"{name} must be True or False, but it is {flag!r}.")
         if self.batch_size is not None:
             check_count("batch_size", self.batch_size)
         check_count("epochs", self.epochs, at_most=MAX_STEPS)
@@ -184,6 +185,8 @@ class Classifier(Classification, _Fitted):
         known = getattr(self, "classes_", classes)
         if classes is not None and set(np.ravel(classes)) != set(np.ravel(known)):
             raise InputError(f"classes must stay {known.tolist()}, as in the first call.")
+        if known is None and y is not None and len(set(np.ravel(y))) == 1:
+            raise InputError("y shows only one class so far. Name them all with classes=[...].")
         return self._partial_fit(X, y, known)
 
 
@@ -215,7 +218,7 @@ class _CrossValidated(LinearEstimator):
         if self.rule not in ("min", "1se"):
             raise InputError(f'rule must be "min" or "1se", but it is {self.rule!r}.')
         with self._all_or_nothing():
-            X, y = self._table(X, y, ensure_min_samples=2)
+            X, y = self._table(X, y, least_rows=2)
             result = self.result_ = self._cross_validate(X, y, groups)
             chosen, path = result.index_min if self.rule == "min" else result.index_1se, result.path
             self.lam_, self.notes_ = float(path.lams[chosen]), result.notes

@@ -229,11 +229,26 @@ def test_separable_classes_get_finite_weights_and_a_warning(optimizer):
 
 
 def test_labels_may_be_fractions_but_not_a_quantity():
-    assert set(Classifier().fit(X, np.where(Y > 3, 0.5, 1.5)).predict(X)) == {0.5, 1.5}
+    halves = np.where(Y > 3, 1.5, 0.5)
+    assert Classifier().fit(X, halves).score(X, halves) == Classifier().fit(X, TWO).score(X, TWO)
     with pytest.raises(InputError, match="continuous"):
         Classifier().fit(X, Y)
     with pytest.raises(InputError, match="limit is 1,000"):
         Classifier().fit(np.zeros((2000, 1)), np.arange(2000))
+
+
+@pytest.mark.parametrize(
+    "y",
+    [["a", None, "b"], pd.Series(["a", None, "b"], dtype="string"), [0, np.nan, 1], [0, np.inf, 1]],
+)
+def test_missing_labels_are_refused(y):
+    with pytest.raises(InputError, match="NaN"):
+        Classifier().fit(X[:3], y)
+
+
+def test_a_stream_that_opens_with_one_class_must_name_the_rest():
+    with pytest.raises(InputError, match="classes="):
+        Classifier(optimizer=Adam(0.1)).partial_fit(X[:2], ["yes", "yes"])
 
 
 def test_divergence_is_an_error_that_leaves_the_last_fit():
@@ -338,7 +353,7 @@ def test_bad_settings_are_refused(model, message):
     [
         (np.where(X[3, 2] == X, np.nan, X), Y, r"X\[3, 2\] is NaN"),
         (X, np.append(np.inf, Y[1:]), "infinit"),
-        (X, Y[1:], "inconsistent"),
+        (X, Y[1:], "must match"),
         (X[:, 0], Y, "2D"),
         (X * 1e200, Y, "Rescale"),
         (pd.DataFrame({"city": TWO}), Y, "string"),

@@ -44,7 +44,8 @@ def run_epoch(
 ) -> None:
     """Visit the rows in `order`, changing `w` and `state` in place. Step i has rate `rates[i]`.
 
-    `w` is laid out as in `LinearModel`, and `y` has its rows first. An argument that is None is compiled away.
+    `w` is laid out as in `LinearModel`, and `y` has its rows first.
+    An argument that is None is compiled away.
     """
     rows, features = X.shape
     classes = 1 if y.ndim == 1 else y.shape[1]
