@@ -16,13 +16,13 @@ from .report import Report
 from .roles import MAX_CLASSES, infer_task
 from .scoring import Scores, score_classes, score_numbers
 from .study import Choices, Study, prepare
-from .training import Training
+from .training import Budget, Training
 from .wording import check_column, counted, listed, named, quoted
 
 Progress: TypeAlias = Callable[[float, str], object]
 """Told the share of the work that is done, and the stage that begins."""
 
-MAX_CELLS = 60_000_000
+DEFAULT_BUDGET = Budget()
 
 
 def fit_file(
@@ -60,18 +60,17 @@ def fit_table(
     choices: Choices,
     *,
     progress: Progress | None = None,
-    max_cells: int = MAX_CELLS,
+    budget: Budget = DEFAULT_BUDGET,
     spellings: Mapping[float, str] | None = None,
 ) -> Report:
     """Fit a penalised linear model to `table`, which is not changed.
 
-    Categories get at most about `max_cells` numbers between them; rarer levels are pooled.
     `spellings` comes from `label_spellings`.
     """
     tell = progress or (lambda share, stage: None)
     tell(0.05, "Setting test rows aside")
     study = prepare(table, choices, spellings or {})
-    training = Training(study, max_cells)
+    training = Training(study, budget)
 
     tell(0.1, "Fitting the path")
     search = training.search(lambda share: tell(0.2 + 0.5 * share, "Cross-validating"))

@@ -46,7 +46,7 @@ def likely_target(table: pd.DataFrame) -> str:
     names: list[str] = list(table.columns[::-1])
     for name in sorted(names, key=lambda name: not _TARGET_NAME.fullmatch(name)):
         cells = table[name]
-        suits = kind_of(cells) == "number" or (kind_of(cells) == "text" and cells.nunique() <= 10)
+        suits = kind_of(cells) == "number" or (kind_of(cells) == "text" and cells.nunique() <= 20)
         if suits and not reason_to_leave_out(cells):
             return name
     return names[0]
@@ -117,7 +117,8 @@ def _reason_for_numbers(values: Array, name: str) -> str | None:
     if _counts_up(values) and len(values) >= 10 and not _MEASURE_NAME.search(name):
         return "row numbers"
     if _ID_NAME.search(name) and _is_whole(values):
-        return "IDs"
+        recur = len(np.unique(values)) < len(values) / 2
+        return "IDs that recur (to test on new ones, split by them as groups)" if recur else "IDs"
     if _SERIAL_NAME.search(name) and _is_whole(values):
         return "IDs" if len(np.unique(values)) > len(values) / 2 else None
     return None

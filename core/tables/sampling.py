@@ -1,6 +1,9 @@
 """A small numeric sample of a user's table, which the lessons can take as their data."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..datasets import Dataset
 from .features import encode
@@ -21,16 +24,15 @@ def as_dataset(report: Report, name: str) -> Dataset | None:
     if study.choices.group is None:
         rows = rows[np.unique(study.units, return_index=True)[1]]
     rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MAX_ROWS), replace=False))
-    y, classes = study.target.values[rows], model.classes
+    y: NDArray[Any] = study.target.values[rows]
+    classes = model.classes
     if classes:
         counts = np.bincount(y.astype(np.intp))
         commonest = np.argsort(-counts, kind="stable")[:MAX_CLASSES]
         kept = np.sort(commonest[counts[commonest] >= MIN_CLASS_ROWS])
-        rows = rows[np.isin(y, kept)]
-        y, classes = (
-            np.searchsorted(kept, study.target.values[rows]),
-            tuple(classes[k] for k in kept),
-        )
+        stays = np.isin(y, kept)
+        rows, y = rows[stays], np.searchsorted(kept, y[stays])
+        classes = tuple(classes[k] for k in kept)
     if len(rows) < MIN_ROWS or np.ptp(y) == 0:
         return None
     X = encode(model.encodings, study.sources, rows)

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 
 import numpy as np
+import pandas as pd
 
 from .report import Report
 
@@ -45,9 +46,11 @@ def script_text(report: Report, rows_name: str) -> str:
 def script_rows(report: Report) -> bytes:
     """The training rows and then the test rows, as they were read, in Parquet."""
     split, target = report.study.split, report.study.target
-    rows = report.table[list(report.model.kinds)].copy(deep=False)
-    rows.attrs = {}
-    rows[target.name] = target.values
+    columns = [
+        report.table[list(report.model.kinds)],
+        pd.Series(target.values, report.table.index, name=target.name),
+    ]
+    rows = pd.concat(columns, axis=1)
     return rows.iloc[np.concatenate([split.train, split.test])].to_parquet(index=False)
 
 

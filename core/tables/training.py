@@ -1,6 +1,7 @@
 """Every fit that a report needs. Each learns its encodings from its own rows, never a test row."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,18 +18,34 @@ MAX_LEVELS = 200
 _UNSEEN_CLASS = -100.0  # The score of a class that the rows lack: its probability is 0 in effect.
 
 
+@dataclass(frozen=True)
+class Budget:
+    """Bounds on the memory and time of a fit. The last two bind three classes or more."""
+
+    category_cells: int = 60_000_000  # Rows × 0/1 features. Rarer levels are pooled to stay within.
+    scores: int = 50_000_000  # Training rows × classes.
+    weights: int = 1_000_000  # Features × classes.
+
+    def check(self, classes: int, rows: int, features: int) -> None:
+        for count, limit, unit in (
+            (rows, self.scores, "training rows"),
+            (features, self.weights, "features"),
+        ):
+            if classes > 2 and classes * count > limit:
+                raise InputError(
+                    f"With {classes} classes the limit is {limit // classes:,} {unit}, and there "
+                    f"are {count:,}. Use fewer, or merge classes."
+                )
+
+
 class Training:
-    def __init__(self, study: Study, max_cells: int) -> None:
+    def __init__(self, study: Study, budget: Budget) -> None:
         self.study, self.rows = study, study.split.train
         self.classes = len(study.target.classes)
         self.loss: Loss = {0: Squared(), 2: Logistic()}.get(self.classes, CrossEntropy())
-        if self.classes > 2 and self.classes * len(self.rows) > max_cells:
-            raise InputError(
-                f"With {self.classes} classes, the limit is {max_cells // self.classes:,} training "
-                f"rows, and there are {len(self.rows):,}. Use fewer rows, or merge classes."
-            )
-        self.max_levels = _affordable_levels(study, max_cells)
+        self.max_levels = _affordable_levels(study, budget.category_cells)
         self.encodings = self._learn(self.rows)
+        budget.check(self.classes, len(self.rows), sum(e.width for e in self.encodings))
         self.folds = [fold for fold in study.split.folds if self._varies(fold[0])]
         if len(self.folds) < 2:
             raise InputError(

@@ -70,7 +70,7 @@ def ask_reading() -> dict[str, Any]:
 
 def ask_kinds(table: pd.DataFrame) -> dict[str, Any]:
     """Corrections to what the columns hold."""
-    kinds = {}
+    kinds: dict[str, str] = {}
     for kind, label in (("number", "numbers"), ("text", "categories"), ("date", "dates")):
         others = [name for name in table.columns if kind_of(table[name]) != kind]
         kinds |= dict.fromkeys(_several(f"Read as {label}", f"as-{kind}", others), kind)
@@ -151,7 +151,7 @@ def _menu(
     default = default or choices[0]
     if upload() is None:
         return controls.menu(label, name, default, choices, **options)
-    return st.selectbox(label, choices, choices.index(default), **_private(name), **options)
+    return str(st.selectbox(label, choices, choices.index(default), **_private(name), **options))
 
 
 def _several(label: str, name: str, choices: Sequence[str], **options: Any) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ from core.tables.reading import read_table
 from core.tables.report import Report
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
+from core.tables.training import Budget
 from core.tables.wording import printable
 from pages._ui.caching import computed
 from pages._ui.controls import YOUR_TABLE
@@ -59,6 +60,11 @@ def limits() -> Limits:
     )
 
 
+def budget() -> Budget:
+    megabytes = st.get_option("server.maxUploadSize")
+    return Budget(megabytes * 100_000, scores=megabytes * 25_000, weights=megabytes * 150)
+
+
 @dataclass(eq=False)
 class Upload:
     """A file, with the last result of each stage of work on it."""
@@ -83,7 +89,7 @@ class Upload:
         def work() -> tuple[Report, Dataset | None]:
             spellings = label_spellings(self.data, table, choices, limits=limits(), **reading)
             report = fit_table(
-                table, choices, progress=bar.progress, max_cells=limits().cells, spellings=spellings
+                table, choices, progress=bar.progress, budget=budget(), spellings=spellings
             )
             return report, as_dataset(report, YOUR_TABLE)
 

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from core import InputError
 from core.tables.fitting import fit_file, fit_table
 from core.tables.study import Choices
+from core.tables.training import Budget
 from tests.tables.examples import graded, houses, messy_houses
 
 
@@ -179,9 +180,15 @@ def test_dates_become_features():
 
 def test_categories_are_pooled_to_fit_the_memory_allowed():
     table = houses(2000).assign(street=[f"s{i % 150}" for i in range(2000)])
-    report = fit_table(table, Choices("price"), max_cells=50_000)
+    report = fit_table(table, Choices("price"), budget=Budget(category_cells=50_000))
     assert 20 < len(report.model.features) <= 50_000 / 1600 + 3
     assert any("rare categories" in note for note in report.notes)
+
+
+@pytest.mark.parametrize("budget", [Budget(scores=600), Budget(weights=12)])
+def test_many_classes_are_refused_beyond_the_budget(budget):
+    with pytest.raises(InputError, match="With 3 classes the limit is"):
+        fit_table(graded(houses(), ["a", "b", "c"]), Choices("grade"), budget=budget)
 
 
 def test_the_one_standard_error_rule_and_ridge():

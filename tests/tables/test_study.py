@@ -20,7 +20,7 @@ DISTINCT = RNG.choice(100_000, 100, replace=False)
         ("column 1", range(1, 101), "row numbers"),
         ("Unnamed: 0", range(100), "row numbers"),
         ("PassengerId", DISTINCT, "IDs"),
-        ("customer_id", DISTINCT % 30, "IDs"),
+        ("customer_id", DISTINCT % 30, "IDs that recur"),
         ("Invoice No.", DISTINCT, "IDs"),
         ("code", [f"K{n}" for n in DISTINCT], "IDs or names"),
         ("review", [f"it was {n} times better" for n in DISTINCT], "free text"),

@@ -1,0 +1,122 @@
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pages._ui import caching
+from pages._your_data.session import EXAMPLES, Upload
+from tests.tables.examples import graded, houses, messy_houses
+
+from .driving import assert_sound, charts, press, verdict, visit
+
+
+def with_upload(table, **writing):
+    data = table if isinstance(table, bytes) else table.to_csv(index=False, **writing).encode()
+    return visit("your_data", {"_upload": Upload("mine.csv", data)})
+
+
+def control(app, label):
+    return next(c for c in (*app.selectbox, *app.multiselect, *app.text_input) if c.label == label)
+
+
+def choose(app, label, value):
+    control(app, label).set_value(value).run()
+    assert_sound(app, (label, value))
+
+
+def words(app):
+    return " ".join(e.value for e in (*app.markdown, *app.warning, *app.error)).replace("\\", "")
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_each_example_opens_on_a_finished_report(example):
+    app = visit("your_data", data=example)
+    assert_sound(app)
+    assert len(charts(app)) == 4 and not app.error
+    assert EXAMPLES[example] in verdict(app) and "No skill" not in verdict(app)
+
+
+def test_another_example_starts_from_its_own_defaults():
+    app = visit("your_data", target="age", task="Regression")
+    assert "**age**" in verdict(app)
+    choose(app, "Example", "Iris")
+    assert verdict(app).startswith("Classification of **species**")
+
+
+def test_random_and_damaged_links():
+    clean, rng = visit("your_data"), random.Random(0)
+    offered = {menu.key: menu.options for menu in clean.selectbox}
+    assert verdict(visit("your_data", **dict.fromkeys(offered, "<b>"))) == verdict(clean)
+    for _ in range(12):
+        link = {key: rng.choice(values) for key, values in offered.items()}
+        assert_sound(visit("your_data", **link), link)
+
+
+def test_an_upload_stays_out_of_the_url_and_the_shared_cache():
+    before = caching._shared.cache_info()
+    app = with_upload(messy_houses())
+    choose(app, "Column to predict", "price")
+    choose(app, "Leave out", ["noise"])
+    choose(app, "Test rows and folds", "By time")
+    assert 'the latest by "sold"' in words(app) and "now offer" in words(app)
+    assert not app.query_params and caching._shared.cache_info() == before
+    assert "area" in app.session_state["_table"].features
+    assert "noise" not in app.session_state["_table"].features
+    press(app, "Remove")
+    assert "progression" in verdict(app) and app.session_state["_table"] is None
+
+
+def test_the_reading_can_be_corrected():
+    app = with_upload(houses().assign(wing=np.arange(300) % 3, target=houses()["price"]))
+    choose(app, "Read as categories", ["wing"])
+    assert "wing = 1" in app.session_state["_table"].features
+    choose(app, "Separator", "Semicolon")
+    assert app.error and app.session_state["_table"] is None
+    choose(app, "Separator", "Comma")
+    assert "**target**" in verdict(app)
+
+
+def test_one_click_declares_a_missing_value_code():
+    table = houses()
+    table.loc[::10, "area"] = -200
+    app = with_upload(table)
+    assert "-200 looks like a code" in words(app)
+    press(app, "Treat -200 as missing")
+    assert not app.warning and "area is missing" in app.session_state["_table"].features
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "nothing"),
+        (b"a\n1\n2\n5\n", "No column is left"),
+        (b"a,b\n1,2\n3,5\n4,4\n", "at least 10 rows"),
+        (b"a,b\n" + b"1,2\n" * 100_001, "limit"),
+    ],
+    ids=["empty", "one column", "short", "long"],
+)
+def test_a_table_that_cannot_serve_is_refused_with_the_cause(data, message):
+    app = with_upload(data)
+    assert not app.exception and message in app.error[0].value
+    assert control(app, "Separator")
+
+
+@pytest.mark.parametrize("classes", [0, 2, 12])
+def test_names_stay_text(classes):
+    name = "a.b[0]: **x** <i> ![p](http://x.test) $y$ |"
+    table = graded(houses(), [f"{name}{k}" for k in range(classes)]) if classes else houses()
+    table = table.rename(columns={"area": name, "price": "y", "grade": "y"})
+    app = with_upload(table.assign(**{name * 2: table[name]}))
+    assert_sound(app)
+    shown = [e.value for e in (*app.markdown, *app.warning, *app.caption)]
+    assert any("a\\.b" in text for text in shown)
+    assert not any(markup in text for text in shown for markup in ("**x**", "<i>", "![p]", "$y$"))
+    assert not any("a.b" in str(spec) for spec, _ in charts(app))
+
+
+def test_noise_and_a_wide_table_still_draw():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 300))).add_prefix("x")
+    app = with_upload(noise)
+    choose(app, "Choice of λ", "Simplest good")
+    assert "No skill" in verdict(app) and "Every weight is 0" in words(app)
