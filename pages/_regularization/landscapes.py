@@ -1,0 +1,278 @@
+"""Loss, penalty and their sum as three maps, with descent playing on the sum."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from core import Formula, Status
+from core.checks import Array
+from core.experiments.frames import frame_steps
+from core.experiments.race.track import CLASSIC
+from core.experiments.regularization import landscapes
+from core.experiments.regularization.landscapes import LATE, Descent, Settings
+from core.regularizers import Regularizer, soft_threshold
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.charts import chart
+from pages._ui.live import curves
+from pages._ui.maps import contour_map, square
+from pages._ui.marks import Layer, line, note, points, rule
+from pages._ui.player import Clock, player
+from pages._ui.predictions import Prediction
+from pages._ui.text import count, listed, number, tex
+from pages._ui.theme import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
+from pages._ui.view import View
+
+from .shared import (
+    LAMS,
+    SIZES,
+    YOUR_FORMULA,
+    ask_loss,
+    ask_radius,
+    place,
+    weight_axis,
+    weights_note,
+)
+
+MAP, CURVE = 275, 165
+FLAT = Formula("0")
+
+
+def ask() -> Settings:
+    surface = ask_loss("Flat valley")
+    regularizer = controls.penalty("L2", 0.1, LAMS)
+    optimizer = controls.menu("Optimizer", "optimizer", CLASSIC[0].kind, [e.kind for e in CLASSIC])
+    with controls.more():
+        by_sign = controls.switch(
+            "Follow the slope of |w|",
+            "sign",
+            False,
+            help="Add λ·sign(w) to the gradient, in place of the step that stops at 0.",
+            disabled=not regularizer.l1,
+        )
+        boost = controls.ladder("Multiply the rate by", "boost", 1.0, controls.decades(0.05, 10))
+        steps = controls.ladder("Budget of steps", "steps", 1000, [50, 100, 300, 1000, 3000])
+        start = []
+        for column, name, usual in zip(st.columns(2), "xy", surface.start, strict=True):
+            with column:
+                typed = controls.optional_number(
+                    f"Start {name}", name, -1e3, 1e3, placeholder=f"{usual:g}"
+                )
+            start.append(usual if typed is None else typed)
+        surface = ask_radius(surface).starting_at((start[0], start[1]))
+    return Settings(surface, replace(regularizer, proximal=not by_sign), optimizer, boost, steps)
+
+
+def _set_start(x: float, y: float) -> None:
+    st.session_state.update(x=float(f"{x:.3g}"), y=float(f"{y:.3g}"))
+
+
+def verdict(descent: Descent) -> str:
+    trace, regularizer, end = descent.trace, descent.settings.regularizer, place(descent.end)
+    height = "sum" if regularizer.lam else "loss"
+    if trace.status is Status.DIVERGED:
+        causes = "there may be no minimum, or the run has met the edge of the formula's domain"
+        if trace.losses[-1] > trace.losses[0]:
+            causes = (
+                f"the {height} has grown, so the rate η = {number(descent.optimizer.lr)} is too "
+                "large here"
+            )
+        return f"Descent **breaks down** after {count(trace.steps, 'step')}, at {end}: {causes}."
+    if trace.status is Status.STALLED:
+        opening = f"Descent **stalls** at {end}, with no proof that this is a minimum."
+    elif trace.status is Status.CONVERGED:
+        opening = f"Descent settles at **{end}**{_zeros(descent)}."
+    elif regularizer.l1 and not regularizer.proximal and max(descent.crossings) > 3:
+        return (
+            f"Descent **never rests**: {'xy'[np.argmax(descent.crossings)]} jumps over 0 "
+            f"{max(descent.crossings)} times in the last {min(LATE, trace.steps)} steps. "
+            "The slope of |w| is as steep near 0 as far from it."
+        )
+    else:
+        opening = (
+            f"After {count(trace.steps, 'step')} descent is at {end}{_zeros(descent)}, and **has "
+            "not settled**."
+        )
+    if descent.lower is not None:
+        return f"{opening} The {height} is lower near {place(descent.lower.round(2))}."
+    if not regularizer.lam:
+        return f"{opening} There is no penalty, so only the loss and the start decide."
+    alone = descent.unpenalised
+    if alone.status is Status.CONVERGED:
+        return f"{opening} Without the penalty it settles at {place(alone.weights[-1])}."
+    return (
+        f"{opening} Without the penalty it does not settle in "
+        f"{count(descent.settings.steps, 'step')}."
+    )
+
+
+def _zeros(descent: Descent) -> str:
+    if zeros := [i for i in (0, 1) if descent.end[i] == 0]:
+        step = max(map(descent.zero_since, zeros))
+        return f", with {listed(['xy'[i] for i in zeros])} **exactly 0** from step {step}"
+    if tiny := [i for i in (0, 1) if abs(descent.end[i]) < 1e-5]:
+        return f", with {'xy'[tiny[0]]} faded to {number(descent.end[tiny[0]], 1)}"
+    return ""
+
+
+def show(descent: Descent) -> None:
+    clock = player("Step", frame_steps(descent.trace.steps, 100))
+    steps = clock.values.astype(int)
+    path, regularizer = descent.trace.weights[steps], descent.settings.regularizer
+    heights = {
+        "Loss": descent.losses[steps],
+        "Penalty": descent.penalties[steps],
+        "Sum": descent.trace.losses[steps],
+    }
+    colours = [ORANGE, L1_COLOUR if regularizer.l1 else L2_COLOUR, FIT]
+    _maps(clock, descent, path, heights)
+
+    across = Axis("Step", "symlog", limits=(0, max(steps[-1], 1)))
+    wild = descent.trace.status is Status.DIVERGED
+    left, right = st.columns(2)
+    with left:
+        chart(
+            "Heights",
+            across,
+            Axis("Height", "symlog" if wild else "linear"),
+            curves(clock, heights, colours),
+            alt="The loss, the penalty and their sum against the step.",
+            clock=clock,
+            height=CURVE,
+        )
+    with right:
+        at, _ = np.nonzero(path == 0)
+        chart(
+            "Weights",
+            across,
+            Axis("Weight", "symlog") if wild else weight_axis(path),
+            [
+                rule(y=0, opacity=0.4),
+                *curves(clock, dict(zip("xy", path.T, strict=True)), [SKY, PINK]),
+                points(steps[at], 0, hollow=True, size=130, colour=INK, only=at, tip="exactly 0"),
+                note([weights_note(w) for w in path], corner="top right", only=clock.frames),
+            ],
+            alt="Both weights against the step. A ring marks an exact zero.",
+            clock=clock,
+            height=CURVE,
+        )
+
+
+def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]) -> None:
+    surface, regularizer = descent.settings.surface, descent.settings.regularizer
+    window = surface.centre, surface.radius
+    alone = descent.unpenalised.weights[frame_steps(descent.unpenalised.steps, 100)]
+    start = points(*surface.start, hollow=True, size=90, colour=INK, tip="the start")
+    maps: dict[str, list[Layer]] = {
+        "Loss": [
+            contour_map(surface.formula, *window),
+            line(*alone.T, dashed=True, colour=GREY, series="Descent with no penalty"),
+            points(*alone[-1], colour=GREY),
+        ],
+        "+ Penalty": [contour_map(FLAT, *window, regularizer)] if regularizer.lam else [],
+        "= Sum (click to move the start)": [
+            contour_map(surface.formula, *window, regularizer),
+            line(*path.T, since=clock.frames, colour=FIT, width=2.5),
+            start,
+        ],
+    }
+    for column, (title, layers), (name, values) in zip(
+        st.columns(3), maps.items(), heights.items(), strict=True
+    ):
+        with column:
+            chart(
+                title,
+                *square(*window),
+                [
+                    *layers,
+                    rule(x=0, dashed=False, opacity=0.25),
+                    rule(y=0, dashed=False, opacity=0.25),
+                    points(*path.T, only=clock.frames, size=90, colour=FIT),
+                    note([f"{name} {number(value)}" for value in values], only=clock.frames),
+                ],
+                alt=f"A contour map of the {name.lower()}, with a dot where descent on the sum is.",
+                clock=clock,
+                height=MAP,
+                true_aspect=True,
+                on_click=_set_start if name == "Sum" else None,
+            )
+
+
+def explain(descent: Descent) -> None:
+    surface, regularizer = descent.settings.surface, descent.settings.regularizer
+    factors = {1: regularizer.l1, 2: regularizer.l2}
+    penalty = " + ".join(rf"{tex(c)}\,({SIZES[p]})" for p, c in factors.items() if c) or "0"
+    st.latex(
+        rf"\underbrace{{{surface.formula.latex()}}}_{{\text{{loss}}}} + "
+        rf"\underbrace{{{penalty}}}_{{\text{{penalty}}}}"
+    )
+    st.latex(rf"{descent.optimizer.rule},\quad \eta = {tex(descent.optimizer.lr)}")
+    if regularizer.threshold:
+        st.latex(
+            r"\text{then } w \gets \operatorname{sign}(w)\,\max(|w| - "
+            rf"{tex(regularizer.threshold)}\,\eta_w,\ 0),"
+            r"\quad \eta_w \text{ being that weight's own rate}"
+        )
+    st.markdown(
+        f"Deeper blue is lower. {surface.lesson} A penalty is a second landscape, lowest at (0, "
+        "0), and descent walks on the sum of the two. A small λ mostly breaks ties between "
+        "equally good answers. A large λ drowns out the loss.\n\n"
+        "The pull of L2 weakens as a weight shrinks, so the weight only approaches 0. The pull "
+        "of L1 stays the same all the way, and would throw the weight past 0. So L1 gets a step "
+        "of its own, which stops there."
+    )
+
+
+def _fate_of_y(descent: Descent) -> str:
+    y = descent.end[1]
+    return "Exactly 0" if y == 0 else "Close to 0" if abs(y) < 0.1 else "Still 2"
+
+
+def _nearest_x(descent: Descent) -> str:
+    return min(("1", "0.5", "0.17", "0"), key=lambda x: abs(float(x) - descent.end[0]))
+
+
+VIEW = View(
+    question="Where does a penalty move the minimum?",
+    ask=ask,
+    compute=landscapes.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [landscapes.descend, Regularizer, soft_threshold],
+    presets={
+        "No penalty": {"penalty": "None"},
+        "Gentle L2": {"penalty": "L2", "lam": 0.1},
+        "Heavy L2": {"penalty": "L2", "lam": 5.0},
+        "Exact 0": {"penalty": "L1", "lam": 0.1},
+        "Chatter": {"penalty": "L1", "lam": 1.0, "sign": True, "steps": 50},
+        "Twin features": {"problem": "Slanted valley", "penalty": "L1", "lam": 0.2},
+        "Type your own": {"problem": YOUR_FORMULA, "lam": 0.5},
+    },
+    predictions=[
+        Prediction(
+            "The loss (x − 1)² ignores y, which starts at 2. Where does a weak L1 penalty leave y?",
+            ["Still 2", "Close to 0", "Exactly 0"],
+            "Exactly 0",
+            {"penalty": "L1", "lam": 0.1},
+            _fate_of_y,
+            lambda descent: (
+                "Nothing resists the penalty along y, so each step takes the same amount off it, "
+                f"until it stops on 0 at step {descent.zero_since(1)}. Along x the loss pulls "
+                f"back, and x ends at {number(descent.end[0])}."
+            ),
+        ),
+        Prediction(
+            "The loss wants x = 1. Roughly where does L2 with λ = 5 put it?",
+            ["1", "0.5", "0.17", "0"],
+            "0.17",
+            {"penalty": "L2", "lam": 5.0},
+            _nearest_x,
+            lambda descent: (
+                "The two slopes cancel where 2(x − 1) + 2λx = 0, at x = 1/(1 + λ). The run ends at "
+                f"{number(descent.end[0])}, and accepts a loss of {number(descent.losses[-1])}."
+            ),
+        ),
+    ],
+)

@@ -1,0 +1,52 @@
+"""The controls and the words that both views use."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core import Surface
+from core.checks import Array
+from core.experiments.regularization.surfaces import LOSSES
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.text import number
+
+YOUR_FORMULA = "Your formula"
+LAMS = controls.decades(0.01, 20)
+SIZES = {1: r"|x| + |y|", 2: r"x^2 + y^2"}
+"""R(w) in LaTeX, by its power."""
+
+
+def ask_loss(default: str) -> Surface:
+    name = controls.menu("Loss", "problem", default, [*LOSSES, YOUR_FORMULA])
+    if name == YOUR_FORMULA:
+        return Surface(controls.formula("(x-2)^2 + 2(y - sin(x))^2").text, pace=0.46)
+    return LOSSES[name]
+
+
+def ask_radius(surface: Surface) -> Surface:
+    """A typed formula may need a larger or a smaller map."""
+    if surface.lesson:
+        return surface
+    radii = [0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0]
+    return replace(surface, radius=controls.ladder("Map radius", "radius", 3.0, radii))
+
+
+def place(w: Array) -> str:
+    """(0.95, 0). Only an exact zero is written as 0."""
+    tiny = (np.abs(w) < 1e-5) & (w != 0)
+    x, y = ("almost 0" if t else number(v) for v, t in zip(w, tiny, strict=True))
+    return f"({x}, {y})"
+
+
+def weight_axis(weights: Array) -> Axis:
+    """Room below for a ring on 0, and above for the note."""
+    known = np.append(weights[np.isfinite(weights)], 0)
+    room = np.ptp(known) or 1
+    return Axis("Weight", limits=(known.min() - 0.1 * room, known.max() + 0.25 * room))
+
+
+def weights_note(w: Array) -> str:
+    return ",  ".join(
+        f"{name} = {number(v) if v else '0 exactly'}" for name, v in zip("xy", w, strict=True)
+    )
