@@ -1,0 +1,1 @@
+"""Linear classifiers: their losses, their boundaries, and softmax for many classes."""

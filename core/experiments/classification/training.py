@@ -1,0 +1,65 @@
+"""Training a linear classifier, and keeping the steps that are shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...checks import Array
+from ...descent import walk
+from ...losses import CrossEntropy, Logistic, Loss
+from ...objectives.base import NO_PENALTY, Penalised
+from ...objectives.linear import LinearModel
+from ...optimizers import Nesterov
+from ...regularizers import Regularizer
+from .samples import Codes, Sample
+
+CURVATURES = {Logistic(): 0.25, CrossEntropy(): 0.5}
+"""The most that a loss bends. The squared losses reach 2, which also suits the hinge's corner."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One run. Every array has the frames on its first axis."""
+
+    loss: Loss
+    optimizer: Nesterov
+    weights: Array
+    """Shape (frames, [classes,] columns + 1). The intercept comes last."""
+    losses: Array
+    """The mean loss of the training rows, with no penalty."""
+
+    def scores(self, X: Array) -> Array:
+        """Shape (frames, [classes,] rows)."""
+        return self.weights[..., :-1] @ X.T + self.weights[..., -1:]
+
+    def predictions(self, X: Array) -> Codes:
+        scores = self.scores(X)
+        return np.asarray(scores.argmax(axis=1) if scores.ndim == 3 else scores > 0, dtype=np.intp)
+
+    def mistakes(self, X: Array, y: Codes) -> Codes:
+        return np.asarray((self.predictions(X) != y).sum(axis=1))
+
+    @property
+    def norms(self) -> Array:
+        """‖w‖ of a two-class model, without the intercept."""
+        return np.asarray(np.linalg.norm(self.weights[:, :-1], axis=1))
+
+
+def train(
+    sample: Sample, loss: Loss, start: Array, steps: Codes, regularizer: Regularizer = NO_PENALTY
+) -> Fit:
+    """Descend on the training rows, at a rate that cannot diverge, and keep each of `steps`."""
+    X, y = sample.training
+    model = LinearModel(X, y if isinstance(loss, CrossEntropy) else 2 * y - 1, loss)
+    stretch = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
+    curvature = CURVATURES.get(loss, 2) * stretch + 2 * regularizer.l2
+    optimizer = Nesterov(float(f"{0.5 / curvature:.2g}"))
+    w, wanted = start.ravel(), set(steps.tolist())
+    path = walk(Penalised(model, regularizer, w.shape), w, optimizer, int(steps[-1]))
+    kept = np.array([w, *(w for step, (w, _) in enumerate(path, start=1) if step in wanted)])
+    return Fit(loss, optimizer, kept.reshape(-1, *model.shape), model.value(kept.T))
+
+
+def poor_line(sample: Sample) -> Array:
+    """Weights to start a two-class model from. Zeros would draw no boundary at all."""
+    return np.append(sample.basis @ [-0.3, 0.6], 0.0)

@@ -1,0 +1,125 @@
+"""The controls, the picture of the rows and the words that several views use."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from core import datasets
+from core.checks import Array
+from core.datasets import Dataset
+from core.experiments.classification.geometry import in_plane, level_lines
+from core.experiments.classification.margins import LOSSES
+from core.experiments.classification.samples import Codes, Sample
+from core.losses import Loss
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.marks import Layer, points, segments
+from pages._ui.text import listed, plain
+from pages._ui.theme import GREEN, PINK, RED, SKY, palette
+
+MOST_TRAINING, MOST_HELD_OUT = 450, 150
+"""The most rows that a picture draws."""
+LOSS_NAMES = {loss: name for name, loss in LOSSES.items()}
+LOSS_COLOURS = dict(zip(LOSSES.values(), (RED, PINK, SKY, GREEN), strict=True))
+FORMULAS: Mapping[Loss, str] = dict(
+    zip(
+        LOSSES.values(),
+        (r"(m - 1)^2", r"\max(0,\ 1 - m)^2", r"\max(0,\ 1 - m)", r"\log(1 + e^{-m})"),
+        strict=True,
+    )
+)
+
+
+def ask_table() -> Dataset | None:
+    names = [controls.GENERATED, *datasets.CLASSIFICATION]
+    offered = controls.table_names(names, lambda table: bool(table.classes))
+    return controls.table(controls.menu("Data", "data", controls.GENERATED, offered))
+
+
+def ask_class(table: Dataset | None, default: int) -> int:
+    if table is None or len(table.classes) == 2:
+        return default
+    hint = "Classes are counted from 1. A number beyond the last means the last."
+    return controls.slider("Class to set against the rest", "class", default, 1, 10, 1, help=hint)
+
+
+def ask_gap(default: float) -> float:
+    gaps = [-1.5, -1.0, -0.6, -0.3, 0.1, 0.2, 0.4, 1.0, 2.0]
+    hint = "Below 0 the classes overlap."
+    return controls.ladder("Gap between the classes", "gap", default, gaps, help=hint)
+
+
+def step_axis(steps: Codes) -> Axis:
+    """Most happens in the first steps, so they get more room."""
+    return Axis("Step", "symlog", (0, steps[-1]))
+
+
+def drawn(sample: Sample, held_out: bool = False) -> Codes:
+    """The numbers of the training or held-out rows that the picture has room for."""
+    rows = np.flatnonzero(sample.held_out == held_out)
+    most = MOST_HELD_OUT if held_out else MOST_TRAINING
+    return rows if len(rows) <= most else np.random.default_rng(0).permutation(rows)[:most]
+
+
+def plane(sample: Sample) -> tuple[Axis, Axis]:
+    """Axes that hold the training rows."""
+    titles = [
+        f"{name} (standardized)" if sample.table_columns else name for name in sample.features
+    ]
+    if len(titles) > 2:
+        titles = ["First principal component", "Second principal component"]
+    places = sample.places[~sample.held_out if not sample.table_columns else slice(None)]
+    x, y = (
+        Axis(title, limits=(low - 0.3, high + 0.3))
+        for title, low, high in zip(
+            [*titles, "(rows spread out to be seen)"], places.min(0), places.max(0), strict=False
+        )
+    )
+    return x, y
+
+
+def reach(sample: Sample) -> float:
+    """A distance from (0, 0) that lies beyond the edge of the picture."""
+    return 4 * float(np.abs(sample.places).max() + 1)
+
+
+def dots(sample: Sample, rows: Codes, **options: Any) -> Layer:
+    y = sample.y[rows]
+    names = np.array(sample.classes)[y]
+    order = np.argsort(y, kind="stable")  # So that the legend lists the classes in order.
+    return points(
+        *sample.places[rows][order].T, series=names[order], colour=palette(y[order]), **options
+    )
+
+
+def boundary(sample: Sample, weights: Array, level: float = 0, **options: Any) -> Layer:
+    """The line on which the score equals `level`, for each row of `weights`."""
+    return segments(*level_lines(in_plane(sample, weights), level, reach(sample)), **options)
+
+
+def unseen(sample: Sample) -> str:
+    """What the rows that did not train are called."""
+    return "held-out" if sample.table_columns else "fresh"
+
+
+def describe(sample: Sample, *more: str) -> None:
+    """Say what the picture shows of a table."""
+    if not sample.table_columns:
+        return
+    training, held_out = int((~sample.held_out).sum()), int(sample.held_out.sum())
+    parts = [
+        f"{training:,} rows train the model and {held_out:,} are held out. The scaling, and what "
+        "is drawn, are learned from the training rows alone."
+    ]
+    if len(sample.features) <= 2 and sample.table_columns > len(sample.features):
+        names = listed([f"“{plain(name)}”" for name in sample.features])
+        parts.append(
+            f"The model sees only {names} of the {sample.table_columns} columns, chosen for "
+            "keeping the classes apart. So the picture is exact, but more columns might classify "
+            "better."
+        )
+    if len(drawn(sample)) < training:
+        parts.append("Only a random sample of the rows is drawn; the numbers count them all.")
+    st.caption(" ".join([*parts, *more]))

@@ -1,0 +1,153 @@
+"""K classes: regions, one row's scores and probabilities, and where the mistakes fall."""
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.classification import softmax
+from core.experiments.classification.softmax import Classes, Settings
+from core.experiments.classification.training import train
+from core.losses import CrossEntropy, log_softmax
+from core.losses import softmax as probabilities
+from pages._ui import controls
+from pages._ui.player import player
+from pages._ui.predictions import Prediction
+from pages._ui.text import number, plain, tex
+from pages._ui.view import View
+
+from . import shared
+from . import softmax_charts as charts
+
+TWO, ALL = "Best two", "All"
+
+
+def ask() -> Settings:
+    table, usual = shared.ask_table(), Settings()
+    all_columns, classes, spread = usual.all_columns, usual.classes, usual.spread
+    if table:
+        hint = (
+            "A picture can show a model of two columns exactly, but only a slice of a larger one."
+        )
+        all_columns = controls.choice("Columns", "columns", TWO, [TWO, ALL], help=hint) == ALL
+    else:
+        classes = controls.slider("Classes", "classes", classes, 2, 7, 1)
+        spread = controls.ladder("Spread", "spread", spread, [0.3, 0.5, 0.7, 1.0, 1.5, 2.0])
+    magnify = controls.ladder(
+        "Multiply one row's scores by", "magnify", 1.0, [0.01, 0.1, 0.5, 1.0, 2.0, 10.0, 1000.0]
+    )
+    with controls.more():
+        regularizer = controls.penalty("L2", 0.001, controls.decades(1e-4, 1))
+        steps = controls.ladder("Steps", "steps", usual.steps, [10, 30, 100, 300, 500])
+        x, y = (
+            controls.optional_number(f"Follow the row near {name}", name, -1e3, 1e3)
+            for name in "xy"
+        )
+        seed = controls.seed()
+    near = None if x is None or y is None else (x, y)
+    return Settings(table, all_columns, classes, spread, regularizer, steps, near, magnify, seed)
+
+
+def verdict(model: Classes) -> str:
+    sample, wrong = model.sample, model.wrong[-1]
+    opening = (
+        f"It gets **{len(wrong) - wrong.sum():,} of {len(wrong):,} {shared.unseen(sample)} rows** "
+        f"right ({model.held_out_accuracy[-1]:.0%}), and {model.training_accuracy[-1]:.0%} of its "
+        "training rows."
+    )
+    if model.misdrawn:
+        return (
+            f"{opening} The picture is only a slice through {len(sample.features)} columns: "
+            f"{model.misdrawn:,} of {len(sample.y):,} rows lie outside the region of their "
+            "predicted class."
+        )
+    truth = sample.y[model.followed]
+    return (
+        f"{opening} The marked row is of class {plain(sample.classes[truth])}, whose score of "
+        f"{number(model.scores[-1, truth])} becomes a probability of "
+        f"**{charts.chance(model.probabilities[-1, truth])}**."
+    )
+
+
+def show(model: Classes) -> None:
+    clock = player("Step", model.steps)
+    main, one_row, curves = st.columns([4.4, 2.8, 2.8])
+    with main:
+        charts.regions(clock, model)
+    with one_row:
+        charts.one_row(clock, model)
+    with curves:
+        charts.progress(clock, model)
+    sample, slice_note = model.sample, []
+    if len(sample.features) > 2:
+        slice_note = [
+            f"The model sees {len(sample.features)} columns. The picture is the flat slice that "
+            f"holds the most of their variance, {sample.spread_shown:.0%}, and each row is drawn "
+            "at its shadow on it. The crosses and all the numbers come from the full rows."
+        ]
+    shared.describe(sample, *slice_note)
+    left, right = st.columns([4.4, 5.6])
+    with left:
+        charts.confusion(clock, model)
+    with right:
+        charts.weights(clock, model)
+
+
+def explain(model: Classes) -> None:
+    truth, scores = model.sample.y[model.followed], model.scores[-1]
+    terms = [f"e^{{{tex(score)}}}" for score in scores]
+    st.latex(
+        r"z_k = w_k \cdot x + b_k,\qquad p_k = \frac{e^{z_k}}{\sum_j e^{z_j}},\qquad "
+        r"L = \operatorname{mean}\,(-\log p_{\text{true}})"
+    )
+    st.latex(
+        r"\text{The marked row: }\ "
+        rf"p_{{\text{{true}}}} = \frac{{{terms[truth]}}}{{{' + '.join(terms)}}}"
+        rf" = {tex(model.probabilities[-1, truth])},\qquad "
+        rf"-\log p_{{\text{{true}}}} = {tex(-log_softmax(scores)[truth])}"
+    )
+    st.markdown(
+        "Each class has its own linear score, and owns the region where that score is the "
+        "largest. Softmax makes the scores positive and scales them to add up to 1. Only their "
+        "differences matter, so the code subtracts the largest first, and scores in the "
+        "thousands do not overflow.\n\n"
+        "Cross-entropy is low when the true class gets a high probability. It keeps moving after "
+        "the accuracy has stopped, because it also rewards being sure. The confusion matrix "
+        f"counts the {shared.unseen(model.sample)} rows: everything off its diagonal is a mistake."
+    )
+
+
+def _unmagnified(model: Classes) -> float:
+    return float(probabilities(model.scores[-1] / model.settings.magnify).max())
+
+
+VIEW = View(
+    question="How do scores become probabilities?",
+    ask=ask,
+    compute=softmax.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [probabilities, log_softmax, CrossEntropy, train],
+    presets={
+        "Six classes": {"classes": 6, "spread": 0.5},
+        "Huge scores": {"magnify": 1000.0},
+        "Iris": {"data": "Iris"},
+        "Wine": {"data": "Wine", "columns": ALL},
+        "Tumours": {"data": "Breast cancer", "columns": ALL},
+    },
+    predictions=[
+        Prediction(
+            "Multiply one row's scores by 10. What happens to the winning class's probability?",
+            ["It falls", "It stays", "It rises"],
+            "It rises",
+            {"magnify": 10.0},
+            lambda model: ["It stays", "It rises", "It falls"][
+                int(np.sign(model.probabilities[-1].max() - _unmagnified(model)))
+            ],
+            lambda model: (
+                f"It goes from {number(_unmagnified(model))} to "
+                f"{number(model.probabilities[-1].max(), 5)}. The winner is the same, but softmax "
+                "works on the gaps between the scores, and those are ten times as wide."
+            ),
+        )
+    ],
+)

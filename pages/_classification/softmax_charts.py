@@ -1,0 +1,203 @@
+"""The charts of the softmax view."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from core.checks import Array
+from core.experiments.classification.geometry import in_plane, region
+from core.experiments.classification.softmax import Classes
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, chart
+from pages._ui.live import curves
+from pages._ui.marks import Layer, boxes, labels, note, points, polygon, rule
+from pages._ui.player import Clock
+from pages._ui.text import number
+from pages._ui.theme import GREEN, INK, RED, TRAINING, VALIDATION, palette
+
+from . import shared
+
+LOWER = 270
+"""The height of the second row of charts."""
+MOST_COLUMNS = 5
+
+
+def regions(clock: Clock, model: Classes) -> None:
+    sample, reach = model.sample, shared.reach(model.sample)
+    corners = [
+        (x, y, k, frame)
+        for frame, scores in enumerate(in_plane(sample, model.fit.weights))
+        for k in range(len(scores))
+        for x, y in region(scores, k, reach)
+    ]
+    x, y, winner, frame = np.transpose(corners)
+    held_out, places = shared.drawn(sample, held_out=True), sample.places
+    at, wrong = np.nonzero(model.wrong[:, np.searchsorted(sample.held_out.nonzero()[0], held_out)])
+    unseen = shared.unseen(sample)
+    chart(
+        "Regions (click a row to mark it)",
+        *shared.plane(sample),
+        [
+            polygon(x, y, group=winner, colour=palette(winner), only=frame, opacity=0.16),
+            shared.dots(sample, shared.drawn(sample), size=16, opacity=0.55),
+            shared.dots(sample, held_out, size=55, legend=False),
+            points(
+                *places[held_out[wrong]].T,
+                only=at,
+                hollow=True,
+                size=55,
+                shape="M-1,-1L1,1M-1,1L1,-1",
+                colour=INK,
+                tip=f"a {unseen} row that is misclassified",
+            ),
+            points(
+                *places[model.followed], hollow=True, size=260, colour=INK, tip="the marked row"
+            ),
+            note(f"Large dots: {unseen} rows.  ✕ wrong", corner="bottom left"),
+        ],
+        alt="The plane coloured by the winning class, with the rows. Crosses mark mistakes.",
+        clock=clock,
+        height=MAIN,
+        true_aspect=True,
+        on_click=lambda x, y: st.session_state.update(x=float(f"{x:.3g}"), y=float(f"{y:.3g}")),
+    )
+
+
+def one_row(clock: Clock, model: Classes) -> None:
+    classes = Axis("", names=model.sample.classes)
+    low, high = min(model.scores.min(), 0), max(model.scores.max(), 0)
+    room = 0.15 * (high - low) or 1
+    chart(
+        "The marked row's scores",
+        classes,
+        Axis("Score z", limits=(low - room / 3, high + room)),
+        _bars(clock, model, model.scores, lambda score: number(round(score, 3))),
+        alt="One bar for each class: its score for the marked row.",
+        clock=clock,
+    )
+    chart(
+        "…and its probabilities",
+        classes,
+        Axis("Probability p", limits=(0, 1.12)),
+        _bars(clock, model, model.probabilities, chance),
+        alt="One bar for each class: its probability for the marked row. They add up to 1.",
+        clock=clock,
+    )
+
+
+def chance(p: float) -> str:
+    """Softmax never quite gives 0 or 1, though rounding may."""
+    return "<0.01" if p < 0.01 else ">0.99" if p > 0.99 else f"{p:.2f}"
+
+
+def _bars(
+    clock: Clock, model: Classes, values: Array, short: Callable[[float], str]
+) -> list[Layer]:
+    names, frame = model.sample.classes, clock.frames[:, None]
+    k = np.arange(len(names))
+    bars = boxes(
+        k - 0.38, 0, k + 0.38, values, series=names, colour=palette(k), only=frame, legend=False
+    )
+    if len(names) > 6:  # No room for the numbers, which the tooltips still give.
+        return [bars]
+    words = [[short(value) for value in row] for row in values.tolist()]
+    return [bars, labels(k, np.maximum(values, 0), words, dy=-8, size=11, only=frame)]
+
+
+def progress(clock: Clock, model: Classes) -> None:
+    unseen = shared.unseen(model.sample).capitalize()
+    pairs = {
+        "Loss": (Axis("Cross-entropy", limits=(0, None)), model.fit.losses, model.held_out_losses),
+        "Accuracy": (
+            Axis("Share right", limits=(0, 1.03)),
+            model.training_accuracy,
+            model.held_out_accuracy,
+        ),
+    }
+    for title, (axis, training, held_out) in pairs.items():
+        chart(
+            title,
+            shared.step_axis(model.steps),
+            axis,
+            curves(clock, {"Training": training, unseen: held_out}, [TRAINING, VALIDATION]),
+            alt=f"{title} against the step, on the training rows and on the {unseen.lower()} rows.",
+            clock=clock,
+        )
+
+
+def confusion(clock: Clock, model: Classes) -> None:
+    names = model.sample.classes
+    frame, truth, guess = np.nonzero(model.confusion)
+    counts = model.confusion[frame, truth, guess]
+    strength = 40 + 130 * counts // model.confusion[0].sum(axis=1)[truth]
+    colours = np.where(truth == guess, GREEN, RED) + np.char.mod("%02x", strength)
+    tips = np.where(truth == guess, "right", "wrong")
+    cells = guess - 0.48, truth - 0.48, guess + 0.48, truth + 0.48
+    chart(
+        f"Confusion matrix of the {shared.unseen(model.sample)} rows",
+        Axis("Predicted class", names=names),
+        Axis("True class", names=names, reverse=True),
+        [
+            boxes(*cells, colour=colours, only=frame, tip=tips),
+            labels(guess, truth, counts.astype(str), size=13, only=frame),
+        ],
+        alt="A grid that counts the rows by their true class and their predicted class.",
+        clock=clock,
+        height=LOWER,
+        table=lambda: {
+            "at Step": model.steps[frame],
+            "true class": np.take(names, truth),
+            "predicted class": np.take(names, guess),
+            "rows": counts,
+        },
+    )
+
+
+def weights(clock: Clock, model: Classes) -> None:
+    sample, every = model.sample, model.fit.weights
+    names, classes = np.array([*sample.features, "intercept"]), np.array(sample.classes)
+    largest = np.argsort(-np.abs(every[-1, :, :-1]).max(axis=0))[:MOST_COLUMNS]
+    shown = [*sorted(largest), len(sample.features)]
+    k, width = np.arange(len(classes))[:, None], 0.8 / len(classes)
+    low = np.arange(len(shown)) - 0.4 + width * k
+    at, zero_class, zero_column = np.nonzero(every[..., shown] == 0)
+    frame, of_class, column = np.indices(every.shape).reshape(3, -1)
+    chart(
+        "Weights"
+        if len(shown) == len(names)
+        else f"Weights of the {MOST_COLUMNS} heaviest columns",
+        Axis("Weight"),
+        Axis("", names=names[shown].tolist(), reverse=True),
+        [
+            boxes(
+                0,
+                low,
+                every[..., shown],
+                low + 0.9 * width,
+                series=classes[k],
+                colour=palette(k),
+                only=clock.frames[:, None, None],
+                tip=names[shown],
+            ),
+            rule(x=0, dashed=False, opacity=0.4),
+            points(
+                0,
+                low[zero_class, zero_column] + 0.45 * width,
+                size=28,
+                hollow=True,
+                colour=INK,
+                only=at,
+                tip="exactly 0",
+            ),
+        ],
+        alt="A bar for each class's weight on each column. A ring marks an exact zero.",
+        clock=clock,
+        height=LOWER,
+        table=lambda: {
+            "at Step": model.steps[frame],
+            "class": classes[of_class],
+            "column": names[column],
+            "weight": every.ravel(),
+        },
+    )

@@ -1,0 +1,17 @@
+from pages._ui.router import main
+from pages._ui.view import show_views
+
+VIEWS = {
+    "Boundary": "boundary",
+    "Losses": "losses",
+    "Separable": "separable",
+    "Softmax": "softmax",
+}
+
+
+def page() -> None:
+    show_views("pages._classification", VIEWS)
+
+
+if __name__ == "__main__":
+    main()
