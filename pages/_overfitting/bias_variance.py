@@ -32,13 +32,14 @@ def ask() -> Settings:
 
 def verdict(split: Decomposition) -> str:
     bias, variance = split.squared_bias[split.chosen], split.variance[split.chosen]
+    bias_text = number(bias, 2) if bias > 1e-5 else "almost 0"
     lead = (
         "**More bias than variance:** the fits tend to miss in the same way."
         if bias > variance
         else "**More variance than bias:** each fit follows its own noise."
     )
     return (
-        f"{lead} At degree {split.settings.degree}, bias² is {number(bias, 2)} and variance is "
+        f"{lead} At degree {split.settings.degree}, bias² is {bias_text} and variance is "
         f"{number(variance, 2)}. Their sum is least at degree {split.best_degree}."
     )
 

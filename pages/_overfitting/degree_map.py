@@ -34,11 +34,19 @@ def ask() -> Settings:
 
 def verdict(found: Map) -> str:
     row, column = found.best
+    along, rivals = found.along, found.near_best - 1
+    if found.degree == DEGREES[row]:
+        others = count(rivals, "other cell") if rivals else "no other cell"
+        ending = f"The map has {others} within {degree_map.NEAR - 1:.0%} of its best score."
+    else:
+        ending = (
+            f"Degree {found.degree} scores {number(along.validation[0], 2)} at the weakest λ, and "
+            f"{number(along.validation[along.best], 2)} at its best, {number(LAMS[along.best], 2)}."
+        )
     return (
         f"Cross-validation picks **degree {DEGREES[row]} with λ = {number(LAMS[column], 2)}**. It "
         f"scores {number(found.errors.min(), 2)} there, and {number(found.fresh_error, 2)} on "
-        f"fresh rows. The map has {count(found.near_best - 1, 'other cell')} within "
-        f"{degree_map.NEAR - 1:.0%} of that best score."
+        f"fresh rows. {ending}"
     )
 
 

@@ -38,9 +38,10 @@ def verdict(run: Descents) -> str:
             "**No clear rise and second fall.** The best small model has a validation error of "
             f"{error_at(run.best_small)}, and the largest has {error_at(-1)}."
         )
+    lead = "Double descent" if run.best_small else "A peak, then a descent"
     return (
-        f"**Double descent.** The validation error goes from {error_at(run.best_small)} up to "
-        f"{error_at(run.peak)}, then falls again to {error_at(-1)}, with only "
+        f"**{lead}.** The validation error goes from {error_at(run.best_small)} up to "
+        f"{error_at(run.peak)}, then falls to {error_at(-1)}, with only "
         f"{run.settings.samples.rows} rows."
     )
 

@@ -107,7 +107,7 @@ def explain(fits: Fits) -> None:
         f"{tie if fits.interpolates and settings.degree >= rows else ''} With too few it cannot "
         "follow the curve. With too many it follows the noise too, using huge weights that almost "
         f"cancel. The validation error is measured on {VALIDATION_ROWS} other rows. On average, "
-        "no fit can take it below the dotted line, which is the noise itself."
+        "no fit can take it below the level of the noise."
     )
     st.markdown(_descent_words(fits, fits.descent) if fits.descent else _EXACT)
 
@@ -116,11 +116,12 @@ _EXACT = "Each fit here is solved exactly. Set *Play* to *Training* to see gradi
 
 
 def _descent_words(fits: Fits, descent: Descent) -> str:
-    opening = (
-        f"Gradient descent starts from zero weights, at the rate η = {number(descent.lr, 2)}. It "
-        "learns the broad shape first and the wiggles last, because the loss curves "
-        f"{number(descent.condition, 2)} times as sharply in one direction as in another."
-    )
+    opening = f"Gradient descent starts from zero weights, at the rate η = {number(descent.lr, 2)}."
+    if descent.condition > 100:
+        opening += (
+            " It learns the broad shape first and the wiggles last, because the loss bends "
+            f"{number(descent.condition, 2)} times as sharply in one direction as in another."
+        )
     if descent.long_run_weight is None:
         return (
             f"{opening} An L1 penalty allows no short cut, so this run takes "

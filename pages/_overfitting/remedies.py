@@ -46,10 +46,12 @@ def verdict(ranking: Ranking) -> str:
             f"**No remedy helps.** The error on fresh rows is {untreated} without one, and none "
             f"of the {len(REMEDIES)} takes 1% off that."
         )
+    winner, shown = helpful[0], ranking.settings.shown
     share = "All" if len(helpful) == len(REMEDIES) else f"{len(helpful)} of the"
+    also = "" if shown == winner else f" {shown} gives {number(errors[shown])}."
     return (
-        f"**{helpful[0]}** does best on these rows: it cuts the error on fresh rows from "
-        f"{untreated} to {number(errors[helpful[0]])}. {share} {len(REMEDIES)} remedies "
+        f"**{winner}** does best here: it cuts the error on fresh rows from {untreated} to "
+        f"{number(errors[winner])}.{also} {share} {len(REMEDIES)} remedies "
         f"{'helps' if len(helpful) == 1 else 'help'}, and the noise alone would give about "
         f"{number(ranking.settings.samples.noise**2)}."
     )
@@ -152,6 +154,6 @@ VIEW = View(
         "Stop early": {"remedy": "Early stopping"},
         "Jittered copies": {"remedy": "Augmentation"},
         "Scarce rows": {"rows": 8, "noise": 0.4, "remedy": "More data"},
-        "Nothing to cure": {"degree": 5, "rows": 100},
+        "Little to cure": {"degree": 5, "rows": 100},
     },
 )

@@ -128,7 +128,7 @@ def weight_chart(
 
 def error_text(error: float) -> str:
     """What is left of an exact fit's error is rounding."""
-    return number(error if error > 1e-7 else 0.0, 2)
+    return number(error if error > 1e-15 else 0.0, 2)
 
 
 def data_latex(samples: Samples) -> str:

@@ -202,7 +202,9 @@ class TestRemedies:
             penalty = p / (1 - p) * np.diag(np.mean(X**2, axis=0))
             weights = np.linalg.solve(covariance[:-1, :-1] + penalty, covariance[:-1, -1])
             expected = y.mean() + (powers(grid, degree) - X.mean(axis=0)) @ weights
-            assert np.sqrt(np.mean((curve - expected) ** 2)) < 0.05
+            assert np.sqrt(np.mean((curve - expected) ** 2)) < 0.3 / np.sqrt(
+                rows
+            )  # Sampling error.
 
     def test_jitter_shrinks_a_slope_as_noise_in_x_must(self):
         samples = Samples("sin x", noise=0.05)

@@ -13,7 +13,7 @@ from .fitting import descend
 from .samples import MAX_DEGREE, Rows, Samples, Sweep, sparse_fits, stacked
 
 NO_REMEDY = "No remedy"
-LAMS = np.logspace(-7, 0, 22)
+LAMS = np.logspace(-11, 0, 23)
 JITTERS = np.geomspace(0.002, 0.3, 12)
 """As shares of the range of x."""
 DROP_RATES = np.array([0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5])

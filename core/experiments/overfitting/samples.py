@@ -24,7 +24,7 @@ class Samples:
     curve: str = "Wave"
     rows: int = 14
     noise: float = 0.25
-    seed: int = 3
+    seed: int = 20
 
     def __post_init__(self) -> None:
         if self.curve not in CURVES:
