@@ -74,7 +74,7 @@ def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
         f"{name}_low": low,
         f"{name}_high": high,
         f"{name}_title": axis.title,
-        f"{name}_ticks": "\n".join(f"{tick:.6g}" for tick in ticks),
+        f"{name}_ticks": "\n".join(map(str, ticks)),
         f"{name}_words": "\n".join(" ".join(word.split()) for word in words),
     }
 
