@@ -41,7 +41,7 @@ def verdict(found: Map) -> str:
     else:
         ending = (
             f"Degree {found.degree} scores {number(along.validation[0], 2)} at the weakest λ, and "
-            f"{number(along.validation[along.best], 2)} at its best, {number(LAMS[along.best], 2)}."
+            f"{number(along.validation[along.best], 2)} at λ = {number(LAMS[along.best], 2)}."
         )
     return (
         f"Cross-validation picks **degree {DEGREES[row]} with λ = {number(LAMS[column], 2)}**. It "
