@@ -1,6 +1,7 @@
 """The charts that the views share."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.checks import Array
 from core.experiments.sparsity.sweep import Fits, Sweep
@@ -31,13 +32,12 @@ def cursor(clock: Clock) -> Layer:
     return rule(x=clock.values, only=clock.frames, dashed=False, opacity=0.35)
 
 
-def followed(clock: Clock, l1: Array, l2: Array, *, legend: bool = False) -> list[Layer]:
+def followed(clock: Clock, l1: ArrayLike, l2: ArrayLike, *, legend: bool = False) -> list[Layer]:
     """A whole curve for each penalty, with a dot that follows the clock."""
+    both = np.array([l1, l2])
     return [
-        line(clock.values, [l1, l2], series=NAMES, colour=COLOURS, legend=legend),
-        points(
-            clock.values, [l1, l2], series=NAMES, colour=COLOURS, only=clock.frames, legend=False
-        ),
+        line(clock.values, both, series=NAMES, colour=COLOURS, legend=legend),
+        points(clock.values, both, series=NAMES, colour=COLOURS, only=clock.frames, legend=False),
     ]
 
 

@@ -27,8 +27,8 @@ def verdict(sweep: Sweep) -> str:
     if cv.index_1se == cv.index_min:
         return f"{best} No larger λ comes within one standard error of it, so λ1se is the same."
     return (
-        f"{best} **λ1se = {number(cv.lam_1se, 2)}** is within one standard error of that, and keeps "
-        f"{words.keeps(sweep, cv.index_1se)}."
+        f"{best} **λ1se = {number(cv.lam_1se, 2)}** is within one standard error of that, and "
+        f"keeps {words.keeps(sweep, cv.index_1se)}."
     )
 
 
@@ -82,10 +82,11 @@ def show(sweep: Sweep) -> None:
 
 def _row(sweep: Sweep, model: str, fits: Fits, index: int) -> dict[str, object]:
     cv, recipe = fits.validation, sweep.task.recipe
+    mean, error = cv.mean_losses[index], cv.standard_errors[index]
     row: dict[str, object] = {
         "Model": model,
         "λ": number(cv.lams[index], 2),
-        "Validation error": f"{number(cv.mean_losses[index])} ± {number(cv.standard_errors[index], 2)}",
+        "Validation error": f"{number(mean)} ± {number(error, 2)}",
     }
     if recipe is None or fits.true_errors is None:
         return row | {"Features": words.named(sweep.task, fits.kept(index), most=5) or "none"}
@@ -105,10 +106,10 @@ def explain(sweep: Sweep) -> None:
         rf"\mathrm{{CV}}(\lambda) \le {tex(best)} + {tex(error, 2)}"
     )
     st.markdown(
-        f"Each dot is the mean error over {sweep.folds} folds, and its bar is the standard error (SE): "
-        f"the folds' standard deviation divided by √{sweep.folds}. The folds cannot tell apart the λ "
-        "whose dots lie under the dashed line, so the one-standard-error rule takes the largest of "
-        "them, which gives the simplest model.\n\n"
+        f"Each dot is the mean error over {sweep.folds} folds, and its bar is the standard error "
+        f"(SE): the folds' standard deviation divided by √{sweep.folds}. The folds cannot tell "
+        "apart the λ whose dots lie under the dashed line, so the one-standard-error rule takes "
+        "the largest of them, which gives the simplest model.\n\n"
         "The features are scaled inside each training fold. The lowest dot was picked for being "
         "low, so it is no fair estimate of the chosen model's error. That takes untouched rows."
     )
@@ -140,10 +141,10 @@ VIEW = View(
                 else "Yes, all of them"
             ),
             lambda sweep: (
-                f"λmin keeps {_noise_kept(sweep, sweep.l1.validation.index_min)} of the noise features, "
-                f"and λ1se keeps {_noise_kept(sweep, sweep.l1.validation.index_1se)}. A λ large enough "
-                "to drop them all also shrinks the true weights, which costs more than a few small "
-                "false ones."
+                f"λmin keeps {_noise_kept(sweep, sweep.l1.validation.index_min)} of the noise "
+                f"features, and λ1se keeps {_noise_kept(sweep, sweep.l1.validation.index_1se)}. A "
+                "λ large enough to drop them all also shrinks the true weights, which costs more "
+                "than a few small false ones."
             ),
         )
     ],

@@ -40,12 +40,12 @@ def show(sweep: Sweep) -> None:
 def explain(sweep: Sweep) -> None:
     words.objectives(sweep.task, r"\lambda")
     st.markdown(
-        "Each line is one feature's weight, fitted afresh at every λ. Under L1 a line runs into 0 at "
-        "a corner. Under L2 it only glides toward 0. The features that L1 keeps longest have colours, "
-        "the same in both charts.\n\n"
-        "A weight can grow as λ rises: it is taking over from a correlated feature that is leaving. "
-        "Among near copies, which one L1 keeps is largely chance, so a dropped feature need not be "
-        f"useless. {words.units(sweep.task)}"
+        "Each line is one feature's weight, fitted afresh at every λ. Under L1 a line runs into "
+        "0 at a corner. Under L2 it only glides toward 0. The features that L1 keeps longest "
+        "have colours, the same in both charts.\n\n"
+        "A weight can grow as λ rises: it is taking over from a correlated feature that is "
+        "leaving. Among near copies, which one L1 keeps is largely chance, so a dropped feature "
+        f"need not be useless. {words.units(sweep.task)}"
     )
 
 

@@ -11,11 +11,11 @@ from core.stepping import Optimizer
 from pages._ui import controls, live
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
-from pages._ui.marks import line, rule
+from pages._ui.marks import line
 from pages._ui.player import player
 from pages._ui.predictions import Prediction
 from pages._ui.text import count, number, tex
-from pages._ui.theme import GREY, L1_COLOUR, L2_COLOUR
+from pages._ui.theme import INK, L1_COLOUR, L2_COLOUR
 from pages._ui.view import View
 
 from . import charts, words
@@ -39,8 +39,8 @@ def ask() -> Settings:
     )
     steps = controls.ladder("Steps", "steps", usual.steps, [50, 100, 200, 500])
     with (fold := controls.more()):
-        generated = recipe(fold, disabled=bool(real))
-        return Settings(real or generated, lam, step == PROXIMAL, pace, steps, controls.seed())
+        data = real or recipe(fold)
+        return Settings(data, lam, step == PROXIMAL, pace, steps, controls.seed())
 
 
 def verdict(run: Training) -> str:
@@ -53,9 +53,9 @@ def verdict(run: Training) -> str:
             f"From the same start, the sign subgradient has put {sign} there, and L2 {l2}."
         )
     return (
-        f"{opening} sign subgradient has put **{sign} of {weights}** at exactly 0, and the proximal "
-        f"step {proximal}. The weight of {words.named(run.task, [run.watched])} has crossed 0 "
-        f"{count(run.crossings, 'time')}."
+        f"{opening} sign subgradient has put **{sign} of {weights}** at exactly 0, and the "
+        f"proximal step {proximal}. The weight of {words.named(run.task, [run.watched])} has "
+        f"changed sign {count(run.crossings, 'time')}."
     )
 
 
@@ -83,7 +83,7 @@ def show(run: Training) -> None:
             line(
                 *(steps, one.weights[:, run.watched]),
                 series=name,
-                colour=L1_COLOUR if one is run.l1 else GREY,
+                colour=L1_COLOUR if one is run.l1 else INK,
                 width=2 if one is run.l1 else 1,
                 since=frames.searchsorted(steps),
             )
@@ -93,7 +93,7 @@ def show(run: Training) -> None:
             f"Close-up of {run.task.table.features[run.watched][:20]}",
             along,
             Axis("Weight", limits=(-reach, reach)),
-            [rule(y=0, opacity=0.3), *watched],
+            watched,
             alt="One small weight at every step, under the proximal step and the sign subgradient.",
             clock=clock,
         )
@@ -107,10 +107,11 @@ def explain(run: Training) -> None:
         rf"\text{{Sign:}} \quad w &\gets u - {pull} \operatorname{{sign}}(w) \end{{aligned}}"
     )
     st.markdown(
-        f"Both first follow the gradient $g$ of the loss, and then move the weight ηλ = "
-        f"{number(run.lr * run.settings.lam)} toward 0. The proximal step stops when it gets there. The "
-        "sign subgradient always goes the whole distance, so it overshoots, turns round and "
-        "overshoots again. A smaller rate makes that chatter smaller, but never ends it.\n\n"
+        "Both first follow the gradient $g$ of the loss, and then move the weight ηλ = "
+        f"{number(run.lr * run.settings.lam)} toward 0. The proximal step stops when it gets "
+        "there. The sign subgradient always goes the whole distance, so it overshoots, turns "
+        "round and overshoots again. A smaller rate makes that chatter smaller, but never ends "
+        "it.\n\n"
         f"All runs start from the same random weights. {words.units(run.task)}"
     )
 
@@ -141,8 +142,9 @@ VIEW = View(
             {"step": SIGN},
             _sign_against_proximal,
             lambda run: (
-                f"It has {run.sign.zeros[-1]}, against {run.proximal.zeros[-1]}. A step of fixed length "
-                f"jumps over 0: the weight in the close-up crosses it {count(run.crossings, 'time')}."
+                f"It has {run.sign.zeros[-1]}, against {run.proximal.zeros[-1]}. A step of fixed "
+                "length jumps over 0: the weight in the close-up crosses it "
+                f"{count(run.crossings, 'time')}."
             ),
         )
     ],

@@ -20,7 +20,8 @@ def verdict(sweep: Sweep) -> str:
     features = count(len(sweep.task.table.features), "weight")
     return (
         f"At λ = {number(sweep.lams[at], 2)}, L1 sets **{sweep.l1.zeros[at]} of {features}** to "
-        f"exactly 0, and L2 sets **{sweep.l2.zeros[at] or 'none'}**. L1 keeps {words.keeps(sweep, at)}."
+        f"exactly 0, and L2 sets **{sweep.l2.zeros[at] or 'none'}**. L1 keeps "
+        f"{words.keeps(sweep, at)}."
     )
 
 
@@ -37,7 +38,7 @@ def show(sweep: Sweep) -> None:
             Axis("Weights at 0", whole=True),
             [
                 charts.cursor(clock),
-                *charts.followed(clock, sweep.l1.zeros * 1.0, sweep.l2.zeros * 1.0, legend=True),
+                *charts.followed(clock, sweep.l1.zeros, sweep.l2.zeros, legend=True),
             ],
             alt="How many weights are exactly 0 at each λ, under L1 and under L2.",
             clock=clock,
@@ -47,11 +48,13 @@ def show(sweep: Sweep) -> None:
 def explain(sweep: Sweep) -> None:
     words.objectives(sweep.task, r"\lambda")
     st.markdown(
-        "L2 pulls on a weight with the force $2\\lambda w$, which fades as the weight shrinks, so the "
-        "weight never quite reaches 0. L1 pulls with the force $\\lambda$ however small the weight is. "
-        "A feature that helps the fit by less than that is held at exactly 0, and leaves the model.\n\n"
-        f"Press play to raise λ from {number(sweep.lams[0])} to {number(sweep.lams[-1])}. The page opens "
-        f"on a λ chosen by {sweep.folds}-fold cross-validation. {words.units(sweep.task)}"
+        "L2 pulls on a weight with the force $2\\lambda w$, which fades as the weight shrinks, "
+        "so the weight never quite reaches 0. L1 pulls with the force $\\lambda$ however small "
+        "the weight is. A feature that helps the fit by less than that is held at exactly 0, and "
+        "leaves the model.\n\n"
+        f"Press play to raise λ from {number(sweep.lams[0])} to {number(sweep.lams[-1])}. The "
+        f"page opens on a λ chosen by {sweep.folds}-fold cross-validation. "
+        f"{words.units(sweep.task)}"
     )
 
 
@@ -77,9 +80,9 @@ VIEW = View(
             {},
             _zeros_under_l2,
             lambda sweep: (
-                f"L1 has {sweep.l1.zeros[-1]} exact zeros and L2 has {sweep.l2.zeros[-1]}. L2's weights "
-                f"are small, the smallest {number(abs(sweep.l2.weights[-1]).min(), 2)}, but every "
-                "feature is still in the model."
+                f"L1 has {sweep.l1.zeros[-1]} exact zeros and L2 has {sweep.l2.zeros[-1]}. L2's "
+                f"weights are small, the smallest {number(abs(sweep.l2.weights[-1]).min(), 2)}, "
+                "but every feature is still in the model."
             ),
         )
     ],

@@ -23,7 +23,8 @@ def keeps(sweep: Sweep, index: int) -> str:
         return "no feature"
     if recipe := sweep.task.recipe:
         true, false = found(recipe, sweep.l1, index)
-        return f"**{true} of {count(recipe.useful, 'true feature')}** and {false or 'none'} of the noise"
+        noise = count(false, "noise feature") if false else "no noise feature"
+        return f"**{true} of {count(recipe.useful, 'true feature')}** and {noise}"
     return named(sweep.task, kept)
 
 
@@ -43,4 +44,5 @@ def units(task: Task) -> str:
             "largest, so 0 means that no class uses it."
         )
     scaled = "Features" if task.recipe or task.table.classes else "Features and target"
-    return f"{scaled} are standardized, so the weights can be compared."
+    constant = " A constant column ends at 0 under any penalty." * task.has_constant_column
+    return f"{scaled} are standardized, so the weights can be compared.{constant}"

@@ -74,17 +74,17 @@ def found(recipe: Recipe, fits: Fits, index: int) -> tuple[int, int]:
 
 
 def fit_all(task: Task, l1_ratio: float, folds: int, seed: int) -> Fits:
-    X = task.table.X
+    X, loss = task.table.X, task.table.loss
     lams = CLASS_LAMS if task.table.classes else LAMS
     validation = cross_validate_path(
-        X, task.y, folds, seed, loss=task.loss, l1_ratio=l1_ratio, lams=lams, warn=False
+        X, task.y, folds, seed, loss=loss, l1_ratio=l1_ratio, lams=lams, warn=False
     )
     path = validation.path
-    targets, _ = as_targets(task.y, task.loss, len(X))
+    targets, _ = as_targets(task.y, loss, len(X))
     return Fits(
         validation,
         by_feature(path.weights * X.std(axis=0)),
-        np.array([task.loss.value(scores, targets).mean() for scores in path.scores(X)]),
+        np.array([loss.value(scores, targets).mean() for scores in path.scores(X)]),
         task.recipe.true_error(path.weights, path.intercepts) if task.recipe else None,
     )
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...checks import Array
 from ...datasets import Dataset
-from ...losses import CrossEntropy, Logistic, Loss, Squared
 
 
 @dataclass(frozen=True)
@@ -49,22 +48,22 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A table, with the target and the loss that it is fitted by."""
+    """A table, the target to fit, and the recipe if the table came from one."""
 
     table: Dataset
     y: Array
-    loss: Loss
     recipe: Recipe | None = None
 
     @classmethod
     def of(cls, data: Recipe | Dataset, seed: int) -> "Task":
         if isinstance(data, Recipe):
             table = data.draw(seed)
-            return cls(table, table.y, Squared(), data)
-        if data.classes:
-            return cls(data, data.y, Logistic() if len(data.classes) == 2 else CrossEntropy())
-        # A change of unit, so that one range of λ suits every target.
-        return cls(data, (data.y - data.y.mean()) / (data.y.std() or 1), Squared())
+            return cls(table, table.y, data)
+        return cls(data, data.target())  # In this unit, one range of λ suits every target.
+
+    @property
+    def has_constant_column(self) -> bool:
+        return not np.ptp(self.table.X, axis=0).all()
 
     @property
     def truth(self) -> Array | None:

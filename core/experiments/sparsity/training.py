@@ -77,9 +77,9 @@ class Training:
 
 def run(settings: Settings) -> Training:
     task, lam = Task.of(settings.data, settings.seed), settings.lam
-    model = LinearModel(task.table.standardized(), task.y, task.loss)
+    model = LinearModel(task.table.standardized(), task.y, task.table.loss)
     widest = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
-    curvature = STEEPEST_BEND[type(task.loss)] * widest + 2 * lam
+    curvature = STEEPEST_BEND[type(model.loss)] * widest + 2 * lam
     optimizer = GradientDescent(float(f"{settings.pace * 2 / curvature:.2g}"))
     # From 0, the proximal step would keep most zeros and never be seen to make one.
     start = np.random.default_rng([settings.seed, 1]).uniform(-0.5, 0.5, model.size)

@@ -1,0 +1,136 @@
+"""Holdout and k-fold on one data set, fit by fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks import Array
+from ...datasets import Dataset
+from ...solvers.least_squares import least_squares
+from ...solvers.path import fit_path
+from ...splits import Indices, Split
+from ..polynomials import powers
+from .plan import Recipe, fold_name, holdout, k_fold
+
+CLASS_LAM = 0.01  # Without a penalty, classes that can be separated have no finite fit.
+MOST_FRAMES = 40
+MOST_FOLDS = 500
+CLASS_FOLDS, CLASS_WORK = (20, 200), 1_000_000
+"""The range of a class target's limit on folds, and the rows × weights × folds that set it."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Recipe | Dataset = Recipe()
+    degree: int = 5
+    folds: int | None = 5
+    """None is leave-one-out."""
+    share: float = 0.25
+    seed: int = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model fitted to one split's training rows."""
+
+    held_out: Indices
+    """The validation rows. All the others train."""
+    coefficients: Array
+    """The intercept, then the weights. With more than two classes, each feature's largest."""
+    outputs: Array
+    """For each validation row, the prediction, or the probability given to its own class."""
+    training_error: float
+    validation_error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    settings: Settings
+    table: Dataset
+    """The rows, shuffled."""
+    holdout: Fit
+    folds: list[Fit]
+    true_error: float | None
+    """That of the model fitted to all the rows, where the truth is known."""
+
+    @property
+    def name(self) -> str:
+        return fold_name(len(self.table.y), len(self.folds))
+
+    @property
+    def capped(self) -> bool:
+        """Whether the table is too large for the folds asked for."""
+        return len(self.folds) < min(self.settings.folds or np.inf, len(self.table.y))
+
+    @property
+    def errors(self) -> Array:
+        return np.array([fit.validation_error for fit in self.folds])
+
+    @property
+    def training_error(self) -> float:
+        return float(np.mean([fit.training_error for fit in self.folds]))
+
+    @property
+    def running_estimates(self) -> Array:
+        """The mean error of the rows validated so far. The last is the k-fold estimate."""
+        sizes = [len(fit.outputs) for fit in self.folds]
+        return np.asarray(np.cumsum(self.errors * sizes) / np.cumsum(sizes))
+
+    @property
+    def shown(self) -> NDArray[np.int64]:
+        """The folds that get a frame."""
+        count = len(self.folds)
+        return np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(np.int64)
+
+
+def fit_numbers(table: Dataset, split: Split) -> Fit:
+    train, test = split
+    weights, intercept = least_squares(table.X[train], table.y[train])
+    predictions = table.X @ weights + intercept
+    errors = table.loss.value(predictions, table.y)
+    coefficients = np.append(intercept, weights)
+    return Fit(test, coefficients, predictions[test], errors[train].mean(), errors[test].mean())
+
+
+def fit_classes(table: Dataset, split: Split) -> Fit:
+    train, test = split
+    X, y, classes = table.X, table.y, len(table.classes)
+    seen = np.unique(y[train])
+    # As in `cross_validate_path`, a row of a class that the fit never saw costs a blank guess.
+    errors, coefficients = np.full(len(y), np.log(classes)), np.zeros(1 + X.shape[1])
+    if len(seen) > 1:
+        loss = table.loss
+        path = fit_path(X[train], y[train], loss, l1_ratio=0.0, lams=[CLASS_LAM], warn=False)
+        targets = 2.0 * y - 1 if classes == 2 else 1.0 * (seen[:, None] == y)
+        errors = np.where(np.isin(y, seen), loss.value(path.scores(X)[0], targets), errors)
+        each = np.column_stack([path.intercepts.ravel(), np.atleast_2d(path.weights[0])])
+        coefficients = each[np.abs(each).argmax(axis=0), np.arange(each.shape[1])]
+    return Fit(test, coefficients, np.exp(-errors[test]), errors[train].mean(), errors[test].mean())
+
+
+def shuffled(settings: Settings) -> Dataset:
+    data = settings.data
+    if isinstance(data, Recipe):
+        (x,), (y,) = data.draw(1, settings.seed)
+        names = ("x", "x²", "x³", "x⁴", "x⁵", "x⁶", "x⁷", "x⁸")[: settings.degree]
+        return Dataset("Generated", powers(x, settings.degree), y, names)
+    order = np.random.default_rng(settings.seed).permutation(len(data.y))
+    # This only sets the unit in which weights are shown: each fit scales its own training rows.
+    return Dataset(
+        data.name, data.standardized()[order], data.y[order], data.features, data.classes
+    )
+
+
+def run(settings: Settings) -> Folds:
+    table = shuffled(settings)
+    rows, fit, most = len(table.y), fit_numbers, MOST_FOLDS
+    if table.classes:
+        affordable = CLASS_WORK // (table.X.size * (len(table.classes) - 1))
+        fit, most = fit_classes, int(np.clip(affordable, *CLASS_FOLDS))
+    true_error = None
+    if isinstance(recipe := settings.data, Recipe):
+        final = fit(table, (np.arange(rows), np.arange(rows)))
+        true_error = float(recipe.curve.true_error(final.coefficients, recipe.noise))
+    folds = [fit(table, split) for split in k_fold(rows, min(settings.folds or rows, rows, most))]
+    return Folds(settings, table, fit(table, holdout(rows, settings.share)), folds, true_error)

@@ -1,0 +1,94 @@
+"""Choosing features before the split, which finds skill in pure noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks import Array
+from .growing import growing_fits, with_ones
+from .plan import k_fold
+
+FOLDS, SETS, MOST_KEPT, FRESH_ROWS = 5, 20, 15, 200
+
+
+@dataclass(frozen=True)
+class Settings:
+    leak: bool = True
+    rows: int = 50
+    features: int = 1000
+    kept: int = 10
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    """Classifiers of the best 1, 2, … `MOST_KEPT` features, on each data set."""
+
+    scores: Array
+    """Each row's score while it was held out, in the first data set: shape (rows, models)."""
+    weights: Array
+    """Those of its first fold: shape (models, MOST_KEPT)."""
+    accuracy: Array
+    """Shape (sets, models)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Leakage:
+    settings: Settings
+    y: Array
+    leaky: Validated
+    honest: Validated
+    fresh_accuracy: Array
+    """That of the models chosen from and fitted to all the rows: shape (sets, models)."""
+
+    @property
+    def chosen(self) -> Validated:
+        return self.leaky if self.settings.leak else self.honest
+
+    def mean_at_kept(self, accuracy: Array) -> float:
+        return float(accuracy[:, self.settings.kept - 1].mean())
+
+
+def labels(rows: int) -> Array:
+    """+1 and −1 by turns, which gives every fold as many of each."""
+    return np.resize([1.0, -1.0], rows)
+
+
+def best_features(X: Array, y: Array) -> NDArray[np.intp]:
+    """The columns whose means differ most between the two classes, best first."""
+    gaps = np.abs((y - y.mean()) @ X)
+    best = np.argpartition(-gaps, MOST_KEPT - 1)[:MOST_KEPT]
+    return best[np.argsort(-gaps[best])]
+
+
+def chosen_columns(X: Array, y: Array) -> Array:
+    """X's best columns as judged by each fold's training rows, and last by all the rows."""
+    judges = [train for train, _ in k_fold(len(y), FOLDS)] + [np.arange(len(y))]
+    return np.array([X[:, best_features(X[rows], y[rows])] for rows in judges])
+
+
+def fit(X: Array, y: Array) -> Array:
+    """Least squares on the labels ±1, for each number of features."""
+    return growing_fits(X, np.broadcast_to(y, X.shape[:-1]))[..., 1:]
+
+
+def cross_validate(tables: list[Array], y: Array) -> Validated:
+    """`tables` has the columns that each fold uses, with shape (sets, rows, columns)."""
+    weights, scores = [], []
+    for X, (train, test) in zip(tables, k_fold(len(y), FOLDS), strict=True):
+        weights.append(fit(X[:, train], y[train]))
+        scores.append(X[:, test] @ weights[-1])
+    held_out = np.concatenate(scores, axis=1)
+    accuracy = np.mean(held_out * y[:, None] > 0, axis=1)
+    return Validated(held_out[0].copy(), weights[0][0, 1:].T, accuracy)
+
+
+def run(settings: Settings) -> Leakage:
+    rng, y = np.random.default_rng(settings.seed), labels(settings.rows)
+    noise = (rng.normal(size=(settings.rows, settings.features)) for _ in range(SETS))
+    *inside, before = with_ones(np.stack([chosen_columns(X, y) for X in noise], axis=1))
+    fresh = with_ones(rng.normal(size=(SETS, FRESH_ROWS, MOST_KEPT)))
+    right = fresh @ fit(before, y) * labels(FRESH_ROWS)[:, None] > 0
+    leaky, honest = cross_validate([before] * FOLDS, y), cross_validate(inside, y)
+    return Leakage(settings, y, leaky, honest, right.mean(axis=1))

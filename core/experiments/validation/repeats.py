@@ -1,0 +1,114 @@
+"""Judging the validation methods themselves, over hundreds of data sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...checks import Array
+from ...datasets import Dataset
+from ..polynomials import powers
+from .growing import growing_fits, leave_one_out_errors, validation_errors, with_ones
+from .plan import Recipe, fold_name, holdout, k_fold
+
+HIGHEST_DEGREE = 8
+MOST_TABLE_ROWS = 700_000
+"""Rows × folds × repeats that a real table may take. It gets fewer repeats beyond that."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Recipe | Dataset = Recipe()
+    degree: int = 3
+    folds: int | None = 5
+    """None is leave-one-out."""
+    share: float = 0.25
+    repeats: int = 300
+    reshuffle: bool = False
+    """Reorder one data set instead of drawing fresh ones. A real table can only be reshuffled."""
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    name: str
+    fits: int
+    """What one estimate costs."""
+    errors: Array
+    """The estimates, with shape (repeats, models). Model j has j features, or degree j."""
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    settings: Settings
+    methods: list[Method]
+    model: int
+    """The model whose estimates are judged."""
+    true_errors: Array | None
+    """Those of each model fitted to all of a data set's rows, shaped like the estimates."""
+
+    @property
+    def reshuffled(self) -> bool:
+        return self.settings.reshuffle or self.true_errors is None
+
+    @property
+    def typical_truth(self) -> float:
+        assert self.true_errors is not None
+        return float(np.median(self.true_errors[:, self.model]))
+
+    def misses(self, method: Method) -> Array:
+        """Each estimate minus the true error, or the bare estimate where that is unknown."""
+        truth = 0 if self.true_errors is None else self.true_errors[:, self.model]
+        return method.errors[:, self.model] - truth
+
+    def typical_miss(self, method: Method) -> float:
+        """A median, because a polynomial now and then misses by a huge amount."""
+        return float(np.median(np.abs(self.misses(method))))
+
+    def band(self, method: Method) -> tuple[float, float]:
+        """The range that holds the middle 95% of `misses`."""
+        low, high = np.quantile(self.misses(method), [0.025, 0.975])
+        return float(low), float(high)
+
+    def good_choices(self, method: Method) -> float:
+        """The share of repeats whose chosen model is truly within 10% of the best."""
+        assert self.true_errors is not None
+        chosen = self.true_errors[np.arange(len(self.true_errors)), method.errors.argmin(axis=1)]
+        return float(np.mean(chosen <= 1.1 * self.true_errors.min(axis=1)))
+
+
+def data_sets(settings: Settings) -> tuple[Array, Array]:
+    """X of shape (repeats, rows, columns), with its column of ones, and y."""
+    data, repeats = settings.data, settings.repeats
+    if isinstance(data, Recipe):
+        x, y = data.draw(1 if settings.reshuffle else repeats, settings.seed)
+        X = with_ones(powers(x, HIGHEST_DEGREE))
+    else:
+        X, y = with_ones(data.standardized())[None], data.y[None]
+        repeats = min(repeats, MOST_TABLE_ROWS // (len(data.y) * (settings.folds or 1)))
+    if len(y) == repeats:
+        return X, y
+    rng = np.random.default_rng([settings.seed, 1])
+    orders = rng.permuted(np.tile(np.arange(y.shape[1]), (repeats, 1)), axis=1)
+    return X[0, orders], y[0, orders]
+
+
+def run(settings: Settings) -> Repeats:
+    X, y = data_sets(settings)
+    (repeats, rows, columns), recipe = X.shape, settings.data
+    # Order does not matter to a fit of all the rows, so reshuffles share theirs.
+    distinct = slice(None if isinstance(recipe, Recipe) and not settings.reshuffle else 1)
+
+    def for_each_repeat(errors: Array) -> Array:
+        return np.broadcast_to(errors, (repeats, columns))
+
+    methods = [Method("Holdout", 1, validation_errors(X, y, [holdout(rows, settings.share)]))]
+    if (folds := settings.folds or rows) < rows:
+        errors = validation_errors(X, y, k_fold(rows, folds))
+        methods.append(Method(fold_name(rows, folds), folds, errors))
+    errors = for_each_repeat(leave_one_out_errors(X[distinct], y[distinct]))
+    methods.append(Method(fold_name(rows, rows), rows, errors))
+    if not isinstance(recipe, Recipe):
+        return Repeats(settings, methods, columns - 1, None)
+    final = growing_fits(X[distinct], y[distinct])
+    truth = recipe.curve.true_error(final.swapaxes(1, 2), recipe.noise)
+    return Repeats(settings, methods, settings.degree, for_each_repeat(truth))

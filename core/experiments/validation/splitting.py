@@ -1,0 +1,87 @@
+"""Plain k-fold beside the split that suits the data, both held against fresh rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...checks import Array
+from ...splits import Split, as_splits
+from .scenarios import ROWS, SETS, Draw, Groups, Scenario
+
+PENALTY = 0.3  # λ times the number of rows.
+SHUFFLES = 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    scenario: Scenario = Groups()
+    folds: int = 5
+    seed: int = 21
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    estimates: Array
+    """One for each data set. The rest describes each fold of the first data set."""
+    splits: list[Split]
+    errors: Array
+    weights: Array
+    scores: Array
+    """At every row."""
+    curves: Array
+    """The scores along the grid."""
+
+
+@dataclass(frozen=True, eq=False)
+class Splitting:
+    settings: Settings
+    x: Array
+    y: Array
+    grid: Array
+    plain: Validated
+    suited: Validated
+    true_errors: Array
+
+    def bias(self, method: Validated) -> float:
+        """How far the mean estimate is from the mean true error, as a share of it."""
+        return float(method.estimates.mean() / self.true_errors.mean() - 1)
+
+
+def ridge(X: Array, y: Array, importance: Array) -> Array:
+    """Weights for stacks of data sets whose rows count unequally. The first column is ones."""
+    counted = X.mT * importance[..., None, :]
+    penalty = PENALTY * np.diag(np.arange(X.shape[-1]) > 0)
+    return np.asarray(np.linalg.solve(counted @ X + penalty, counted @ y[..., None])[..., 0])
+
+
+def scores(X: Array, weights: Array) -> Array:
+    return (X @ weights[..., None])[..., 0]
+
+
+def cross_validate(
+    scenario: Scenario, data: Draw, X: Array, plans: list[list[Split]], grid: Array
+) -> Validated:
+    """The data sets take turns at the `plans`, so no one shuffle decides the result."""
+    sets, weights, errors = np.arange(SETS)[:, None], [], []
+    for splits in zip(*plans, strict=True):
+        train, test = (np.array(rows * (SETS // len(plans))) for rows in zip(*splits, strict=True))
+        training = np.zeros((SETS, ROWS))
+        training[sets, train] = 1
+        weights.append(ridge(X, data.y, scenario.importance(data.y, training)))
+        errors.append(scenario.error(scores(X[sets, test], weights[-1]), data.y[sets, test]))
+    first = np.array(weights)[:, 0]
+    fitted = scores(X[0], first), scores(scenario.features(grid), first)
+    return Validated(np.mean(errors, axis=0), plans[0], np.array(errors)[:, 0], first, *fitted)
+
+
+def run(settings: Settings) -> Splitting:
+    scenario, folds, seed = settings.scenario, settings.folds, settings.seed
+    data = scenario.draw(np.random.default_rng(seed))
+    X, x, y = scenario.features(data.x), data.x[0].copy(), data.y[0].copy()
+    grid = np.linspace(x.min(), x.max(), 90)
+    shuffles = [as_splits(folds, ROWS, seed=SHUFFLES * seed + i) for i in range(SHUFFLES)]
+    plain = cross_validate(scenario, data, X, shuffles, grid)
+    suited = cross_validate(scenario, data, X, [scenario.splits(folds, seed)], grid)
+    final = ridge(X, data.y, scenario.importance(data.y, np.ones(ROWS)))
+    truth = scenario.error(scores(scenario.features(data.fresh_x), final), data.fresh_y)
+    return Splitting(settings, x, y, grid, plain, suited, truth)

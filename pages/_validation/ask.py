@@ -1,0 +1,30 @@
+"""The controls that the first two views share."""
+
+from core.experiments.validation.plan import Recipe
+from core.experiments.validation.repeats import HIGHEST_DEGREE
+from pages._ui import controls
+
+EVERY_ROW = "Leave-one-out"
+
+
+def folds() -> int | None:
+    k = controls.ladder("Folds k", "folds", "5", ["2", "3", "5", "10", "20", EVERY_ROW])
+    return None if k == EVERY_ROW else int(k)
+
+
+def share() -> float:
+    return controls.slider("Holdout share", "share", 25, 10, 50, 5, format="%d%%") / 100
+
+
+def degree(default: int) -> int:
+    return controls.slider("Degree", "degree", default, 1, HIGHEST_DEGREE, 1)
+
+
+def rows() -> int:
+    return controls.ladder("Rows", "rows", Recipe.rows, [20, 30, 40, 60, 100])
+
+
+def recipe(rows: int) -> Recipe:
+    noise = controls.ladder("Noise", "noise", Recipe.noise, [0.1, 0.2, 0.3, 0.5, 1.0])
+    shapes = ["Wave", "Hill", "Parabola"]
+    return Recipe(rows, noise, controls.menu("True curve", "curve", Recipe.shape, shapes))

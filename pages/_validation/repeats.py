@@ -1,0 +1,242 @@
+"""Many data sets: how far each method's estimate falls from the true error."""
+
+import numpy as np
+import streamlit as st
+from numpy.typing import NDArray
+
+from core.checks import Array
+from core.experiments.frames import frame_steps
+from core.experiments.validation import growing
+from core.experiments.validation import repeats as experiment
+from core.experiments.validation.repeats import Repeats, Settings
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, chart
+from pages._ui.marks import boxes, labels, line, points, rule
+from pages._ui.player import Clock, player
+from pages._ui.predictions import Prediction
+from pages._ui.text import count, listed, number, table
+from pages._ui.theme import TRUTH
+from pages._ui.view import View
+
+from . import ask
+from .charts import histograms, method_colour
+
+FRESH, RESHUFFLED = "Fresh rows", "A reshuffle"
+
+
+def settings() -> Settings:
+    names = [controls.GENERATED, "Diabetes"]
+    real = controls.table(controls.menu("Data", "data", controls.GENERATED, names))
+    each = None if real else controls.choice("Each repeat gets", "each", FRESH, [FRESH, RESHUFFLED])
+    folds, share = ask.folds(), ask.share()
+    rows = len(real.y) if real else ask.rows()
+    with controls.more():
+        degree = Settings.degree if real else ask.degree(Settings.degree)
+        data = real or ask.recipe(rows)
+        repeats = controls.ladder("Repeats", "repeats", Settings.repeats, [100, 200, 300, 500])
+        return Settings(data, degree, folds, share, repeats, each == RESHUFFLED, controls.seed())
+
+
+def verdict(run: Repeats) -> str:
+    repeats = len(run.methods[0].errors)
+    if not run.reshuffled:
+        misses = [
+            f"**{number(run.typical_miss(m), 2)}** for {m.name.lower()} ({count(m.fits, 'fit')})"
+            for m in run.methods
+        ]
+        return (
+            f"Over {repeats} fresh data sets, with a true error of about "
+            f"{number(run.typical_truth, 2)}, the typical miss is {listed(misses)}."
+        )
+    opening = "Reshuffling one data set shows **only the noise of the split**."
+    if run.true_errors is None:
+        low, high = map(number, run.band(run.methods[0]))
+        return (
+            f"{opening} In {repeats} shuffles holdout mostly says {low} to {high}. Leave-one-out "
+            "cannot move, which does not make it right: the true error is unknown."
+        )
+    return (
+        f"{opening} Leave-one-out says the same every time and looks perfect, yet it misses the "
+        f"true error of {number(run.typical_truth, 2)} by "
+        f"**{number(run.typical_miss(run.methods[-1]), 2)}**."
+    )
+
+
+def show(run: Repeats) -> None:
+    shown = frame_steps(len(run.methods[0].errors) - 1, 40)
+    clock = player("Shuffle" if run.reshuffled else "Data set", shown + 1)
+    main, side = st.columns([3, 2])
+    with main:
+        _estimates(clock, run)
+    with side:
+        models = Axis(
+            "Features used, in order" if run.true_errors is None else "Degree", whole=True
+        )
+        _curves(clock, run, models)
+        _choices(clock, run, models)
+    rows = []
+    for method in run.methods:
+        row: dict[str, object] = {"Method": method.name, "Fits for one estimate": method.fits}
+        middle = " to ".join(number(end) for end in run.band(method))
+        if run.true_errors is None:
+            row["Middle 95% of estimates"] = middle
+        else:
+            row["Typical miss"] = number(run.typical_miss(method), 2)
+            row["Middle 95% of misses"] = middle
+            row["Picks a degree within 10% of the best"] = (
+                f"{run.good_choices(method):.0%} of the time"
+            )
+        rows.append(row)
+    st.markdown(table(rows))
+
+
+def _estimates(clock: Clock, run: Repeats) -> None:
+    known, misses = run.true_errors is not None, {m.name: run.misses(m) for m in run.methods}
+    since = clock.values.searchsorted(1 + np.arange(len(run.methods[0].errors)))
+    limits, bars = histograms(misses, list(map(method_colour, misses)), since, [0] * known)
+    captions = [f"{m.name}: {count(m.fits, 'fit')}" for m in run.methods]
+    layers = [
+        *bars,
+        labels(limits[0], np.arange(len(misses)) - 0.38, captions, align="left", size=13),
+    ]
+    if known:
+        layers.append(rule(x=0, width=1.5, series="No miss"))
+    chart(
+        "How far each estimate falls from the truth" if known else "The estimates",
+        Axis("Estimate − true error" if known else "Estimated squared error", limits=limits),
+        Axis("", limits=(-0.5, len(misses) - 0.5), reverse=True),
+        layers,
+        alt="A histogram of each method's estimates, less the true error where it is known.",
+        clock=clock,
+        height=MAIN,
+        table=lambda: misses,
+    )
+
+
+def _contenders(run: Repeats) -> tuple[NDArray[np.str_], NDArray[np.str_], Array]:
+    """Names, colours and errors of shape (methods, repeats, models), with the truth if known."""
+    each = [(m.name, method_colour(m.name), m.errors) for m in run.methods]
+    if run.true_errors is not None:
+        each.append(("Truth", TRUTH, run.true_errors))
+    names, colours, errors = map(np.array, zip(*each, strict=True))
+    return names[:, None, None], colours[:, None, None], errors
+
+
+def _curves(clock: Clock, run: Repeats, models: Axis) -> None:
+    names, colours, errors = _contenders(run)
+    errors, frames = errors[:, clock.values.astype(int) - 1], clock.frames[:, None]
+    best = errors.argmin(axis=2, keepdims=True), errors.min(axis=2, keepdims=True)
+    chart(
+        f"Loss, one {clock.name.lower()}",
+        models,
+        Axis("Squared error", "log", (None, min(errors.max(), 4 * np.median(errors[..., 0])))),
+        [
+            line(
+                np.arange(errors.shape[2]),
+                errors,
+                series=names,
+                colour=colours,
+                only=frames,
+                legend=False,
+            ),
+            points(*best, size=60, series=names, colour=colours, only=frames, legend=False),
+        ],
+        alt="Each method's estimate for each model on one data set. A dot marks its pick.",
+        clock=clock,
+        legend=None if run.true_errors is None else {"Truth": TRUTH},
+    )
+
+
+def _choices(clock: Clock, run: Repeats, models: Axis) -> None:
+    names, colours, errors = _contenders(run)
+    sizes, width = np.arange(errors.shape[2]), 0.84 / len(errors)
+    counts = np.cumsum(errors.argmin(axis=2)[..., None] == sizes, axis=1)[
+        :, clock.values.astype(int) - 1
+    ]
+    left = sizes - 0.42 + width * np.arange(len(errors))[:, None, None]
+    chart(
+        "The model each picks",
+        models,
+        Axis("Times chosen", whole=True),
+        [
+            boxes(
+                left,
+                0,
+                left + width,
+                counts,
+                series=names,
+                colour=colours,
+                only=clock.frames[:, None],
+                legend=False,
+            )
+        ],
+        alt="How often each method picks each model, beside how often it is truly the best.",
+        clock=clock,
+        legend=None if run.true_errors is None else {"Truly best": TRUTH},
+    )
+
+
+def explain(run: Repeats) -> None:
+    if run.true_errors is None:
+        st.markdown(
+            "The histograms are for the linear model of all the features. The small charts also "
+            "try the first few features alone, in the table's order."
+        )
+    else:
+        rows = run.methods[-1].fits
+        st.latex(
+            r"\text{miss} = \text{estimate} - \mathbb{E}_{\text{fresh } x, y}\,(f(x) - "
+            rf"y)^2, \qquad f: \text{{degree {run.model}, fitted to all {rows} rows}}"
+        )
+        st.markdown(
+            "A good method piles up tightly around 0. Holdout scatters because few rows judge "
+            "it. Both it and small k lean high, because their fits see fewer rows than $f$ does. "
+            "The *typical miss* is the median size of a miss, and far outliers are counted in "
+            "the end bars."
+        )
+    st.markdown(
+        "To judge a method, every repeat needs fresh rows. A reshuffle keeps the luck of the one "
+        "data set that you have, so its spread is too narrow to be an error bar. For "
+        "leave-one-out there is only one way to split, and no spread at all."
+    )
+
+
+VIEW = View(
+    question="Which estimate can you trust?",
+    ask=settings,
+    compute=experiment.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [
+        experiment.run,
+        experiment.data_sets,
+        growing.validation_errors,
+        growing.leave_one_out_errors,
+        growing.growing_fits,
+    ],
+    presets={
+        "Tiny holdout": {"share": 10},
+        "Two folds": {"folds": "2", "share": 50},
+        "Only reshuffle": {"each": RESHUFFLED, "folds": "10"},
+        "Diabetes": {"data": "Diabetes"},
+    },
+    predictions=[
+        Prediction(
+            "Reshuffle one data set 300 times. Leave-one-out gives the same estimate each time. "
+            "Is it the true error?",
+            ["Yes", "No"],
+            "No",
+            {"each": RESHUFFLED, "folds": "10"},
+            lambda run: (
+                "No" if run.typical_miss(run.methods[-1]) > 0.01 * run.typical_truth else "Yes"
+            ),
+            lambda run: (
+                f"It misses the true error of {number(run.typical_truth, 2)} by "
+                f"{number(run.typical_miss(run.methods[-1]), 2)}, every time. Steady is not the "
+                "same as right: no shuffle can change which rows were drawn."
+            ),
+        )
+    ],
+)
