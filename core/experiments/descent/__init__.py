@@ -1,0 +1,1 @@
+"""Finding a minimum: slopes, steps, rates, starts and stops."""

@@ -1,0 +1,48 @@
+"""Three rates from one start, and the limit beyond which no rate can settle."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...checks import Array
+from ...descent import Status
+from . import stationary, steps
+from .crowd import descend_all
+from .terrain import CURVES, Terrain
+
+SWEEP = np.geomspace(1e-3, 5, 240)
+
+
+@dataclass(frozen=True)
+class Settings:
+    terrain: Terrain = replace(CURVES["Parabola"], start=(-0.8,))
+    rates: tuple[float, ...] = (0.01, 0.3, 1.1)
+    steps: int = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    settings: Settings
+    terrain: Terrain
+    walks: list[steps.Walk]
+    minimum: stationary.Point | None
+    """The minimum with some curvature that is nearest to where the best run ended."""
+    finals: Array
+    """f after the last step, for each rate of `SWEEP`. NaN if the run broke down."""
+
+    @property
+    def limit(self) -> float | None:
+        """A step multiplies the distance left by 1 − η · curvature, which must stay above −1."""
+        return 2 / float(self.minimum.curvatures[-1]) if self.minimum else None
+
+
+def run(settings: Settings) -> Comparison:
+    walks = [steps.run(steps.Settings(settings.terrain, r, settings.steps)) for r in settings.rates]
+    best = max(walks, key=lambda walk: (walk.trace.status is not Status.DIVERGED, walk.gain))
+    terrain = best.terrain
+    minima = [p for p in stationary.run(stationary.Settings(terrain)).minima if p.curvatures[-1]]
+    end = terrain.start if best.trace.status is Status.DIVERGED else best.trace.weights[-1]
+    minimum = min(minima, key=lambda point: np.abs(point.place - end).max(), default=None)
+    starts = np.tile(np.array(terrain.start)[:, None], len(SWEEP))
+    _, values = descend_all(terrain, starts, SWEEP, settings.steps)
+    return Comparison(settings, terrain, walks, minimum, values[-1].copy())

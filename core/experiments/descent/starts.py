@@ -1,0 +1,64 @@
+"""One curve, many starts, and the minimum that each of them finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks import Array
+from ..frames import frame_steps
+from . import stationary, steps
+from .crowd import descend_all
+from .terrain import CURVES, Terrain
+
+STARTS = 300
+NEAR = 0.02
+"""A run has found a minimum if its last two places are within this share of the view's radius."""
+NOWHERE = -1
+
+
+@dataclass(frozen=True)
+class Settings:
+    terrain: Terrain = CURVES["Waves"]
+    rate: float = 0.05
+    steps: int = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    """Run 0 is from the terrain's own start. The others are spread over the view."""
+
+    settings: Settings
+    terrain: Terrain
+    minima: list[stationary.Point]
+    """Those found in view, lowest first."""
+    steps: NDArray[np.int64]
+    places: Array
+    """Shape (steps, runs)."""
+    values: Array
+    fates: NDArray[np.int64]
+    """A position in `minima`, or NOWHERE."""
+
+    @property
+    def lowest(self) -> list[int]:
+        """The positions in `minima` of those that tie for lowest."""
+        values = np.array([point.value for point in self.minima])
+        return [i for i, v in enumerate(values) if np.isclose(v, values[0], 1e-12, 1e-9)]
+
+    def share(self, *fates: int) -> float:
+        """The share of the spread starts with one of these fates."""
+        return float(np.isin(self.fates[1:], fates).mean())
+
+
+def run(settings: Settings) -> Crowd:
+    terrain = steps.run(steps.Settings(settings.terrain, settings.rate, settings.steps)).terrain
+    minima = sorted(stationary.run(stationary.Settings(terrain)).minima, key=lambda p: p.value)
+    starts = np.column_stack([terrain.start, terrain.grid(STARTS)])
+    starts = starts[:, np.isfinite(terrain.formula.value(starts))]
+    (places,), values = descend_all(terrain, starts, settings.rate, settings.steps)
+    fates = np.full(starts.shape[1], NOWHERE)
+    if minima:
+        away = np.array([np.abs(places[-2:] - point.place).max(axis=0) for point in minima])
+        fates = np.where(away.min(axis=0) < NEAR * terrain.radius, away.argmin(axis=0), NOWHERE)
+    shown = frame_steps(settings.steps, 45)
+    return Crowd(settings, terrain, minima, shown, places[shown], values[shown], fates)

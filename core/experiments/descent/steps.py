@@ -1,0 +1,86 @@
+"""Gradient descent, or ascent, with the slope and the next step at every point on the way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...checks import Array, Values
+from ...descent import Status, Trace, minimize
+from ...objectives.base import Objective
+from ...optimizers import GradientDescent
+from .terrain import CURVES, Terrain
+
+
+@dataclass(frozen=True)
+class Settings:
+    terrain: Terrain = CURVES["Parabola"]
+    rate: float = 0.2
+    steps: int = 100
+    ascent: bool = False
+    tol: float = 1e-6
+
+
+@dataclass(frozen=True)
+class UpsideDown(Objective):
+    """−f. To descend it is to climb f."""
+
+    f: Objective
+
+    def value(self, w: Array) -> Values:
+        return -self.f.value(w)
+
+    def gradient(self, w: Array) -> Array:
+        return -self.f.gradient(w)
+
+    def hessian(self, w: Array) -> Array:
+        return -self.f.hessian(w)
+
+    def penalty_mask(self, size: int) -> Array:
+        return self.f.penalty_mask(size)
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    settings: Settings
+    terrain: Terrain
+    """The settings' terrain, with a view that holds the run unless it ran away."""
+    trace: Trace
+    """Its losses are f itself, under ascent too."""
+    slopes: Array
+    moves: Array
+    """The step that the rule asks for at each row of the trace, the last included."""
+
+    @property
+    def lengths(self) -> Array:
+        """The length of each step taken."""
+        return np.asarray(np.hypot.reduce(self.moves[:-1], axis=1, initial=0))
+
+    @property
+    def swings(self) -> bool:
+        """Whether the last step overshot, so that the next would turn back."""
+        with np.errstate(all="ignore"):
+            return self.trace.steps > 0 and bool(self.moves[-2] @ self.moves[-1] < 0)
+
+    @property
+    def gain(self) -> float:
+        """How much better f is at the end than at the start."""
+        fall = float(self.trace.losses[0] - self.trace.losses[-1])
+        return -fall if self.settings.ascent else fall
+
+    @property
+    def left_domain(self) -> bool:
+        """Whether the step after the last would land where f has no value."""
+        landing = self.trace.weights[-1] + self.moves[-1]
+        return bool(np.isnan(self.terrain.formula.value(landing)))
+
+
+def run(settings: Settings) -> Walk:
+    terrain, sign = settings.terrain, -1 if settings.ascent else 1
+    objective = UpsideDown(terrain.formula) if settings.ascent else terrain.formula
+    optimizer = GradientDescent(settings.rate)
+    trace = minimize(objective, terrain.start, optimizer, steps=settings.steps, tol=settings.tol)
+    if trace.status is not Status.DIVERGED and trace.losses[-1] < trace.losses[0]:
+        terrain = terrain.holding(trace.weights)
+    slopes = terrain.slopes(trace.weights.T).T
+    trace = Trace(trace.weights, sign * trace.losses, trace.status)
+    return Walk(settings, terrain, trace, slopes, -sign * settings.rate * slopes)

@@ -1,0 +1,49 @@
+"""The stopping rule ‖Δw‖ < ε, beside what would have happened without it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...descent import Status
+from . import steps
+from .terrain import CURVES, Terrain
+
+BUDGET = 1000
+
+
+@dataclass(frozen=True)
+class Settings:
+    terrain: Terrain = CURVES["Terrace"]
+    rate: float = 0.05
+    tol: float = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    walk: steps.Walk
+    onward: steps.Walk
+    """The same run with a far smaller ε."""
+    slope: float
+    """The gradient's length where the run stopped."""
+    start_slope: float
+    curvature: float
+    """The least curvature where the run stopped."""
+
+    @property
+    def missed(self) -> bool:
+        """Whether going on would have lowered f by a further 5% of its fall or more."""
+        return self.onward.gain - self.walk.gain > 0.05 * abs(self.walk.gain) + 1e-12
+
+    @property
+    def endless(self) -> bool:
+        return self.onward.trace.status is Status.DIVERGED
+
+
+def run(settings: Settings) -> Stop:
+    walk, onward = (
+        steps.run(steps.Settings(settings.terrain, settings.rate, BUDGET, tol=tol))
+        for tol in (settings.tol, settings.tol * 1e-4)
+    )
+    start_slope, slope = np.hypot.reduce(walk.slopes[[0, -1]], axis=1, initial=0).tolist()
+    curvature = float(walk.terrain.curvatures(walk.trace.weights[-1:].T)[0, 0])
+    return Stop(walk, onward, slope, start_slope, curvature)

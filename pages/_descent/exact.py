@@ -1,0 +1,124 @@
+"""Linear regression by formula and by descent: the same weights, at different costs."""
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.descent import exact
+from core.experiments.descent.exact import BUDGET, FEATURES, ROWS, Contest, Settings
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.charts import chart
+from pages._ui.live import curves
+from pages._ui.marks import boxes, line, points, rule
+from pages._ui.player import Clock, player
+from pages._ui.text import count, number, tex
+from pages._ui.theme import BLUE, ORANGE
+from pages._ui.view import View
+
+from .charts import STEP
+
+MOST_BARS = 20
+DESCENT, EXACT = BLUE, ORANGE
+
+
+def settings() -> Settings:
+    features = controls.ladder("Features", "features", Settings.features, FEATURES)
+    rho = controls.ladder("Correlation between features", "rho", 0.0, [0.0, 0.3, 0.6, 0.9])
+    tols = controls.decades(1e-8, 0.01, marks=(1,))
+    tol = controls.ladder("Stop at a step shorter than ε", "tol", Settings.tol, tols)
+    with controls.more():
+        return Settings(features, rho, tol, controls.seed())
+
+
+def verdict(contest: Contest) -> str:
+    steps, (memory, work) = int(contest.steps[-1]), contest.ratios
+    spent = f"all {BUDGET:,} of its steps" if steps == BUDGET else count(steps, "step")
+    effort = f"{number(work, 2)} times the work" if work > 1 else f"{work:.0%} of the work"
+    return (
+        f"After {spent}, descent is within **{number(contest.difference, 2)}** of every exact "
+        f"weight. With {contest.settings.features} features it needs **{memory:.0%} of the "
+        f"memory** and **{effort}**."
+    )
+
+
+def show(contest: Contest) -> None:
+    clock = player("Step", contest.steps)
+    left, right = st.columns(2)
+    with left:
+        _weights(contest, clock)
+    with right:
+        layers = [
+            rule(y=contest.lowest, colour=EXACT, series="exact"),
+            *curves(clock, {"descent": contest.losses}, [DESCENT]),
+        ]
+        alt = "Descent's training error against the step, falling to that of the exact solution."
+        chart("Training error", STEP, Axis("Error", "log"), layers, alt=alt, clock=clock)
+    ours, theirs = contest.descent, contest.exact
+    for column, title, unit, costs in zip(
+        st.columns(2),
+        ("Memory, beside the data", "Work"),
+        ("Numbers held", "Multiplications"),
+        ([theirs.memory, ours.memory], [theirs.work, ours.work]),
+        strict=True,
+    ):
+        names, colours = [["exact"], ["descent"]], [[EXACT], [DESCENT]]
+        layers = [
+            rule(x=contest.settings.features),
+            line(FEATURES, costs, series=names, colour=colours),
+            points(FEATURES, costs, series=names, colour=colours, size=30, legend=False),
+        ]
+        with column:
+            alt = f"{unit} by each method, against the number of features."
+            chart(title, Axis("Features", "log"), Axis(unit, "log"), layers, alt=alt)
+
+
+def _weights(contest: Contest, clock: Clock) -> None:
+    weights, solution = contest.weights[:, :MOST_BARS], contest.solution[:MOST_BARS]
+    at, now = np.arange(len(solution)), clock.frames[:, None]
+    chart(
+        "The weights" if len(contest.solution) <= MOST_BARS else f"The first {MOST_BARS} weights",
+        Axis("Feature", names=[str(j + 1) for j in at]),
+        Axis("Weight"),
+        [
+            boxes(at - 0.35, 0, at + 0.35, weights, colour=DESCENT, only=now, series="descent"),
+            points(at, solution, size=60, hollow=True, colour=EXACT, series="exact"),
+        ],
+        alt="A bar for each of descent's weights, and a ring at its exact value.",
+        clock=clock,
+    )
+
+
+def explain(contest: Contest) -> None:
+    st.markdown(
+        f"Linear regression on $n$ = {ROWS:,} generated rows with $d$ = "
+        f"{contest.settings.features} features. Its loss is a bowl, so setting the gradient to 0 "
+        "gives equations that can be solved exactly. Descent walks down the same bowl:"
+    )
+    st.latex(
+        r"\text{exact: } X^\top X\, w = X^\top y \qquad \text{descent: } "
+        rf"w \gets w - {tex(contest.rate, 2)} \cdot \tfrac{{2}}{{n}} X^\top (Xw - y)"
+    )
+    st.markdown(
+        "The exact way holds a $d \\times d$ table, and takes about $nd^2/2 + d^3/6$ "
+        "multiplications. Descent can go row by row, holding only the weights and the gradient, "
+        "and takes about $2nd$ a step. The charts count these, with the steps of a real run at "
+        "each size. Correlated features make a ravine, which costs descent many more steps. But "
+        "descent suits any loss that has a slope, and most losses have no exact solution."
+    )
+
+
+VIEW = View(
+    question="Why not just solve for the minimum?",
+    ask=settings,
+    compute=exact.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [exact.run, exact.descend, exact.exact_costs, exact.descent_costs],
+    presets={
+        "Few features": {"features": 2},
+        "Many features": {"features": 200},
+        "Correlated": {"rho": 0.9},
+        "More digits": {"tol": 1e-8},
+    },
+)

@@ -1,0 +1,77 @@
+"""Two variables: the same rule for each, and a step at right angles to the contour."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.descent.steps import Walk, run
+from core.experiments.descent.terrain import MAPS
+from pages._ui.marks import arrows, line, points, segments
+from pages._ui.player import Clock
+from pages._ui.text import tex
+from pages._ui.theme import BLUE
+from pages._ui.view import View
+
+from . import charts, walking, words
+from .ask import YOUR_FORMULA
+from .walking import MOVE, SLOPE
+
+
+def picture(walk: Walk, clock: Clock, height: int) -> None:
+    terrain, now = walk.terrain, clock.frames
+    across, up, layers = charts.ground(terrain)
+    here, move = charts.spots(walk, clock.values), charts.at(walk.moves, clock.values).T
+    (x, y), (x2, y2) = here, here + move
+    with np.errstate(all="ignore"):
+        level = 0.35 * terrain.radius * np.array([-move[1], move[0]]) / np.hypot(*move)
+    layers += [
+        line(x, y, width=1.2, colour=BLUE, opacity=0.3),
+        points(x, y, size=22, colour=BLUE, opacity=0.3),
+        segments(*here - level, *here + level, colour=SLOPE, only=now, series="contour's tangent"),
+        segments([x, x2], y, x2, [y, y2], dashed=True, colour=MOVE, only=now),
+        *arrows(x, y, x2, y2, colour=MOVE, only=now, series="next step"),
+        *charts.trail(clock, x, y),
+    ]
+    alt = "A contour map of f, with the path so far and an arrow for the next step."
+    title = "Click to move the start"
+    charts.draw(title, terrain, across, up, layers, alt=alt, clock=clock, height=height)
+
+
+def explain(walk: Walk) -> None:
+    formula, settings = walk.terrain.formula, walk.settings
+    st.markdown(
+        "This is the function seen from above. Each contour joins points of equal height, and "
+        "deeper blue is lower. There is now one slope for each variable, taken with the other held "
+        "still. Together they make the *gradient*:"
+    )
+    by_x, by_y = (words.short(formula.latex(by)) for by in "xy")
+    w = r"\begin{pmatrix} x \\ y \end{pmatrix}"
+    st.latex(
+        rf"{w} \gets {w} {'+' if settings.ascent else '-'} {tex(settings.rate)}\, \nabla f \qquad "
+        rf"\nabla f = \begin{{pmatrix}} {by_x} \\ {by_y} \end{{pmatrix}}"
+    )
+    st.markdown(
+        "Each variable follows the old rule, with its own slope: those are the two dashed moves. "
+        "Their sum crosses the contour at a right angle, which is the steepest way. A model with a "
+        "million weights does just the same, with a million slopes."
+    )
+
+
+VIEW = View(
+    question="Which way is down, with two variables?",
+    ask=partial(walking.settings, MAPS, "Bowl"),
+    compute=run,
+    verdict=walking.verdict,
+    show=partial(walking.show, picture=picture),
+    explain=explain,
+    sources=walking.sources,
+    script=walking.script,
+    presets={
+        "(x−1)² + y² + 1": {"function": "Bowl"},
+        "Zigzag": {"function": "Ravine", "rate": 0.9, "steps": 500},
+        "Flat valley": {"function": "Flat valley"},
+        "Climb": {"function": "Four wells", "direction": "Ascent", "x": 1.2, "y": -1.1},
+        "Type your own": {"function": YOUR_FORMULA},
+    },
+)

@@ -1,0 +1,182 @@
+"""Stationary points, found where the slope is 0 and named by their curvature."""
+
+from collections import Counter
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.descent import stationary
+from core.experiments.descent.stationary import Kind, Point, Settings, Survey
+from core.experiments.descent.terrain import TERRAINS
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, chart
+from pages._ui.marks import Layer, labels, line, note, points, rule
+from pages._ui.player import Clock, player
+from pages._ui.text import listed, number, table
+from pages._ui.theme import BLUE, GREY, INK, ORANGE, PINK, RED
+from pages._ui.view import View
+
+from . import ask, charts, words
+
+LOOKS = {
+    Kind.MINIMUM: (BLUE, "minima"),
+    Kind.MAXIMUM: (RED, "maxima"),
+    Kind.SADDLE: (ORANGE, "saddles"),
+    Kind.INFLECTION: (ORANGE, "inflections"),
+    Kind.UNDECIDED: (PINK, "undecided"),
+}
+"""Each kind's colour and plural."""
+
+
+def verdict(survey: Survey) -> str:
+    if not survey.points:
+        return (
+            "The search finds **no point** in view where the slope is 0. A minimum can still hide "
+            "at a corner, at an edge, or out of view."
+        )
+    counts = Counter(point.kind for point in survey.points)
+    found = listed(
+        [f"**{n} {k.value if n == 1 else LOOKS[k][1]}**" for k in Kind if (n := counts[k])]
+    )
+    opening = f"Where the slope is 0, the search finds {found}."
+    if survey.crowded:
+        opening = f"The slope is 0 at many points. Those shown are {found}."
+    if not survey.minima:
+        silent = " A curvature of 0 settles nothing." * (Kind.UNDECIDED in counts)
+        return opening + silent
+    lowest = min(survey.minima, key=lambda point: point.value)
+    which = "The minimum is" if len(survey.minima) == 1 else "The lowest minimum found is"
+    return f"{opening} {which} f = {words.height(lowest.value)}, at {words.place(lowest.place)}."
+
+
+def show(survey: Survey) -> None:
+    terrain, found = survey.terrain, survey.points
+    across, up, layers = charts.ground(terrain)
+    clock = None
+    if found:
+        names = [f"Point {i + 1} of {len(found)}" for i in range(len(found))]
+        saddles = [i for i, point in enumerate(found) if point.kind is Kind.SADDLE]
+        clock = player("Point", np.arange(len(found)) + 1, labels=names, rest=[*saddles, 0][0])
+        x, y = np.array([[*point.place, point.value][:2] for point in found]).T
+        layers += _marks(found, clock, x, y, legend=True)
+        if not survey.crowded:
+            layers.append(labels(x, y, [point.kind.value for point in found], dy=-21))
+    main, side = st.columns([3, 2])
+    with main:
+        alt = "The function, with a coloured dot wherever its slope is 0."
+        parts = "The function", terrain, across, up, layers
+        charts.draw(*parts, alt=alt, clock=clock, height=MAIN, clickable=False)
+    with side:
+        if terrain.variables == 1:
+            _derivatives(survey, clock, across)
+        elif clock:
+            _slices(survey, clock)
+    if found:
+        st.markdown(table([_row(point) for point in found]))
+
+
+def _marks(found: list[Point], clock: Clock, *place: object, legend: bool = False) -> list[Layer]:
+    x, y = map(np.asarray, place)
+    kinds, colours = [p.kind.value for p in found], [LOOKS[p.kind][0] for p in found]
+    return [
+        points(x, y, size=100, series=kinds, colour=colours, legend=legend),
+        points(x, y, size=380, hollow=True, colour=INK, only=clock.frames),
+    ]
+
+
+def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> None:
+    terrain, found = survey.terrain, survey.points
+    grid = terrain.grid(401)
+    bends = [point.curvatures[0] for point in found]
+    for title, name, (curve,), marked in (
+        ("Find them: the slope is 0", "f′(x)", terrain.slopes(grid), [0.0] * len(found)),
+        ("Name them: the curvature's sign", "f″(x)", terrain.curvatures(grid), bends),
+    ):
+        usual = np.quantile(np.append(curve[np.abs(curve) < 1e20], 0), [0.08, 0.92])
+        up = charts.padded(name, min(*usual, *marked, 0), max(*usual, *marked, 0))
+        layers = [rule(y=0), charts.graph(grid[0], curve, up, colour=GREY)]
+        if clock:
+            layers += _marks(found, clock, [p.place[0] for p in found], marked)
+        chart(title, across, up, layers, alt=f"The graph of {name}.", clock=clock)
+
+
+def _slices(survey: Survey, clock: Clock) -> None:
+    distances = np.linspace(-0.25, 0.25, 31) * survey.terrain.radius
+    cuts = np.array([survey.slices(point, distances) for point in survey.points])
+    for axis, title in enumerate(("A cut along the least curvature", "A cut along the greatest")):
+        curvatures = np.array([point.curvatures[axis] for point in survey.points])
+        signs = np.sign(curvatures).astype(int)
+        ways = np.array(["flat", "bends up", "bends down"])[signs]
+        colours = np.array([PINK, BLUE, RED])[signs, None]
+        text = [f"curvature {number(c)}: {way}" for c, way in zip(curvatures, ways, strict=True)]
+        reach = 1.3 * float(np.abs(cuts[np.isfinite(cuts)]).max(initial=0)) or 1.0
+        chart(
+            title,
+            Axis("Distance from the point"),
+            Axis("Change in f", limits=(-reach, reach)),
+            [
+                line(distances, cuts[:, axis], colour=colours, only=clock.frames[:, None]),
+                points(0, 0, colour=INK),
+                note(text, only=clock.frames),
+            ],
+            alt=f"{title}, through the ringed point.",
+            clock=clock,
+        )
+
+
+def _row(point: Point) -> dict[str, str]:
+    return {
+        "Where": words.place(point.place),
+        "f": words.height(point.value),
+        "Curvature": " and ".join(map(number, point.curvatures)),
+        "So it is": point.kind.value,
+    }
+
+
+def explain(survey: Survey) -> None:
+    def by(variables: str) -> str:
+        return words.short(survey.terrain.formula.latex(variables))
+
+    st.markdown(
+        "Calculus finds a minimum without walking: set the slope to 0 and solve. But hilltops and "
+        "passes are level too, so each solution needs a second look, at its curvature."
+    )
+    if survey.terrain.variables == 1:
+        st.latex(rf"f'(x) = {by('x')} = 0 \qquad f''(x) = {by('xx')}")
+        test = (
+            "Positive $f''$ means a minimum, and negative a maximum. If it is 0, look at the "
+            "slope on either side."
+        )
+    else:
+        st.latex(
+            rf"\nabla f = \begin{{pmatrix}} {by('x')} \\ {by('y')} \end{{pmatrix}} = 0 \qquad "
+            rf"H = \begin{{pmatrix}} {by('xx')} & {by('xy')} \\ {by('xy')} & {by('yy')} "
+            rf"\end{{pmatrix}}"
+        )
+        test = (
+            "The two curvatures are the eigenvalues of the Hessian $H$. Both positive means a "
+            "minimum, both negative a maximum, and one of each a saddle."
+        )
+    st.markdown(
+        f"{test} A *local* minimum is lower than its surroundings, and a *global* one is lowest of "
+        "all. Most such equations cannot be solved by hand, so this page solves them by Newton's "
+        "method, from guesses all over the view."
+    )
+
+
+VIEW = View(
+    question="Is every flat point a minimum?",
+    ask=lambda: Settings(ask.terrain(TERRAINS, "Two valleys", start=None)),
+    compute=stationary.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [stationary.level_places, stationary.newton_moves, stationary.classify],
+    presets={
+        "(x−1)² + y² + 1": {"function": "Bowl"},
+        "Saddle": {"function": "Saddle"},
+        "All three kinds": {"function": "Four wells"},
+        "No curvature": {"function": ask.YOUR_FORMULA, "formula": "x^3", "radius": 1.0},
+        "Type your own": {"function": ask.YOUR_FORMULA},
+    },
+)

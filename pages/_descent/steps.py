@@ -1,0 +1,99 @@
+"""The first lesson: one variable, its tangent, and the step that the slope asks for."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.descent.steps import Walk, run
+from core.experiments.descent.terrain import CURVES
+from pages._ui.marks import arrows, points, segments
+from pages._ui.player import Clock
+from pages._ui.predictions import Prediction
+from pages._ui.text import number, tex
+from pages._ui.theme import BLUE
+from pages._ui.view import View
+
+from . import charts, walking, words
+from .ask import YOUR_FORMULA
+from .walking import MOVE, SLOPE
+
+
+def picture(walk: Walk, clock: Clock, height: int) -> None:
+    terrain, now = walk.terrain, clock.frames
+    across, up, layers = charts.ground(terrain, [walk])
+    x, y = charts.spots(walk, clock.values)
+    slope, move = (charts.at(rows, clock.values)[:, 0] for rows in (walk.slopes, walk.moves))
+    reach, landing = 0.3 * terrain.radius, terrain.formula.value((x + move)[None])
+    with np.errstate(all="ignore"):
+        tangent = x - reach, y - reach * slope, x + reach, y + reach * slope
+    layers += [
+        points(x, y, size=30, colour=BLUE, opacity=0.3),
+        points(x, y, size=40, colour=BLUE, since=now, series="visited"),
+        segments(*tangent, width=2.5, colour=SLOPE, only=now, series="tangent"),
+        segments(x + move, y, x + move, landing, dashed=True, colour=MOVE, only=now),
+        *arrows(x, y, x + move, y, colour=MOVE, only=now, series="next step"),
+        points(x + move, landing, size=90, hollow=True, colour=MOVE, only=now),
+        points(x, y, size=150, colour=BLUE, only=now),
+    ]
+    alt = "The graph of f, with the tangent at the current x and an arrow for the next step."
+    title = "Click to move the start"
+    charts.draw(title, terrain, across, up, layers, alt=alt, clock=clock, height=height)
+
+
+def explain(walk: Walk) -> None:
+    formula, settings = walk.terrain.formula, walk.settings
+    sign, way = ("+", "with") if settings.ascent else ("-", "against")
+    st.markdown(
+        "To learn is to find the weight $x$ at which a loss $f(x)$ is least. Descent cannot see "
+        "the whole curve. It knows only the slope where it stands, which points uphill. "
+        f"So {'ascent' if settings.ascent else 'it'} steps {way} the slope, and then looks again:"
+    )
+    st.latex(
+        rf"x \gets x {sign} \eta\, f'(x) \qquad \eta = {tex(settings.rate)}"
+        rf"\qquad f'(x) = {words.short(formula.latex('x'))}"
+    )
+    st.markdown(
+        "Steep ground gives a long step, and level ground gives none. Descent and ascent differ "
+        "only in the sign. Four choices are yours: the rate (see *Rates*), the start (*Starts*), "
+        "when to stop (*Stopping*), and how the slope is estimated (the *Stochastic* page)."
+    )
+
+
+def _trend(walk: Walk) -> str:
+    change = np.diff(walk.lengths)
+    return "They shrink" if (change < 0).all() else "They grow" if change[0] > 0 else "They stay"
+
+
+VIEW = View(
+    question="How do you find the bottom of a curve?",
+    ask=partial(walking.settings, CURVES, "Parabola"),
+    compute=run,
+    verdict=walking.verdict,
+    show=partial(walking.show, picture=picture),
+    explain=explain,
+    sources=walking.sources,
+    script=walking.script,
+    presets={
+        "Small steps": {"rate": 0.02},
+        "Overshoot": {"rate": 0.8},
+        "Too far": {"rate": 1.1, "x": 0.0},
+        "Climb a hill": {"function": "Hill", "direction": "Ascent"},
+        "Corner": {"function": "Corner", "rate": 0.6, "steps": 20},
+        "Type your own": {"function": YOUR_FORMULA, "rate": 0.1},
+    },
+    predictions=[
+        Prediction(
+            "The rate stays at 0.1. What do the steps do on the way down the parabola?",
+            ["They shrink", "They stay", "They grow"],
+            "They shrink",
+            {"rate": 0.1},
+            _trend,
+            lambda walk: (
+                "A step is the rate times the slope, and the slope fades near the bottom. The "
+                f"first step is {number(walk.lengths[0])} long, and the tenth only "
+                f"{number(walk.lengths[9])}."
+            ),
+        )
+    ],
+)
