@@ -1,0 +1,166 @@
+"""The cloud of gradient estimates, which tightens as the batch grows."""
+
+import numpy as np
+import streamlit as st
+
+from core.experiments.stochastic import cloud
+from core.experiments.stochastic.cloud import DRAWS, SIZES, Cloud, Settings
+from core.experiments.stochastic.line import Line
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.charts import MAIN, chart
+from pages._ui.maps import square
+from pages._ui.marks import arrows, line, points, segments
+from pages._ui.player import Clock, player
+from pages._ui.text import count, number, tex
+from pages._ui.theme import BLUE, GREY, INK, ORANGE, RED
+from pages._ui.view import View
+
+from . import shared
+
+DOTS, SPOKES = 200, 25
+
+
+def settings() -> Settings:
+    size = controls.ladder("Rows in a batch", "batch", Settings.batch_size, SIZES)
+    distance = controls.ladder(
+        "Distance from the best fit",
+        "distance",
+        Settings.distance,
+        [0.0, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0],
+        help="As a share of the way from the best fit to the start in the first view.",
+    )
+    noise = shared.noise()
+    with controls.more():
+        return Settings(Line(shared.rows(), noise, controls.seed()), size, distance)
+
+
+def verdict(result: Cloud) -> str:
+    at, length = result.chosen, float(np.linalg.norm(result.gradient))
+    batches, spread = f"Batches of {count(result.sizes[at], 'row')}", result.spreads[at]
+    if at == len(result.sizes) - 1:
+        return f"A batch of all {result.sizes[at]} rows gives the true gradient every time."
+    if spread < 1e-9:
+        return (
+            "With no noise, the best fit suits every row. So every batch agrees that the gradient "
+            "is **0**."
+        )
+    if not length:
+        return (
+            f"At the best fit the true gradient is 0, yet {batches.lower()} typically give one of "
+            f"length **{number(spread, 2)}**. Any step from here goes uphill."
+        )
+    return (
+        f"{batches} typically miss the true gradient by **{number(spread, 2)}**, beside its length "
+        f"of {number(length, 2)}. Of {DRAWS:,} such batches, **{result.uphill[at].sum()}** would "
+        "send the step uphill."
+    )
+
+
+def show(result: Cloud) -> None:
+    labels = [count(size, "row") for size in result.sizes]
+    clock = player("Batch size", result.sizes, labels=labels, rest=result.chosen)
+    sizes, now = result.sizes, clock.frames
+    main, side = st.columns([3, 2])
+    with main:
+        _cloud(result, clock)
+    across = Axis("Rows in a batch", "log")
+    with side:
+        chart(
+            "The typical miss",
+            across,
+            Axis("Distance", limits=(0, None)),
+            [
+                line(sizes, result.expected_spreads, colour=GREY, series="by the formula"),
+                points(sizes, result.spreads, size=25, series="measured"),
+                points(sizes, result.spreads, size=110, only=now),
+            ],
+            alt="The spread of the estimates against the batch size, beside its formula.",
+            clock=clock,
+        )
+        shares = 100 * result.uphill.mean(axis=1)
+        chart(
+            "Steps that would go uphill",
+            across,
+            Axis("% of batches", limits=(0, max(1.1 * shares.max(), 10))),
+            [
+                line(sizes, shares, colour=RED),
+                points(sizes, shares, size=110, colour=RED, only=now),
+            ],
+            alt="The share of batches whose step would raise the training error.",
+            clock=clock,
+        )
+
+
+def _cloud(result: Cloud, clock: Clock) -> None:
+    x, y = np.moveaxis(result.estimates[:, :DOTS], 2, 0)
+    now, gradient = clock.frames[:, None], result.gradient
+    radius = max(2.2 * result.spreads[result.chosen], 0.8 * np.linalg.norm(gradient), 1e-3)
+    centre = 0.8 * gradient
+    kinds = result.uphill[:, :DOTS].astype(int)
+    names, colours = np.array(["one batch", "leads uphill"]), np.array([BLUE, RED])
+    chart(
+        "Gradients",
+        *square((centre[0], centre[1]), radius, ("∂L/∂w", "∂L/∂b")),
+        [
+            segments(
+                0, 0, x[:, :SPOKES], y[:, :SPOKES], width=1, colour=GREY, opacity=0.4, only=now
+            ),
+            points(
+                x, y, size=26, opacity=0.6, series=names[kinds], colour=colours[kinds], only=now
+            ),
+            *arrows(0, 0, *gradient, colour=INK, series="all rows"),
+            points(
+                x.mean(axis=1),
+                y.mean(axis=1),
+                size=200,
+                hollow=True,
+                colour=ORANGE,
+                series="mean of the dots",
+                only=clock.frames,
+            ),
+        ],
+        alt="An arrow for the true gradient, among dots for the gradients of random batches.",
+        clock=clock,
+        height=MAIN,
+        true_aspect=True,
+    )
+
+
+def explain(result: Cloud) -> None:
+    (w, b), at = result.weights, result.chosen
+    n, m, single = result.sizes[-1], result.sizes[at], result.expected_spreads[0]
+    st.markdown(
+        f"The line is held still, at w = {number(w)} and b = {number(b)}. Each dot is the tip of "
+        "the gradient from one random batch. Every row is equally likely to be drawn, so on "
+        "average the estimate is exactly right. If single rows miss by $s$, then $m$ of the $n$ "
+        "rows miss by"
+    )
+    st.latex(
+        r"\frac{s}{\sqrt{m}} \sqrt{\frac{n - m}{n - 1}} = "
+        rf"\frac{{{tex(round(single, 9))}}}{{\sqrt{{{m}}}}} \sqrt{{\frac{{{n} - {m}}}{{{n} - 1}}}} "
+        r"= "
+        f"{tex(round(result.expected_spreads[at], 9))}"
+    )
+    st.markdown(
+        "So four times the work buys only about half the noise. Near the best fit the true "
+        "gradient fades, but noisy rows still disagree with one another, and more and more steps "
+        "go the wrong way. *Noise floor* shows what follows from that."
+    )
+
+
+VIEW = View(
+    question="How wrong is one batch's gradient?",
+    ask=settings,
+    compute=cloud.run,
+    verdict=verdict,
+    show=show,
+    explain=explain,
+    sources=lambda _: [cloud.row_gradients, cloud.run],
+    presets={
+        "Single rows": {"batch": 1},
+        "Far away": {"distance": 1.0, "batch": 16},
+        "Nearly there": {"distance": 0.02},
+        "At the best fit": {"distance": 0.0},
+    },
+)

@@ -1,0 +1,54 @@
+"""The controls and charts that the views of the stochastic page share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.checks import Array
+from core.experiments.stochastic.line import Line
+from pages._ui import controls
+from pages._ui.axes import Axis
+from pages._ui.maps import contour_map, square
+from pages._ui.marks import Layer, points, segments
+from pages._ui.player import Clock
+from pages._ui.theme import INK
+
+RATES = [0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5]
+
+
+def noise() -> float:
+    return controls.ladder("Noise in y", "noise", Line.noise, [0.0, 0.1, 0.25, 0.5, 1.0, 2.0])
+
+
+def rows() -> int:
+    return controls.ladder("Rows", "rows", Line.rows, [50, 100, 200, 500, 1000])
+
+
+def bowl(line: Line, centre: ArrayLike, radius: float) -> tuple[Axis, Axis, list[Layer]]:
+    """The axes and the contours of the training error over w and b."""
+    w, b = np.asarray(centre).tolist()
+    return *square((w, b), radius, ("Slope w", "Intercept b")), [
+        contour_map(line.excess, (w, b), radius)
+    ]
+
+
+def best_fit(line: Line) -> Layer:
+    return points(*line.best, shape="cross", size=110, colour=INK, tip="the best fit")
+
+
+def gap_axis(gaps: Array) -> Axis:
+    """A run that explodes leaves the chart, and does not flatten the rest."""
+    return Axis("Gap", "log", (None, min(2 * np.nanmax(gaps), 100 * gaps[0, 0])), decades=8)
+
+
+def looks(names: Sequence[str], colours: Sequence[str]) -> dict[str, Any]:
+    """A name and a colour for each run, as a column."""
+    return {"series": np.c_[list(names)], "colour": np.c_[list(colours)]}
+
+
+def fitted_lines(clock: Clock, weights: Array, ends: tuple[float, float], **options: Any) -> Layer:
+    """The line y = w·x + b at each frame, from weights of shape (..., frames, 2)."""
+    w, b, (left, right) = weights[..., 0], weights[..., 1], ends
+    return segments(left, w * left + b, right, w * right + b, only=clock.frames, **options)
