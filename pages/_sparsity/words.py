@@ -44,5 +44,5 @@ def units(task: Task) -> str:
             "largest, so 0 means that no class uses it."
         )
     scaled = "Features" if task.recipe or task.table.classes else "Features and target"
-    constant = " A constant column ends at 0 under any penalty." * task.has_constant_column
+    constant = " Any penalty pulls a constant column to weight 0." * task.has_constant_column
     return f"{scaled} are standardized, so the weights can be compared.{constant}"

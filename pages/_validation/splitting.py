@@ -88,11 +88,11 @@ def _lesson(run: Splitting) -> Lesson:
 def verdict(run: Splitting) -> str:
     lesson = _lesson(run)
     plain, suited = (
-        f"{number(method.estimates.mean(), 2)}, **{off_by(run.bias(method))}**"
+        f"{number(method.estimates.mean())}, **{off_by(run.bias(method))}**"
         for method in (run.plain, run.suited)
     )
     return (
-        f"The error on {lesson.fresh} averages {number(run.true_errors.mean(), 2)}. Plain "
+        f"The error on {lesson.fresh} averages {number(run.true_errors.mean())}. Plain "
         f"{run.settings.folds}-fold says {plain}. The {lesson.split.lower()} split says {suited}."
     )
 
