@@ -113,6 +113,7 @@ def explain(sweep: Sweep) -> None:
         "The features are scaled inside each training fold. The lowest dot was picked for being "
         "low, so it is no fair estimate of the chosen model's error. That takes untouched rows."
     )
+    words.cautions(sweep)
 
 
 def _noise_kept(sweep: Sweep, index: int) -> int:

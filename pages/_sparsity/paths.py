@@ -47,6 +47,7 @@ def explain(sweep: Sweep) -> None:
         "leaving. Among near copies, which one L1 keeps is largely chance, so a dropped feature "
         f"need not be useless. {words.units(sweep.task)}"
     )
+    words.cautions(sweep)
 
 
 VIEW = View(

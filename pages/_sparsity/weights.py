@@ -56,6 +56,7 @@ def explain(sweep: Sweep) -> None:
         f"page opens on a λ chosen by {sweep.folds}-fold cross-validation. "
         f"{words.units(sweep.task)}"
     )
+    words.cautions(sweep)
 
 
 def _zeros_under_l2(sweep: Sweep) -> str:

@@ -46,3 +46,9 @@ def units(task: Task) -> str:
     scaled = "Features" if task.recipe or task.table.classes else "Features and target"
     constant = " Any penalty pulls a constant column to weight 0." * task.has_constant_column
     return f"{scaled} are standardized, so the weights can be compared.{constant}"
+
+
+def cautions(sweep: Sweep) -> None:
+    """What the solver has to say about these fits, such as that a class is rare."""
+    for note in dict.fromkeys(sweep.l1.validation.notes + sweep.l2.validation.notes):
+        st.caption(plain(note))
