@@ -50,7 +50,9 @@ class Quadratic:
         """Add penalised variables at 0, given their rows of H over the old members and the new."""
         old, size = len(self.members), len(self.members) + len(new)
         if size > len(self._hessian):
-            room = max(2 * size, 64) | 8  # An odd number of cache lines a row avoids conflicts.
+            room = (
+                3 * size // 2 + 64
+            ) // 16 * 16 + 8  # An odd number of cache lines a row avoids conflicts.
             hessian, factor = np.empty((2, room, room))
             hessian[:old, :old] = self.hessian
             factor[: self._size, : self._size] = self._factor[: self._size, : self._size]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..checks import Array, InputError, check_kind, check_number
 from ..data import as_floats
 from ..losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge
+from ..regularizers import ElasticNet
 from .results import Path
 from .ridge import fit_ridge
 from .sample import CentredSample, Design, Rows, Sample, TallSample, is_tall
@@ -43,7 +45,12 @@ class Problem:
         l1_ratio = check_number("l1_ratio", l1_ratio, at_least=0, at_most=1)
         return cls(loss, l1_ratio, lams, bool(standardize), bool(fit_intercept))
 
-    @property
+    @cached_property
+    def unit(self) -> ElasticNet:
+        """The penalty at λ = 1."""
+        return ElasticNet(1.0, self.l1_ratio)
+
+    @cached_property
     def is_ridge(self) -> bool:
         """Whether there is no L1 penalty. Then the squared loss needs nothing compiled."""
         return self.l1_ratio == 0 or (self.lams is not None and not self.lams.any())
@@ -56,10 +63,17 @@ class Problem:
 
         return shifted_products(rows, origin)
 
+    def _centre(self, rows: Rows) -> CentredSample:
+        if self.is_ridge:
+            return CentredSample(*rows.centred())
+        from .products import centred
+
+        return CentredSample(*centred(rows))
+
     def summarize(self, rows: Rows) -> Sample:
         """One pass over the rows, in the form that suits their shape."""
         if not is_tall(rows.count, rows.features):
-            return CentredSample(rows)
+            return self._centre(rows)
         origin = rows.origin()
         return TallSample(rows, origin, self.products(rows, origin))
 
@@ -70,7 +84,7 @@ class Problem:
             return _in_two_parts(self.lams, lambda lams: self.at(lams).fit(rows))
         from .general import fit_general
 
-        sample = CentredSample(Rows(rows.X, np.zeros(len(rows.X)), rows.index))
+        sample = self._centre(Rows(rows.X, np.zeros(len(rows.X)), rows.index))
         design = Design(sample, self.standardize, self.fit_intercept)
         targets = rows.y if rows.index is None else rows.y.take(rows.index, axis=-1)
         l1_ratio = 0.0 if self.is_ridge else self.l1_ratio
@@ -83,9 +97,9 @@ class Problem:
             return fit_ridge(design, self.lams, rows)
         if self.lams is not None and not self.lams.all():
             return _in_two_parts(self.lams, lambda lams: self.at(lams).fit_sample(sample, rows))
-        from .lasso import Lasso
+        from .lasso import fit_lasso
 
-        return Lasso(design, self.l1_ratio).fit(self.lams)
+        return fit_lasso(design, self.unit, self.lams)
 
     def at(self, lams: Array) -> "Problem":
         return replace(self, lams=lams)

@@ -11,10 +11,11 @@ import numpy as np
 
 from ..checks import Array
 from .bridge import FAST, kernel
-from .sample import Indices, Rows
+from .sample import Indices, Rows, aligned
 
 BLAS_ABOVE = 600  # With this many rows on both sides, repacking pays.
-DEPTH = 392  # Numbers taken from each row at a time: 49 cache lines, so rows do not collide.
+COMPILED_TYPES = (np.float64, np.float32, np.int64)
+DEPTH = 264  # Numbers taken from each row at a time: 33 cache lines, so rows do not collide.
 
 
 def inner(left: Array, right: Array, chosen: Indices | None = None) -> Array:
@@ -23,13 +24,17 @@ def inner(left: Array, right: Array, chosen: Indices | None = None) -> Array:
         return left @ (right if chosen is None else right[chosen]).T
     chosen = np.arange(len(right)) if chosen is None else chosen
     out = np.zeros((len(left) + 2, len(chosen) + 3))
-    _add_inner(left, right, chosen, False, out)
+    depth = left.shape[1]
+    # A long left side is taken in stretches that stay in the cache.
+    stretch = depth if left.size < 2**14 else 2 * DEPTH
+    for start in range(0, depth, stretch):
+        _add_inner(left, right, chosen, start, min(start + stretch, depth), False, out)
     return out[:-2, :-3]
 
 
 def weighted_gram(columns: Array, features: Indices, weights: Array, classes: Indices) -> Array:
     """AAᵀ for A = columns[features] * weights[classes], without holding all of A."""
-    size, buffer = len(features), _aligned(len(features))
+    size, buffer = len(features), aligned(len(features), DEPTH)
     out = np.zeros((size + 2, size + 3))
     for start in range(0, columns.shape[1], DEPTH):
         _weigh(columns, features, weights, classes, start, buffer)
@@ -41,13 +46,12 @@ def shifted_products(rows: Rows, origin: Array) -> Array:
     """`Rows.products`, faster on a large table. Pieces of it go to threads of their own."""
     size = rows.features + 2
     work = rows.count * size * (size + 30)
-    if work < 2e7 or size > BLAS_ABOVE or rows.X.dtype not in (np.float64, np.float32, np.int64):
+    if work < 2e7 or size > BLAS_ABOVE or rows.X.dtype not in COMPILED_TYPES:
         return rows.products(origin)
-    X = rows.X.view()
-    X.flags.writeable = False  # One compiled version then serves writable and read-only input.
+    X = _read_only(rows.X)
 
     def piece(index: Indices) -> Array:
-        buffer, out = _aligned(size), np.zeros((size + 2, size + 3))
+        buffer, out = aligned(size, DEPTH), np.zeros((size + 2, size + 3))
         for start in range(0, len(index), DEPTH):
             part = index[start : start + DEPTH]
             _shift(X, part, rows.y[part], origin, buffer)
@@ -66,10 +70,24 @@ def shifted_products(rows: Rows, origin: Array) -> Array:
     return _mirror(total)
 
 
-def _aligned(rows: int) -> Array:
-    """A buffer whose rows start on cache lines."""
-    flat = np.empty(rows * DEPTH + 8)
-    return flat[-flat.ctypes.data % 64 // 8 :][: rows * DEPTH].reshape(rows, DEPTH)
+def centred(rows: Rows) -> tuple[Array, Array, Array]:
+    """`Rows.centred`, faster on a large table."""
+    if rows.count * rows.features < 10**5 or rows.X.dtype not in COMPILED_TYPES:
+        return rows.centred()
+    index = np.arange(rows.count) if rows.index is None else rows.index
+    origin, columns = rows.origin(), aligned(rows.features + 2, rows.count)
+    _shift(_read_only(rows.X), index, rows.y[index], origin, columns)
+    shift, variance = np.empty((2, len(origin)))
+    _centre(columns, shift, variance)
+    rows.check_finite(variance)
+    return origin + shift, variance, columns[:-1]
+
+
+def _read_only(array: Array) -> Array:
+    """A view, so that one compiled version serves both writable and read-only input."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _mirror(upper: Array) -> Array:
@@ -80,12 +98,14 @@ def _add_gram(block: Array, out: Array) -> None:
     if len(block) > BLAS_ABOVE:
         out[:-2, :-3] += block @ block.T
     else:
-        _add_inner(block, block, np.arange(len(block)), True, out)
+        _add_inner(block, block, np.arange(len(block)), 0, DEPTH, True, out)
 
 
 @kernel(fastmath=FAST)
-def _add_inner(left: Array, right: Array, chosen: Indices, upper: bool, out: Array) -> None:
-    """Add the rows' inner products to `out`, or only its upper triangle.
+def _add_inner(
+    left: Array, right: Array, chosen: Indices, start: int, stop: int, upper: bool, out: Array
+) -> None:
+    """Add the rows' inner products over start:stop to `out`, or to its upper triangle.
 
     Twelve sums at once stay in registers and share their loads. At the edges the last row is
     repeated, into spare rows and columns of `out`.
@@ -97,7 +117,7 @@ def _add_inner(left: Array, right: Array, chosen: Indices, upper: bool, out: Arr
         for i in range(0, j + 4 if upper and j + 4 < len(left) else len(left), 3):
             i1, i2 = i + (i < last_left), i + 2 * (i + 1 < last_left)
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = c0 = c1 = c2 = c3 = 0.0
-            for k in range(left.shape[1]):
+            for k in range(np.uintp(start), np.uintp(stop)):
                 a, b, c = left[i, k], left[i1, k], left[i2, k]
                 x = right[j0, k]
                 a0, b0, c0 = a0 + a * x, b0 + b * x, c0 + c * x
@@ -153,8 +173,23 @@ def _shift(X: Array, index: Indices, y: Array, origin: Array, out: Array) -> Non
     for i in range(count):
         out[d, i], out[d + 1, i] = y[i] - origin[d], 1.0
     for j in range(d + 2):
-        for i in range(count, DEPTH):
+        for i in range(count, out.shape[1]):
             out[j, i] = 0.0
+
+
+@kernel(fastmath=frozenset({"reassoc"}))
+def _centre(columns: Array, mean: Array, variance: Array) -> None:
+    """Subtract each column's mean while it is in the cache."""
+    count = columns.shape[1]
+    for j in range(len(mean)):
+        total = squares = 0.0
+        for i in range(count):
+            total += columns[j, i]
+        mean[j] = centre = total / count
+        for i in range(count):
+            columns[j, i] = value = columns[j, i] - centre
+            squares += value * value
+        variance[j] = squares / count
 
 
 @kernel

@@ -103,7 +103,7 @@ def _recipes(r: Array, noise: float) -> Array:
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:
-    """U, σ and V. Where columns are of unlike sizes, Jacobi's method keeps the small ones' digits."""
+    """U, σ and V. Jacobi's method keeps the digits of small columns beside large ones."""
     from scipy.linalg.lapack import dgejsv
 
     sizes = np.abs(matrix).max(axis=0)

@@ -35,6 +35,12 @@ def is_tall(rows: int, features: int) -> bool:
     return rows >= 2 * features
 
 
+def aligned(rows: int, length: int) -> Array:
+    """An empty matrix that starts on a cache line, which vector instructions read fastest."""
+    flat = np.empty(rows * length + 8)
+    return flat[-flat.ctypes.data % 64 // 8 :][: rows * length].reshape(rows, length)
+
+
 def triangle_of(matrix: Array) -> Array:
     """R of the QR factorisation: few rows, with the same products of columns as `matrix`."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
@@ -84,10 +90,10 @@ class Rows:
         return total
 
     @np.errstate(over="ignore", invalid="ignore")
-    def centred(self) -> tuple[Array, Array]:
-        """The means, and a copy of the columns less their means, with shape (d + 1, rows)."""
+    def centred(self) -> tuple[Array, Array, Array]:
+        """The means, the variances, and the columns less their means, with shape (d + 1, rows)."""
         origin = self.origin()
-        columns = np.empty((self.features + 1, self.count))
+        columns = aligned(self.features + 1, self.count)
         first = 0
         for X, y in self.blocks():
             np.subtract(X.T, origin[:-1, None], out=columns[:-1, first : first + len(X)])
@@ -95,7 +101,9 @@ class Rows:
             first += len(X)
         shift = np.einsum("ij->i", columns) / self.count
         columns -= shift[:, None]
-        return origin + shift, columns
+        variance = np.einsum("ij,ij->i", columns, columns) / self.count
+        self.check_finite(variance)
+        return origin + shift, variance, columns
 
     def check_finite(self, squares: Array) -> None:
         """Name the cause, if the columns' sums of squares are not all finite."""
@@ -129,18 +137,15 @@ class TallSample(Sample):
         self.variance = np.maximum(self.covariance.diagonal(), 0)
 
     def columns(self) -> Array:
-        return self.rows.centred()[1]
+        return self.rows.centred()[2]
 
 
 class CentredSample(Sample):
     """Rows held as one centred copy."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.count, self.covariance = rows.count, None
-        self.mean, self._columns = rows.centred()
-        with np.errstate(over="ignore", invalid="ignore"):
-            self.variance = np.vecdot(self._columns, self._columns) / self.count
-        rows.check_finite(self.variance)
+    def __init__(self, mean: Array, variance: Array, columns: Array) -> None:
+        self.count, self.covariance = columns.shape[1], None
+        self.mean, self.variance, self._columns = mean, variance, columns
 
     def columns(self) -> Array:
         return self._columns
@@ -196,8 +201,8 @@ class Design:
         return both[:, :-1] * self.factor, both[:, -1]
 
     def restore(self, scaled: Array, centre_scores: Array | float) -> tuple[Array, Array]:
-        """Weights and intercepts in the caller's units, given the scores at the mean of X."""
-        weights = scaled * self.factor
+        """Turn weights into the caller's units, in place. `centre_scores` are at the mean of X."""
+        weights = np.multiply(scaled, self.factor, out=scaled)
         if not self.fit_intercept:
             return weights, np.zeros(weights.shape[:-1])
-        return weights, centre_scores - weights @ self.sample.mean[:-1]
+        return weights, centre_scores - np.einsum("...j,j", weights, self.sample.mean[:-1])

@@ -80,7 +80,7 @@ def test_degree_15_is_not_smoothed_by_a_rank_cut_off(lam, reach):
 def test_powers_beyond_what_floats_can_tell_apart_still_fit_well():
     x = np.linspace(0, 2, 200)
     X, y = powers(x, 40), np.sin(5 * x)
-    weights, intercept = least_squares(X, y, standardize=False)
+    weights, intercept = least_squares(X, y)
     assert_allclose(X @ weights + intercept, y, atol=1e-8)
 
 

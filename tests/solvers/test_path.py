@@ -13,7 +13,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.svm import SVC
 
 from core import L1, CrossEntropy, Hinge, Huber, Logistic, Squared, SquaredHinge, fit_path
-from core.solvers import active_set, lasso, newton, products
+from core.solvers import active_set, newton, products, wide
 from core.solvers.results import FitWarning
 from core.solvers.sample import Rows
 from tests.solvers.problems import (
@@ -152,7 +152,7 @@ def test_fits_with_too_many_weights_for_a_hessian(loss, fit_intercept, monkeypat
     X, y = problem_for(loss, 30, 150)
     options = {"l1_ratio": 0.1, "lams": [3, 0.3, 0.03], "fit_intercept": fit_intercept}
     expected = fit_path(X, y, loss, **options)
-    for module in (lasso, newton):
+    for module in (newton, wide):
         monkeypatch.setattr(module, "most_members", lambda rows, variables: 20)
     path = fit_path(X, y, loss, **options)
     assert_allclose(path.weights, expected.weights, atol=1e-5)
@@ -198,6 +198,9 @@ def test_compiled_moments_of_a_large_table_equal_numpy(form):
     rows = Rows(form(X), y, np.arange(5, 30_011))
     origin = rows.origin()
     assert_allclose(products.shifted_products(rows, origin), rows.products(origin), atol=1e-7)
+    few = Rows(form(X), y, np.arange(5, 1006))
+    for found, expected in zip(products.centred(few), few.centred(), strict=True):
+        assert_allclose(found, expected, atol=1e-12)
 
 
 def test_threads_get_the_same_answers_and_notes_without_warnings():
