@@ -39,11 +39,10 @@ def terrain(offered: Mapping[str, Terrain], default: str, start: str | None = "S
 
 def _point(label: str, usual: tuple[float, ...]) -> tuple[float, ...]:
     point = []
-    for column, name, value in zip(st.columns(len(usual), gap="small"), "xy", usual, strict=False):
-        with column:
-            given = controls.optional_number(
-                f"{label} {name}", name, -FARTHEST, FARTHEST, placeholder=f"{value:g}", step=0.1
-            )
+    for name, value in zip("xy", usual, strict=False):
+        given = controls.optional_number(
+            f"{label} {name}", name, -FARTHEST, FARTHEST, placeholder=f"{value:g}", step=0.1
+        )
         point.append(value if given is None else given)
     return tuple(point)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from core import Status
 from core.checks import Array
@@ -33,7 +33,7 @@ def ground(terrain: Terrain, walks: Sequence[Walk] = ()) -> tuple[Axis, Axis, li
         return *square(centre, terrain.radius), [
             contour_map(terrain.formula, centre, terrain.radius)
         ]
-    ends = [walk.trace.losses[-1] for walk in walks if _calm(walk)]
+    ends = [walk.trace.losses[-1] for walk in walks if _calm(walk) and not walk.left_domain]
     (x,), up = terrain.grid(401), padded("f(x)", *terrain.heights(*ends))
     curve = graph(x, terrain.formula.value(x[None]), up, colour=GREY, width=2.5)
     return Axis("x", limits=(x[0], x[-1])), up, [curve]
@@ -88,8 +88,7 @@ def history(
 ) -> None:
     """Curves against the step: whole but faint, and firm as far as the clock."""
     looks: dict[str, Any] = {"series": np.c_[list(names)], "colour": np.c_[list(colours)]}
-    x, curves = clock.values, np.atleast_2d(curves)
-    curves = np.where(_gone(up, curves), np.nan, curves)
+    x, curves = clock.values, until_gone(up, np.asarray(curves))
     layers = [
         line(x, curves, opacity=0.3, legend=False, **looks),
         line(x, curves, since=clock.frames, legend=legend, **looks),
@@ -99,12 +98,12 @@ def history(
     chart(title, STEP, up, layers, alt=alt, clock=clock)
 
 
-def _gone(up: Axis, curves: Array) -> NDArray[np.bool_]:
-    """Where a curve has left the chart for good. Drawn, its swings would be a fence of lines."""
+def until_gone(up: Axis, curves: Array) -> Array:
+    """End each curve as it leaves the chart for good, or its swings would draw a fence."""
     low, high = up.span(curves)
     outside = (curves < low) | (curves > high)
-    gone = np.logical_and.accumulate(outside[:, ::-1], axis=1)[:, ::-1]
-    return gone.cumsum(axis=1) > 1
+    gone = np.logical_and.accumulate(outside[..., ::-1], axis=-1)[..., ::-1]
+    return np.where(gone.cumsum(axis=-1) > 1, np.nan, curves)
 
 
 def calm_axis(title: str, runs: Sequence[Array], walks: Sequence[Walk]) -> Axis:
@@ -118,4 +117,5 @@ def calm_axis(title: str, runs: Sequence[Array], walks: Sequence[Walk]) -> Axis:
 
 
 def _calm(walk: Walk) -> bool:
-    return walk.trace.status is not Status.DIVERGED and walk.gain >= -1e-9
+    exploded = walk.trace.status is Status.DIVERGED and not walk.left_domain
+    return not exploded and walk.gain >= -1e-9

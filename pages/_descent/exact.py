@@ -99,7 +99,7 @@ def explain(contest: Contest) -> None:
         rf"w \gets w - {tex(contest.rate, 2)} \cdot \tfrac{{2}}{{n}} X^\top (Xw - y)"
     )
     st.markdown(
-        "The exact way holds a $d \\times d$ table, and takes about $nd^2/2 + d^3/6$ "
+        "A textbook solver holds a $d \\times d$ table, and takes about $nd^2/2 + d^3/6$ "
         "multiplications. Descent can go row by row, holding only the weights and the gradient, "
         "and takes about $2nd$ a step. The charts count these, with the steps of a real run at "
         "each size. Correlated features make a ravine, which costs descent many more steps. But "

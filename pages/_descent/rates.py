@@ -67,7 +67,7 @@ def show(result: Comparison) -> None:
     for column, walk, name, colour in zip(st.columns(3), walks, names, COLOURS, strict=True):
         with column:
             x, y = charts.spots(walk, clock.values)
-            layers = backdrop + charts.trail(clock, x, y, colour)
+            layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
             alt = f"The path of descent, which {fate(walk)}."
             charts.draw(name, terrain, across, up, layers, alt=alt, clock=clock, clickable=False)
 
@@ -128,7 +128,7 @@ VIEW = View(
     presets={
         "Around the limit": {"a": 0.9, "b": 1.0, "c": 1.05, "steps": 100},
         "Just right": {"a": 0.2, "b": 0.5, "c": 0.8},
-        "Ravine": {"function": "Ravine", "a": 0.1, "b": 0.9, "c": 1.05, "steps": 500},
+        "Ravine": {"function": "Ravine", "a": 0.1, "b": 0.9, "c": 1.05, "steps": 100},
         "Two valleys": {"function": "Two valleys", "x": -0.5, "b": 0.2, "c": 0.5},
     },
     predictions=[

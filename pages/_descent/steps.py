@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.terrain import CURVES
-from pages._ui.marks import arrows, points, segments
+from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock
 from pages._ui.predictions import Prediction
 from pages._ui.text import number, tex
@@ -28,7 +28,8 @@ def picture(walk: Walk, clock: Clock, height: int) -> None:
     with np.errstate(all="ignore"):
         tangent = x - reach, y - reach * slope, x + reach, y + reach * slope
     layers += [
-        points(x, y, size=30, colour=BLUE, opacity=0.3),
+        line(x, y, width=1, colour=BLUE, opacity=0.35),
+        points(x, y, size=40, colour=BLUE, opacity=0.45),
         points(x, y, size=40, colour=BLUE, since=now, series="visited"),
         segments(*tangent, width=2.5, colour=SLOPE, only=now, series="tangent"),
         segments(x + move, y, x + move, landing, dashed=True, colour=MOVE, only=now),
@@ -62,7 +63,13 @@ def explain(walk: Walk) -> None:
 
 def _trend(walk: Walk) -> str:
     change = np.diff(walk.lengths)
-    return "They shrink" if (change < 0).all() else "They grow" if change[0] > 0 else "They stay"
+    return (
+        "They shrink"
+        if (change < 0).all()
+        else "They grow"
+        if change[0] > 0
+        else "They stay the same"
+    )
 
 
 VIEW = View(
@@ -84,8 +91,8 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "The rate stays at 0.1. What do the steps do on the way down the parabola?",
-            ["They shrink", "They stay", "They grow"],
+            "The rate is 0.1 throughout. What do the steps do on the way down the parabola?",
+            ["They shrink", "They stay the same", "They grow"],
             "They shrink",
             {"rate": 0.1},
             _trend,

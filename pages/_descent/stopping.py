@@ -66,7 +66,15 @@ def show(stop: Stop) -> None:
     layers += [
         points(*charts.spots(onward, later), size=20, colour=ORANGE, series=ONWARD),
         *charts.trail(clock, x, y, series="the run"),
-        labels(x[-1], y[-1], walk.trace.status.value, dy=-18, size=14, only=clock.frames[-1]),
+        labels(
+            x[-1],
+            y[-1],
+            walk.trace.status.value,
+            align="right",
+            dy=-16,
+            size=14,
+            only=clock.frames[-1],
+        ),
     ]
     main, side = st.columns([3, 2])
     with main:

@@ -80,8 +80,8 @@ def _update(walk: Walk, clock: Clock) -> None:
         [
             labels(columns, 0.15, heads),
             labels(-0.2, rows, np.c_[["x:", "y:"] if size == 2 else [""]], align="left", size=14),
-            labels([0.98, 1.62, 2.88], rows, signs, size=18),
-            labels(columns, rows, text, size=18, colour=colours, only=frames),
+            labels([0.98, 1.62, 2.88], rows, signs, size=17),
+            labels(columns, rows, text, size=17, colour=colours, only=frames),
         ],
         alt="The update rule, filled in with the numbers of the player's step.",
         height=ROW * (size + 1),

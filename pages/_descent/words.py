@@ -10,7 +10,7 @@ from pages._ui.text import count, number
 def place(point: Iterable[float]) -> str:
     """x = 1, or (1, 0). What is left of a coordinate on its way to 0 is not worth printing."""
     parts = [number(round(float(c), 4), 3 if abs(c) < 10 else 4) for c in point]
-    return f"x = {parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
+    return f"x\u00a0=\u00a0{parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
 
 
 def height(value: float) -> str:
@@ -31,7 +31,7 @@ def ending(walk: Walk) -> str:
             f"{goal(walk)}."
         )
     if trace.status is Status.DIVERGED:
-        cause = f"the rate {rate} is too large here, so it overshoots by more and more"
+        cause = f"the rate {rate} overshoots by more and more"
         if walk.left_domain:
             cause = "the next step lands where f has no value"
         elif walk.gain > 0 and not walk.swings:

@@ -44,6 +44,8 @@ def verdict(result: Comparison) -> str:
     def cost(run: Run) -> str:
         if run.diverged:
             return "**diverges**"
+        if run.gaps[-1] > run.gaps[0]:
+            return "**ends worse than it began**"
         return (
             f"reads **{run.arrival:,}**" if run.arrival else f"needs **over {result.costs[-1]:,}**"
         )
@@ -51,7 +53,7 @@ def verdict(result: Comparison) -> str:
     if all(run.diverged for run in result.runs):
         return "All three runs **diverge**. Lower the rates, under *More settings*."
     full, mini, single = map(cost, result.runs)
-    unit = "" if result.runs[0].diverged else " rows"
+    unit = " rows" if result.runs[0].gaps[-1] <= result.runs[0].gaps[0] else ""
     closest = NAMES[np.nanargmin([run.gaps[-1] for run in result.runs])].lower()
     return (
         f"To first close {1 - ARRIVED:.0%} of the gap to the best fit, the full batch "

@@ -13,7 +13,7 @@ from pages._ui.maps import square
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock, player
 from pages._ui.text import count, number, tex
-from pages._ui.theme import BLUE, GREY, INK, ORANGE, RED
+from pages._ui.theme import BLUE, GREEN, GREY, INK, RED
 from pages._ui.view import View
 
 from . import shared
@@ -98,7 +98,7 @@ def _cloud(result: Cloud, clock: Clock) -> None:
     radius = max(2.2 * result.spreads[result.chosen], 0.8 * np.linalg.norm(gradient), 1e-3)
     centre = 0.8 * gradient
     kinds = result.uphill[:, :DOTS].astype(int)
-    names, colours = np.array(["one batch", "leads uphill"]), np.array([BLUE, RED])
+    names, colours = np.array(["one batch", "steps uphill"]), np.array([BLUE, RED])
     chart(
         "Gradients",
         *square((centre[0], centre[1]), radius, ("∂L/∂w", "∂L/∂b")),
@@ -110,12 +110,13 @@ def _cloud(result: Cloud, clock: Clock) -> None:
                 x, y, size=26, opacity=0.6, series=names[kinds], colour=colours[kinds], only=now
             ),
             *arrows(0, 0, *gradient, colour=INK, series="all rows"),
+            points(*gradient, size=30, colour=INK, tip="the true gradient"),
             points(
                 x.mean(axis=1),
                 y.mean(axis=1),
                 size=200,
                 hollow=True,
-                colour=ORANGE,
+                colour=GREEN,
                 series="mean of the dots",
                 only=clock.frames,
             ),

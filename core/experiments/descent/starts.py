@@ -47,7 +47,7 @@ class Crowd:
 
     def share(self, *fates: int) -> float:
         """The share of the spread starts with one of these fates."""
-        return float(np.isin(self.fates[1:], fates).mean())
+        return int(np.isin(self.fates[1:], fates).sum()) / max(len(self.fates) - 1, 1)
 
 
 def run(settings: Settings) -> Crowd:

@@ -92,7 +92,7 @@ def level_places(terrain: Terrain) -> Array:
 def newton_moves(terrain: Terrain, w: Array) -> Array:
     """H⁻¹∇f, which leads to level ground of any kind. It leaves a flat direction alone."""
     hessians = terrain.formula.hessian(w).T
-    known = np.isfinite(hessians).all(axis=(1, 2))
+    known = np.asarray(np.isfinite(hessians).all(axis=(1, 2)))
     inverses = np.linalg.pinv(np.where(known[:, None, None], hessians, 0), 1e-14, hermitian=True)
     return np.where(known, np.einsum("pij,jp->ip", inverses, terrain.slopes(w)), np.nan)
 
