@@ -14,7 +14,7 @@ from pages._ui.live import curves, weight_bars
 from pages._ui.marks import note
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, tex
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import shared
@@ -46,8 +46,9 @@ def verdict(duel: Duel) -> str:
     )
     if duel.undragged is None:
         return (
-            f"{opening} The squared loss charges {count(duel.overshoots, 'training row')} for "
-            "being too surely right."
+            f"{opening} Of {len(sample.training[1]):,} training rows they get "
+            f"{duel.mistakes(duel.squared)} and {duel.mistakes(duel.rival)} wrong, and the "
+            f"squared loss charges {duel.overshoots:,} for being too surely right."
         )
     alone = duel.mistakes(duel.undragged, held_out=True)
     ending = "they drag its boundary the wrong way" if alone < squared else "here they do no harm"

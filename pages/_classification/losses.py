@@ -84,7 +84,7 @@ def _losses(clock: Clock, turn: Turn) -> None:
                 colour=palette(turn.sample.y),
                 size=80,
             ),
-            note("Each dot is a row", corner="top right"),
+            note("Each dot is a row", corner="bottom left", row=1),
         ],
         alt="Four losses and the 0-1 loss against the margin. The rows ride on the chosen loss.",
         clock=clock,

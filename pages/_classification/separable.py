@@ -31,7 +31,7 @@ def ask() -> Settings:
     gap = usual.gap if table else shared.ask_gap(usual.gap)
     chosen = shared.ask_class(table, usual.chosen_class)
     lam = controls.ladder("Strength λ of L2", "lam", usual.lam, controls.decades(1e-4, 1))
-    steps = controls.ladder("Steps", "steps", usual.steps, [100, 200, 500, 1000, 2000, 4000])
+    steps = controls.ladder("Steps", "steps", usual.steps, [100, 300, 1000, 2000, 4000])
     with controls.more():
         seed = controls.seed()
     return Settings(table, gap, lam, chosen, steps, seed)
@@ -53,7 +53,7 @@ def verdict(growth: Growth) -> str:
     else:
         opening = (
             f"The line still gets {wrong} wrong, and with no penalty ‖w‖ is {free} and **has not "
-            "settled** yet."
+            "settled** at a minimum."
         )
     state = "settles at" if growth.settled(growth.penalised) else "has so far reached"
     return f"{opening} With L2 it {state} {penalised}."
@@ -130,7 +130,7 @@ VIEW = View(
     sources=lambda _: [Logistic, L2, train],
     presets={
         "Run for longer": {"steps": 4000},
-        "Overlap": {"gap": -1.0},
+        "Overlap": {"gap": -0.6},
         "Strong penalty": {"lam": 0.2},
         "Setosa": {"data": "Iris", "class": 1},
     },

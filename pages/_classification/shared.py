@@ -19,7 +19,7 @@ from pages._ui.marks import Layer, points, segments
 from pages._ui.text import listed, plain
 from pages._ui.theme import GREEN, PINK, RED, SKY, palette
 
-MOST_TRAINING, MOST_HELD_OUT = 450, 150
+MOST_TRAINING, MOST_HELD_OUT = 450, 180
 """The most rows that a picture draws."""
 LOSS_NAMES = {loss: name for name, loss in LOSSES.items()}
 LOSS_COLOURS = dict(zip(LOSSES.values(), (RED, PINK, SKY, GREEN), strict=True))

@@ -29,7 +29,7 @@ def ask() -> Settings:
         )
         all_columns = controls.choice("Columns", "columns", TWO, [TWO, ALL], help=hint) == ALL
     else:
-        classes = controls.slider("Classes", "classes", classes, 2, 7, 1)
+        classes = controls.slider("Classes", "classes", classes, 2, 6, 1)
         spread = controls.ladder("Spread", "spread", spread, [0.3, 0.5, 0.7, 1.0, 1.5, 2.0])
     magnify = controls.ladder(
         "Multiply one row's scores by", "magnify", 1.0, [0.01, 0.1, 0.5, 1.0, 2.0, 10.0, 1000.0]
@@ -41,7 +41,7 @@ def ask() -> Settings:
             controls.optional_number(f"Follow the row near {name}", name, -1e3, 1e3)
             for name in "xy"
         )
-        seed = controls.seed()
+        seed = controls.seed(usual.seed)
     near = None if x is None or y is None else (x, y)
     return Settings(table, all_columns, classes, spread, regularizer, steps, near, magnify, seed)
 
@@ -50,7 +50,7 @@ def verdict(model: Classes) -> str:
     sample, wrong = model.sample, model.wrong[-1]
     opening = (
         f"It gets **{len(wrong) - wrong.sum():,} of {len(wrong):,} {shared.unseen(sample)} rows** "
-        f"right ({model.held_out_accuracy[-1]:.0%}), and {model.training_accuracy[-1]:.0%} of its "
+        f"right ({model.held_out_accuracy[-1]:.1%}), and {model.training_accuracy[-1]:.1%} of its "
         "training rows."
     )
     if model.misdrawn:
@@ -99,7 +99,7 @@ def explain(model: Classes) -> None:
         r"L = \operatorname{mean}\,(-\log p_{\text{true}})"
     )
     st.latex(
-        r"\text{The marked row: }\ "
+        r"\text{Here }"
         rf"p_{{\text{{true}}}} = \frac{{{terms[truth]}}}{{{' + '.join(terms)}}}"
         rf" = {tex(model.probabilities[-1, truth])},\qquad "
         rf"-\log p_{{\text{{true}}}} = {tex(-log_softmax(scores)[truth])}"

@@ -32,11 +32,12 @@ def regions(clock: Clock, model: Classes) -> None:
         for x, y in region(scores, k, reach)
     ]
     x, y, winner, frame = np.transpose(corners)
-    held_out, places = shared.drawn(sample, held_out=True), sample.places
+    held_out = np.union1d(shared.drawn(sample, held_out=True), model.followed)
+    places = sample.places
     at, wrong = np.nonzero(model.wrong[:, np.searchsorted(sample.held_out.nonzero()[0], held_out)])
     unseen = shared.unseen(sample)
     chart(
-        "Regions (click a row to mark it)",
+        "Regions (click a large dot)",
         *shared.plane(sample),
         [
             polygon(x, y, group=winner, colour=palette(winner), only=frame, opacity=0.16),
@@ -99,7 +100,7 @@ def _bars(
     bars = boxes(
         k - 0.38, 0, k + 0.38, values, series=names, colour=palette(k), only=frame, legend=False
     )
-    if len(names) > 6:  # No room for the numbers, which the tooltips still give.
+    if len(names) > 5:  # No room for the numbers, which the tooltips still give.
         return [bars]
     words = [[short(value) for value in row] for row in values.tolist()]
     return [bars, labels(k, np.maximum(values, 0), words, dy=-8, size=11, only=frame)]

@@ -53,8 +53,8 @@ def verdict(sweep: Sweep) -> str:
             return f"The loss has **no value** inside the {shape} with {delta}. Allow a larger δ."
         case Outcome.PLUNGES:
             return (
-                f"Near {best} the loss drops into a pit that seems to have **no bottom**, so "
-                "neither a fence around it nor a penalty gives a best point."
+                f"Somewhere inside this {shape} the loss drops so sharply that it may have **no "
+                "bottom**. So no best point can be named, with a fence or with a penalty."
             )
         case Outcome.ENDLESS:
             return (
@@ -117,7 +117,7 @@ def _map(clock: Clock, sweep: Sweep) -> None:
             line(
                 *sweep.contours.transpose(2, 0, 1), only=frame, colour=ORANGE, series="Equal loss"
             ),
-            line(*sweep.weights.T, colour=FIT, series="Track as λ grows", dashed=True),
+            points(*sweep.weights.T, colour=FIT, series="Track as λ grows", size=16),
             points(*sweep.weights.T, only=clock.frames, colour=FIT, size=130),
         ],
         alt=f"A map of the loss. A shrinking {SHAPES[power]} touches a contour at its best point.",
@@ -133,7 +133,7 @@ def _map(clock: Clock, sweep: Sweep) -> None:
 
 def _losses(clock: Clock, sweep: Sweep, budget: Axis) -> None:
     delta, losses, reach = sweep.budgets, sweep.losses, sweep.budgets[0] / 5
-    known = losses[np.isfinite(losses)] if np.isfinite(losses).any() else np.zeros(1)
+    known = np.clip(losses[np.isfinite(losses)].tolist() or [0], -1e30, 1e30)
     margin = np.ptp(known) / 12
     rise = sweep.lams * reach
     tangents = delta - reach, losses + rise, delta + reach, losses - rise
@@ -209,7 +209,7 @@ VIEW = View(
         "Edge": {"lam": 0.5},
         "Circle": {"penalty": "L2", "lam": 1.0},
         "Roomy fence": {"set": BY_BUDGET, "delta": 4.0},
-        "No λ fits": {"problem": "Two pits", "set": BY_BUDGET, "delta": 2.5},
+        "No λ fits": {"problem": "Two pits", "set": BY_BUDGET, "delta": 3.0},
         "Type your own": {"problem": YOUR_FORMULA},
     },
     predictions=[

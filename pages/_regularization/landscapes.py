@@ -85,7 +85,7 @@ def verdict(descent: Descent) -> str:
         opening = f"Descent settles at **{end}**{_zeros(descent)}."
     elif regularizer.l1 and not regularizer.proximal and max(descent.crossings) > 3:
         return (
-            f"Descent **never rests**: {'xy'[np.argmax(descent.crossings)]} jumps over 0 "
+            f"Descent **never rests**: {'xy'[np.argmax(descent.crossings)]} changes its sign "
             f"{max(descent.crossings)} times in the last {min(LATE, trace.steps)} steps. "
             "The slope of |w| is as steep near 0 as far from it."
         )
@@ -129,13 +129,12 @@ def show(descent: Descent) -> None:
     _maps(clock, descent, path, heights)
 
     across = Axis("Step", "symlog", limits=(0, max(steps[-1], 1)))
-    wild = descent.trace.status is Status.DIVERGED
     left, right = st.columns(2)
     with left:
         chart(
             "Heights",
             across,
-            Axis("Height", "symlog" if wild else "linear"),
+            Axis("Height"),
             curves(clock, heights, colours),
             alt="The loss, the penalty and their sum against the step.",
             clock=clock,
@@ -146,7 +145,7 @@ def show(descent: Descent) -> None:
         chart(
             "Weights",
             across,
-            Axis("Weight", "symlog") if wild else weight_axis(path),
+            weight_axis(path),
             [
                 rule(y=0, opacity=0.4),
                 *curves(clock, dict(zip("xy", path.T, strict=True)), [SKY, PINK]),

@@ -41,7 +41,7 @@ def place(w: Array) -> str:
 
 def weight_axis(weights: Array) -> Axis:
     """Room below for a ring on 0, and above for the note."""
-    known = np.append(weights[np.isfinite(weights)], 0)
+    known = np.append(weights[np.abs(weights) < 1e30], 0)
     room = np.ptp(known) or 1
     return Axis("Weight", limits=(known.min() - 0.1 * room, known.max() + 0.25 * room))
 

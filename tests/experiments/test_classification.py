@@ -110,6 +110,14 @@ def test_overlap_stops_the_growth():
     assert growth.free.norms[-1] == pytest.approx(np.linalg.norm(peer.coef_), rel=1e-3)
 
 
+def test_weights_that_grow_despite_mistakes_are_not_called_settled():
+    # Rows with a 1 are all of one class, so that column's weight has no best value.
+    X, y = [[1]] * 6 + [[0]] * 200, [1] * 6 + [0, 1] * 100
+    growth = separable.run(separable.Settings(table(X, y), steps=4000))
+    assert growth.mistakes > 0
+    assert "has not settled" in separable_view.verdict(growth)
+
+
 @pytest.mark.parametrize("name", [None, "Iris", "Wine"])
 def test_softmax_matches_scikit_learn(name):
     chosen = softmax.Settings(name and datasets.load(name), True, regularizer=L2(0.02), steps=500)
@@ -158,7 +166,7 @@ def test_a_picture_is_exact_for_two_columns_and_owns_up_for_more():
 
 def test_held_out_rows_teach_the_model_nothing():
     wine = datasets.load("Wine")
-    held_out = from_table(wine, seed=0).held_out
+    held_out = from_table(wine, softmax.Settings().seed).held_out
     spoiled = replace(wine, X=np.where(held_out[:, None], 1e3 * wine.X[:, ::-1], wine.X))
     assert np.bincount(wine.y[held_out]) / np.bincount(wine.y) == pytest.approx(0.25, abs=0.02)
     for all_columns in (False, True):

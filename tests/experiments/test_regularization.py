@@ -75,12 +75,30 @@ def test_a_local_minimum_is_not_passed_off_as_the_lowest():
     assert descend(L1(0.5), surface=LOSSES["Tilted bowl"]).lower is None
 
 
-@pytest.mark.parametrize("text", ["x", "-x^4", "log(x)", "1/x", "x^2 - y^2", "log(x^2 + y^2)"])
+@pytest.mark.parametrize(
+    "text", ["x", "-x^4", "-exp(x^2)", "log(x)", "1/x", "x^2 - y^2", "log(x^2 + y^2)"]
+)
 def test_a_sum_with_no_minimum_is_never_said_to_have_one(text):
     assert "Descent settles" not in landscapes_view.verdict(descend(L1(0.1), text))
     sweep = fence(text, 1, lam=0.1)
     assert sweep.outcome in (Outcome.ENDLESS, Outcome.PLUNGES)
     assert "same point" not in constraint_view.verdict(sweep)
+
+
+def test_a_bottomless_pit_is_found_though_a_strong_penalty_hides_it():
+    sweep = fence("log((x - 2)^2 + (y - 1)^2)", 2, lam=20.0)
+    assert sweep.outcome is Outcome.PLUNGES
+    assert sweep.best == pytest.approx([2, 1], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "loss", ["exp(5x) + exp(-y)", "|x - 1| + 2|y - x|", "x", "(x - 1)^1.5 - x", "max(2 - x, y^2)"]
+)
+@pytest.mark.parametrize("power", [1, 2])
+def test_each_budget_of_a_convex_loss_has_its_lambda(loss, power):
+    sweep = fence(loss, power, budget=1.0)
+    assert np.isfinite(sweep.lams[np.isfinite(sweep.losses)]).all()
+    assert sweep.outcome in (Outcome.TOUCHES, Outcome.SLACK)
 
 
 def test_a_penalty_can_give_a_slope_a_minimum():

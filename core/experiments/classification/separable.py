@@ -8,13 +8,13 @@ from ...datasets import Dataset
 from ...losses import Logistic
 from ...objectives.base import NO_PENALTY, Penalised
 from ...objectives.linear import LinearModel
-from ...regularizers import L2, Regularizer
+from ...regularizers import L2
 from .samples import Codes, Sample, two_classes, two_clouds
 from .training import Fit, poor_line, train
 
 ROWS = 60
-SETTLED = 1e-5
-"""A run has settled once its gradient is this share of the start's."""
+SETTLED = 0.01
+"""A run has settled if going on to the minimum would change no score by this much."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Settings:
     gap: float = 0.4
     lam: float = 0.01
     chosen_class: int = 1
-    steps: int = 500
+    steps: int = 1000
     seed: int = 0
 
 
@@ -41,11 +41,13 @@ class Growth:
         return int(self.free.mistakes(*self.sample.training)[-1])
 
     def settled(self, fit: Fit) -> bool:
-        regularizer: Regularizer = NO_PENALTY if fit is self.free else L2(self.settings.lam)
-        ends = fit.weights[[0, -1]].T
-        problem = Penalised(LinearModel(*self.sample.training, Logistic()), regularizer, ends.shape)
-        first, last = np.linalg.norm(problem.gradient(ends), axis=0)
-        return bool(last <= SETTLED * first)
+        """Whether a minimum is near. A tiny gradient is no proof: endless growth has one too."""
+        model, w = LinearModel(*self.sample.training, Logistic()), fit.weights[-1]
+        problem = Penalised(model, L2(0 if fit is self.free else self.settings.lam), w.shape)
+        hessian = problem.hessian(w)
+        curved, varied = np.linalg.matrix_rank([hessian, model.X.T @ model.X / model.rows], 1e-9)
+        way_left = np.linalg.lstsq(hessian, problem.gradient(w))[0]  # Newton's step.
+        return bool(curved >= varied and np.abs(model.X @ way_left).max() < SETTLED)
 
 
 def run(settings: Settings) -> Growth:
@@ -54,8 +56,9 @@ def run(settings: Settings) -> Growth:
     else:
         sample = two_clouds(ROWS, settings.gap, settings.seed)
     steps = np.unique([0, *np.geomspace(1, settings.steps, 80).round().astype(int)])
+    # Momentum would overshoot at first, and the slow growth after that would look like a halt.
     free, penalised = (
-        train(sample, Logistic(), poor_line(sample), steps, regularizer)
+        train(sample, Logistic(), poor_line(sample), steps, regularizer, momentum=False)
         for regularizer in (NO_PENALTY, L2(settings.lam))
     )
     return Growth(settings, sample, steps, free, penalised)

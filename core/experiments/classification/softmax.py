@@ -12,7 +12,7 @@ from ..frames import frame_steps
 from .samples import Codes, Sample, blobs, from_table
 from .training import Fit, train
 
-ROWS = 40
+ROWS = 30
 """Generated training rows of each class."""
 
 
@@ -29,7 +29,7 @@ class Settings:
     """Follow the held-out row nearest this point of the picture, not one that is in doubt."""
     magnify: float = 1.0
     """Multiplies the followed row's scores."""
-    seed: int = 0
+    seed: int = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,8 @@ def run(settings: Settings) -> Classes:
     else:
         sample = from_table(settings.table, settings.seed)
         sample = sample if settings.all_columns else sample.best_two_columns()
-    count, steps = len(sample.classes), frame_steps(settings.steps, 36)
+    count = len(sample.classes)
+    steps = frame_steps(settings.steps, min(40, 160 // count))  # More classes, more to draw.
     # Zeros would tie every class everywhere, and leave no regions to draw.
     slopes = 0.5 * np.random.default_rng(settings.seed).normal(size=(count, 2)) @ sample.basis.T
     start = np.column_stack([slopes - slopes.mean(axis=0), np.zeros(count)])

@@ -9,8 +9,9 @@ from ...descent import walk
 from ...losses import CrossEntropy, Logistic, Loss
 from ...objectives.base import NO_PENALTY, Penalised
 from ...objectives.linear import LinearModel
-from ...optimizers import Nesterov
+from ...optimizers import GradientDescent, Nesterov
 from ...regularizers import Regularizer
+from ...stepping import Optimizer
 from .samples import Codes, Sample
 
 CURVATURES = {Logistic(): 0.25, CrossEntropy(): 0.5}
@@ -22,7 +23,7 @@ class Fit:
     """One run. Every array has the frames on its first axis."""
 
     loss: Loss
-    optimizer: Nesterov
+    optimizer: Optimizer
     weights: Array
     """Shape (frames, [classes,] columns + 1). The intercept comes last."""
     losses: Array
@@ -46,14 +47,20 @@ class Fit:
 
 
 def train(
-    sample: Sample, loss: Loss, start: Array, steps: Codes, regularizer: Regularizer = NO_PENALTY
+    sample: Sample,
+    loss: Loss,
+    start: Array,
+    steps: Codes,
+    regularizer: Regularizer = NO_PENALTY,
+    momentum: bool = True,
 ) -> Fit:
     """Descend on the training rows, at a rate that cannot diverge, and keep each of `steps`."""
     X, y = sample.training
     model = LinearModel(X, y if isinstance(loss, CrossEntropy) else 2 * y - 1, loss)
     stretch = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
     curvature = CURVATURES.get(loss, 2) * stretch + 2 * regularizer.l2
-    optimizer = Nesterov(float(f"{0.5 / curvature:.2g}"))
+    rate = float(f"{1 / curvature:.2g}")
+    optimizer = Nesterov(rate / 2) if momentum else GradientDescent(rate)
     w, wanted = start.ravel(), set(steps.tolist())
     path = walk(Penalised(model, regularizer, w.shape), w, optimizer, int(steps[-1]))
     kept = np.array([w, *(w for step, (w, _) in enumerate(path, start=1) if step in wanted)])

@@ -76,62 +76,66 @@ class Sweep:
         return best
 
 
+@np.errstate(all="ignore")  # A typed formula may overflow, or have no value.
 def run(settings: Settings) -> Sweep:
-    with np.errstate(all="ignore"):  # A typed formula may overflow, or have no value.
-        return _sweep(settings)
-
-
-def _sweep(settings: Settings) -> Sweep:
     surface, power = settings.surface, settings.power
     fence = Fence(surface.formula, power)
     searched = surface.radius * RADII
     heights = fence.lowest(searched)[1]
     if np.isinf(heights).all():
         raise InputError("No fence meets a finite value of this function. Change it.")
-    penalised, *dips = _turning_points(fence, searched, heights, settings.lam)
-    wanted = penalised if settings.budget is None else settings.budget ** (1 / power)
-    endless = wanted >= searched[-2]
-    wanted = surface.radius / 2 if endless else wanted
+    wanted, *dips = _turning_points(fence, searched, heights, settings.lam)
+    pits = [r for r in (wanted, *dips) if fence.plunges(fence.lowest(np.array([r]))[0][:, 0])]
 
+    outcome = None
+    if settings.budget is not None:
+        wanted = settings.budget ** (1 / power)
+    elif wanted >= searched[-2]:
+        outcome, wanted = Outcome.ENDLESS, surface.radius / 2
+    elif pits:
+        outcome, wanted = Outcome.PLUNGES, pits[0] + surface.radius / 3
     free = dips[-1] if dips[-1] < 2 * surface.radius else surface.radius
-    largest = max(1.1 * free, 1.1 * wanted, surface.radius / 3, 2 * searched[heights < np.inf][0])
-    radii = np.linspace(largest, 0, FRAMES + 1)[:-1]
+    radii = np.linspace(1.1 * max(free, wanted, surface.radius / 3), 0, FRAMES, endpoint=False)
     chosen = int(np.abs(radii - wanted).argmin())
     radii[chosen] = wanted
 
-    # The best point inside a fence lies on it, or in a dip that it encloses.
-    candidates = np.concatenate([dips, radii])
-    points, losses = fence.lowest(candidates)
-    tied = 1e-9 * np.ptp(heights[heights < np.inf][:20]) * (np.arange(len(losses)) >= len(dips))
-    best = np.where(candidates <= radii[:, None], losses + tied, np.inf).argmin(axis=1)
-    inside = candidates[best] <= radii
-    losses = np.where(inside & (losses[best] < np.inf), losses[best], np.nan)
-    weights = np.where(np.isnan(losses), np.nan, points[:, best]).T
-
-    # Only the slope of the lowest loss can be a fence's λ, and only if no other fence beats it.
-    lams = np.where(candidates[best] < radii, 0, np.maximum(fence.prices(radii), 0))
-    rivals = (heights + lams[:, None] * searched**power).min(axis=1)
-    paid = lams * radii**power
-    unbeaten = losses + paid <= rivals + 1e-6 * (
-        paid + np.abs(losses - heights[heights < np.inf][0])
-    )
-    lams = np.where(unbeaten & np.isfinite(lams), lams, np.nan)
-    if settings.budget is None and not endless:
+    weights, losses, lams = _best_inside(fence, radii, dips)
+    # The slope of the lowest loss is the only λ that could fit, and it does unless the same
+    # penalty prefers another fence.
+    paid, rivals = lams * radii**power, (heights + lams[:, None] * searched**power).min(axis=1)
+    doubt = 1e-6 * (paid + np.abs(losses - heights[heights < np.inf][0]))
+    lams[~(np.isfinite(paid) & (losses + paid <= rivals + doubt)) | bool(pits)] = np.nan
+    if settings.budget is None and outcome is None:
         lams[chosen] = settings.lam
 
-    if np.isnan(losses[chosen]) and not endless:
-        outcome = Outcome.EMPTY
-    elif fence.plunges(weights[chosen]):
-        outcome, lams = Outcome.PLUNGES, np.where(radii < wanted, lams, np.nan)
-    elif endless:
-        outcome = Outcome.ENDLESS
-    elif np.isnan(lams[chosen]):
-        outcome = Outcome.NO_LAMBDA
-    else:
-        outcome = Outcome.TOUCHES if lams[chosen] else Outcome.SLACK
+    outcome = outcome or _outcome(fence, weights[chosen], lams[chosen])
     surface = _showing(surface, weights[chosen])
     contours = _contours(surface, weights, losses)
     return Sweep(settings, surface, outcome, chosen, radii, weights, losses, lams, contours)
+
+
+def _best_inside(fence: Fence, radii: Array, dips: list[float]) -> tuple[Array, Array, Array]:
+    """Each fence's best point, loss and price. The point is on it, or in a dip that it encloses."""
+    candidates = np.concatenate([dips, radii])
+    points, losses = fence.lowest(candidates)
+    allowed = np.where(candidates <= radii[:, None], losses, np.inf)
+    lowest = allowed.min(axis=1, keepdims=True)
+    # The dips come first, so they win a tie along a flat valley.
+    drops = np.where(allowed < np.inf, allowed - lowest, 0)[:, -1:]
+    best = (allowed <= lowest + 1e-9 * drops).argmax(axis=1)
+    found = np.where(lowest[:, 0] < np.inf, 1, np.nan)
+    prices = np.where(candidates[best] < radii, 0, np.maximum(fence.prices(radii), 0))
+    return (found * points[:, best]).T, found * losses[best], found * prices
+
+
+def _outcome(fence: Fence, best: Array, lam: float) -> Outcome:
+    if np.isnan(best).any():
+        return Outcome.EMPTY
+    if fence.plunges(best):
+        return Outcome.PLUNGES
+    if np.isnan(lam):
+        return Outcome.NO_LAMBDA
+    return Outcome.TOUCHES if lam else Outcome.SLACK
 
 
 def _turning_points(fence: Fence, radii: Array, heights: Array, lam: float) -> list[float]:

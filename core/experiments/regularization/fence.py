@@ -14,6 +14,7 @@ from ...objectives.formula import Formula
 
 TURNS = np.arange(256) / 64
 """Places around a fence, in quarter turns. The whole numbers lie on the axes."""
+HUGE = 1e200
 _OFFSETS = np.array([0, *range(-8, 0), *range(1, 9)]) / 8
 
 
@@ -42,9 +43,9 @@ class Fence:
         return np.array([scale * x, scale * y])
 
     def height(self, w: Array) -> Array:
-        """The loss, and infinity where it has no usable value."""
+        """The loss, kept from overflowing, and infinity where it has no value."""
         losses = self.loss.value(w)
-        return np.where(np.abs(losses) < 1e200, losses, np.inf)
+        return np.where(losses < HUGE, np.maximum(losses, -HUGE), np.inf)
 
     def lowest(self, radii: Array) -> tuple[Array, Array]:
         """The best point on the fence of each radius, and the loss there."""
@@ -67,13 +68,14 @@ class Fence:
 
     def prices(self, radii: Array) -> Array:
         """−d(lowest loss)/dδ at each radius: how much loss a little more budget would save."""
-        pair = np.array([radii * (1 - 1e-5), radii * (1 + 1e-5) + 1e-6 * (radii == 0)])
-        (inner, outer), (less, more) = self.lowest(pair)[1], pair**self.power
-        return np.asarray((inner - outer) / (more - less))
+        trio = np.outer([1 - 1e-5, 1, 1 + 1e-5], radii)
+        inner, outer = -np.diff(self.lowest(trio)[1], axis=0) / np.diff(trio**self.power, axis=0)
+        # Just inside, the formula's domain may have ended.
+        return np.asarray(np.where(np.isfinite(inner), (inner + outer) / 2, outer))
 
     def plunges(self, w: Array) -> bool:
         """Whether w sits in a bottomless pit, where the loss does not level off close by."""
         rings = w[:, None, None] + self.point(np.array([[1e-4], [1e-2]]), TURNS)
         changes = np.abs(self.height(rings) - self.height(w))
         near, far = np.where(np.isfinite(changes), changes, 0).max(axis=1)
-        return bool(near > 0.3 * far + 1e-9 * np.abs(self.height(w)))
+        return bool(self.height(w) == -HUGE or near > 0.3 * far + 1e-9 * np.abs(self.height(w)))
