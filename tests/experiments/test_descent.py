@@ -85,7 +85,7 @@ def test_the_view_follows_a_run_but_not_an_explosion():
 @pytest.mark.parametrize(
     ("text", "rate", "phrase"),
     [
-        ("x^2", 1.5, "too large"),
+        ("x^2", 1.5, "overshoots by more"),
         ("x^2", 1.0, "bouncing"),
         ("x^2", 0.001, "on its way"),
         ("-x^2", 0.2, "keeps falling"),
