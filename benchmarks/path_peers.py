@@ -120,7 +120,8 @@ def _outside(command: list[str], case: Case, tolerance: float, folds: int, secon
 @cache
 def peers() -> list[Peer]:
     """Those that are installed. Each absent one gets a line."""
-    found = [Peer("scikit-learn", _scikit_learn, (1e-2, 1e-3, 1e-4, 1e-5, 1e-6), logistic=False)]
+    tolerances = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+    found = [Peer("scikit-learn", _scikit_learn, tolerances, logistic=False)]
     ladder = (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11)
     probe = ["Rscript", "-e", "library(glmnet)"]
     if shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode:

@@ -21,6 +21,7 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from timeit import repeat
 
 import numpy as np
 from threadpoolctl import threadpool_info
@@ -80,7 +81,7 @@ def path_row(case: Case, goal: int) -> Row:
             objectives = case.objectives(weights, intercepts)
             best = np.minimum(best, objectives)
             if (objectives - best).max() <= ACCURACY * best[0]:
-                times[i] = min(ms, peer.run(case, tolerance, 0, 0.5)[0])
+                times[i] = ms if ms > 1000 else min(ms, peer.run(case, tolerance, 0, 0.5)[0])
                 break
     excess = float((own - best).max() / best[0])
     cells = ratio_cells(best_ms(path_of(case), 0.5), times, goal)
@@ -121,7 +122,7 @@ def growth_rows() -> Iterator[Row]:
         large = taller if axis == "rows" else wider
         for name, work_of in (("path", path_of), ("10-fold", validation_of)):
             works = work_of(case), work_of(large)
-            times = [best_ms(work, 0.3) for work in works]
+            times = [best_ms(works[0], 0.3), 1000 * min(repeat(works[1], number=1, repeat=2))]
             megabytes = [size.data[0].nbytes / 1e6 for size in (case, large)]
             growth = f"{times[1] / times[0]:.1f}×"
             yield [f"{name}, {case}", axis, *times, growth, *megabytes, *map(peak_mb, works)]

@@ -23,7 +23,11 @@ def accelerate(
     start: Array,
     tolerance: float | Array,
 ) -> tuple[Array, bool]:
-    """Minimise mean loss(w·columns, targets) + penalty until no slope exceeds `tolerance`."""
+    """Minimise mean loss(w·columns, targets) + penalty until no slope exceeds `tolerance`.
+
+    Each variable's rate is scaled to its column, and halved whenever the curvature met on a step
+    proves it too long. Returns the weights, and whether they got there.
+    """
     rows = columns.shape[1]
     stiffness = np.vecdot(columns, columns) / rows + 1e-300
     rate, age = 1.0, 0

@@ -21,7 +21,11 @@ MAX_ROUNDS = 200
 
 
 class Quadratic:
-    """Such a problem over a growing set of `members`, with the solver's state between calls."""
+    """Such a problem over a growing set of `members`, with the solver's state between calls.
+
+    `penalised` is 1 for each member, or 0 for an intercept. The first `_size` entries of `_active`
+    are the active set, in the order of `_factor`, which was made with the L2 factor `_ridge`.
+    """
 
     def __init__(self, members: Indices, hessian: Array, penalised: Array) -> None:
         self.members, self.penalised = members, penalised
@@ -44,7 +48,7 @@ class Quadratic:
     def replace(self, hessian: Array) -> None:
         """Take a new H. The weights stay, as the next start."""
         self.hessian[:] = hessian
-        self._ridge = -1.0
+        self._ridge = -1.0  # No λ has this, so the factor is made afresh.
 
     def extend(self, new: Indices, rows: Array) -> None:
         """Add penalised variables at 0, given their rows of H over the old members and the new."""
@@ -101,24 +105,7 @@ def _follow(
     for index in range(len(lams)):
         lam = lams[index]
         for round_ in range(MAX_ROUNDS):
-            # The optimality check: no slope is left, beyond the tolerance and rounding error.
-            rounding = 0.0
-            for j in range(len(w)):
-                rounding += 4 * EPS * spread[j] * abs(w[j])
-            worst, settled = 0.0, True
-            for j in range(len(w)):
-                strength = lam * penalised[j]
-                slope[j] = gradient[j]
-                if strength > 0:
-                    slope[j] = strength * unit.subgradient(w[j], gradient[j] / strength)
-                allowed = TOLERANCE * strength * unit.l1 + rounding * spread[j]
-                allowed += 8 * EPS * abs(linear[j])
-                if abs(slope[j]) <= allowed:
-                    slope[j] *= signs[j] != 0
-                elif signs[j] != 0:
-                    settled = False
-                elif abs(slope[j]) > worst:
-                    worst = abs(slope[j])
+            settled, worst = _check(w, gradient, linear, penalised, lam, unit, spread, signs, slope)
             if settled and worst == 0:
                 optimal[index] = True
                 break
@@ -129,6 +116,7 @@ def _follow(
                 stale_rounds += 1
                 if ridge < lam * unit.l2 or stale_rounds > size // 8:
                     factored, ridge, stale_rounds = 0, lam * unit.l2, 0
+            # Add the weights that press hardest, once the others have moved to the new λ.
             if settled or round_ > 0:
                 for j in range(len(w)):
                     if signs[j] == 0 and abs(slope[j]) > 0.1 * worst * unit.l1:
@@ -148,6 +136,35 @@ def _follow(
         for j in range(len(w)):
             path[index, j] = w[j]
     return size, ridge
+
+
+@kernel(fastmath=FAST, inline=True)
+def _check(
+    w: Array, gradient: Array, linear: Array, penalised: Array, lam: float, unit: Regularizer,
+    spread: Array, signs: Array, slope: Array,
+) -> tuple[bool, float]:  # fmt: skip
+    """The optimality check: whether the active weights rest, and the others' steepest slope.
+
+    It fills in `slope`. One within the tolerance and rounding error counts as none.
+    """
+    rounding = 0.0
+    for j in range(len(w)):
+        rounding += 4 * EPS * spread[j] * abs(w[j])
+    worst, settled = 0.0, True
+    for j in range(len(w)):
+        strength = lam * penalised[j]
+        slope[j] = gradient[j]
+        if strength > 0:
+            slope[j] = strength * unit.subgradient(w[j], gradient[j] / strength)
+        allowed = TOLERANCE * strength * unit.l1 + rounding * spread[j]
+        allowed += 8 * EPS * abs(linear[j])
+        if abs(slope[j]) <= allowed:
+            slope[j] *= signs[j] != 0
+        elif signs[j] != 0:
+            settled = False
+        elif abs(slope[j]) > worst:
+            worst = abs(slope[j])
+    return settled, worst
 
 
 @kernel(fastmath=FAST)

@@ -71,12 +71,13 @@ class Newton:
                 return self._accelerate(penalty, floor + allowed / 30)
             worst = float((slack / (floor + allowed)).max())
             goal = self._minimum(penalty, w, self.gradient)
-            if worst <= 1 and landed:  # Only a whole step lands on exact zeros.
+            # Part of a step can leave a crumb where the minimum has an exact zero.
+            if worst <= 1 and (landed or not w[goal == 0].any()):
                 promise = -self._descent(penalty, goal) / 2
                 if promise <= tolerance * self.slope_size**2 or (slack <= floor).all():
                     if 0 < lam < INFINITE:
                         self.history = [*self.history[-2:], (lam, w.copy(), self.gradient)]
-                    return True
+                    return bool((slack <= allowed).all()) or self._is_harmless(slack)
             # Renew the Hessian once further steps have cost about as much as that would.
             self.waste += 1 if worst < previous / 4 else 3
             if self.waste > len(self.model.members) / 25:
@@ -105,10 +106,15 @@ class Newton:
         """For each variable, the slope that is only rounding error, and the slope to accept."""
         sizes = np.abs(self.weights.ravel())
         rounding = 64 * EPS * float(sizes @ self.spread) * self.curvature.mean
-        floor = (1e-11 * self.first_slope_size + rounding) * self.spread + 1e-300
+        floor = (1e-11 * self.first_slope_size + rounding) * self.spread + 1e-200
         pull = penalty.l1 + (2 * penalty.l2 * (sizes * self.penalised).max() if penalty.l2 else 0)
         share = min(0.1, 100 * math.sqrt(tolerance))
         return floor, share * np.minimum(pull, 0.03 * self.slope_size * self.spread)
+
+    def _is_harmless(self, slack: Array) -> bool:
+        """Whether slopes that pass as rounding error can hide little, even under huge weights."""
+        blank = self.loss.value(np.zeros(self.targets.shape), self.targets).mean()
+        return bool(slack @ np.abs(self.weights.ravel()) <= 1e-5 * blank)
 
     def _predict(self, penalty: ElasticNet) -> bool:
         """Extend the last weights and gradients along log λ, and take the model's step from there.
@@ -180,7 +186,7 @@ class Newton:
             change = np.einsum("i,i", (slopes - self.slopes).ravel(), score_move.ravel())
             return first + float(change) / self.rows + share * bend, slopes
 
-        share, slopes = line_search(probe, first)
+        share, slopes = line_search(probe, first, EPS * self.slope_size**2)
         self.weights = goal.reshape(move.shape) if share == 1 else self.weights + share * move
         self.scores = self.scores + share * score_move
         self._arrive(slopes)
@@ -201,14 +207,16 @@ class Newton:
         return converged
 
 
-def line_search(probe: Callable[[float], tuple[float, Array]], first: float) -> tuple[float, Array]:
+def line_search(
+    probe: Callable[[float], tuple[float, Array]], first: float, negligible: float
+) -> tuple[float, Array]:
     """The share of a step to take, and what `probe` gave with the objective's slope there.
 
     Slopes decide, because near the minimum they keep digits that the objective's values lose.
     """
     rise, result = probe(1.0)
     # The objective is convex, so its slopes halfway and at the end bound its change from above.
-    if rise <= 0 or first >= 0 or rise + probe(0.5)[0] <= 0:
+    if rise <= negligible or first >= 0 or rise + probe(0.5)[0] <= 0:
         return 1.0, result
     low, high = 0.0, 1.0
     for _ in range(100):

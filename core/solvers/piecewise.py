@@ -51,14 +51,17 @@ def solve_hinge(fit: Newton, lam: float) -> bool:
     A row's multiplier is its share, from 0 to 1, of the hinge's slope. A fit of the rounded hinge
     that reproduces its multipliers is the exact hinge fit, whatever the width.
     """
-    width, penalty = 0.1, ElasticNet(lam, fit.unit.l1_ratio)
+    width, narrowest, penalty = 0.1, 1e-5, ElasticNet(lam, fit.unit.l1_ratio)
     for _ in range(MAX_ROUNDS):
         fit.use(RoundedHinge(-fit.targets * fit.slopes, width), stiffness=1 / width)
         if not fit.solve(lam, tolerance=1e-12):
-            break
+            if width > 0.01:
+                break
+            width = narrowest = 10 * width  # A sharp corner magnifies rounding error.
+            continue
         losses = Hinge().value(fit.scores, fit.targets)
         gap = np.mean(losses - fit.slopes * (fit.scores - fit.targets))
         if gap <= 1e-8 * (losses.mean() + penalty.value(fit.weights) @ fit.penalised) + 1e-12:
             return True
-        width = max(width / 4, 1e-5)
+        width = max(width / 4, narrowest)
     return False

@@ -76,7 +76,7 @@ def singular_spectrum(design: Design) -> Spectrum:
     noise = 2 + np.sqrt(len(r)) + design.count**0.25
     rank = max(1, int(np.sum(np.abs(r.diagonal()) > noise)))
     rank = min(rank, design.count - design.fit_intercept)
-    r, sizes = r[:rank], rounding[order]
+    r, sizes = np.asarray(r[:rank], dtype=np.float64), rounding[order]
     if rank < min(len(live), design.count - design.fit_intercept):
         basis, mixing = np.linalg.qr((np.hstack([np.eye(rank), _recipes(r, noise)]) * sizes).T)
         left, singular, right = _svd(r[:, :rank] @ mixing.T)

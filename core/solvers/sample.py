@@ -54,11 +54,12 @@ class Rows:
         self.count, self.features = len(X if index is None else index), X.shape[1]
 
     def blocks(self) -> Iterator[tuple[NDArray[Any], Array]]:
+        """X and y, a few rows at a time."""
         size = max(256 if is_tall(self.count, self.features) else 8, BLOCK_CELLS // self.features)
         for first in range(0, self.count, size):
             part = slice(first, first + size)
             chosen = part if self.index is None else self.index[part]
-            yield self.X[chosen], self.y[..., chosen]
+            yield self.X[chosen], self.y[chosen]
 
     def origin(self) -> Array:
         """A point amid the rows: the median of three of them.

@@ -170,6 +170,15 @@ def test_a_fit_that_did_not_converge_says_so(monkeypatch):
     assert caught[0].filename == __file__
 
 
+def test_rounding_error_under_huge_weights_is_not_taken_for_convergence():
+    rng = np.random.default_rng(0)
+    x = 1.6 * rng.random(200)
+    X, y = x[:, None] ** np.arange(1, 16), np.sin(4 * x) > rng.normal(size=200)
+    path = fit_path(X, y, Logistic(), lams=[1e-6, 1e-12], warn=False)
+    assert_array_equal(worst_slope(X, y, Logistic(), path) < 0.1 * path.lams, [True, False])
+    assert path.converged.tolist() == [True, False]
+
+
 @given(size=st.integers(1, 12), rank=st.integers(1, 15), lam=st.floats(1e-3, 3))
 def test_the_active_set_method_copes_with_a_singular_hessian(size, rank, lam):
     rng = np.random.default_rng([size, rank])

@@ -96,6 +96,13 @@ def test_fold_losses_keep_their_digits_with_huge_weights_or_tiny_errors(l1_ratio
     assert_allclose(result.fold_losses, refitted_losses(X, y, as_splits(5, 60), **options), 1e-3)
 
 
+def test_a_start_that_is_optimal_to_rounding_error_counts_as_converged():
+    rng = np.random.default_rng(0)
+    X, noise = rng.normal(size=(2000, 30)), rng.normal(size=(2, 2000))[1]
+    lams = np.geomspace(1e-3, 1, 19)
+    assert cross_validate_path(X, X[:, 0] > noise, 5, loss=Logistic(), lams=lams).notes == ()
+
+
 def test_splits_may_overlap_and_repeat_rows():
     X, y = regression(40, 3)
     resample = np.random.default_rng(0).integers(40, size=30)
