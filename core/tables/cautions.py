@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from ..checks import Array
 from .features import Rows, Source
@@ -114,9 +115,12 @@ def _is_missing_code(value: float, values: Array) -> bool:
 
 
 def _sample(study: Study) -> Rows:
-    """Shuffled training rows, without repeats."""
-    train = study.split.train
-    rows = np.random.default_rng(0).choice(train, min(len(train), _SAMPLE), replace=False)
+    """Shuffled training rows, without repeats. A large table gives each class a fair share."""
+    rows = np.random.default_rng(0).permutation(study.split.train)
+    if len(rows) > _SAMPLE and (classes := len(study.target.classes)):
+        y = study.target.values[rows]
+        rows = rows[pd.Series(y).groupby(y).cumcount().to_numpy() < _SAMPLE / classes]
+    rows = rows[:_SAMPLE]
     if study.choices.group is not None:
         return rows
     units = study.units[np.searchsorted(study.rows, rows)]

@@ -2,20 +2,18 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..checks import Array
+from ..validation import CrossValidation
 from .features import Rows
 from .model import Model
 from .scoring import Score, Scores
 from .study import Study
 from .wording import counted, figure, listed, printable, quoted
-
-if TYPE_CHECKING:
-    from ..validation import CrossValidation
 
 METRIC_NAMES = {"r2": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log loss"}
 
@@ -33,7 +31,7 @@ class Report:
     table: pd.DataFrame
     study: Study
     model: Model
-    search: "CrossValidation"
+    search: CrossValidation
     path_weights: Array
     spreads: Array
     survival: Array

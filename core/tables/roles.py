@@ -23,7 +23,10 @@ _SERIAL_NAME = re.compile(
     r"|(row|serial|account|order|customer|case|ticket|invoice|record|phone|code) ?num(ber)?$"
     r"|^(user|customer|patient|order|item|product|employee|student|record|sample)id$"
 )
-_MEASURE_NAME = re.compile(r"\b(age|day|dose|epoch|hour|month|period|step|t|time|week|x|year)s?\b")
+_MEASURE_NAME = re.compile(
+    r"\b(age|day|depth|distance|dose|epoch|hour|iteration|length|minute|month|period|second|size"
+    r"|step|t|temperature|time|week|x|year)s?\b"
+)
 _TARGET_NAME = re.compile(r"class|label|outcome|response|target|y", re.IGNORECASE)
 _CLASS_NAME = re.compile(r"\b(category|class|digit|label|species|type)$")
 
@@ -111,6 +114,14 @@ def reason_to_leave_out(cells: "pd.Series[Any]") -> str | None:
     if kind == "text":
         return _reason_for_text(present)
     return _reason_for_numbers(present, _words(cells)) if kind == "number" else None
+
+
+def has_row_labels(table: pd.DataFrame) -> bool:
+    """Whether the first column is the unnamed index that pandas and R write, in any order."""
+    first, second = [*table.columns, "column 2"][:2]
+    cells = table[first]
+    unnamed = first == "column 1" and second != "column 2"
+    return unnamed and cells.dtype.kind == "i" and cells.nunique() > len(cells) / 2
 
 
 def _reason_for_numbers(values: Array, name: str) -> str | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..checks import InputError, check_count, check_number
 from .features import Rows, Source, kind_of, numbers_of, sources_of
-from .roles import Target, Task, infer_task, read_target, reason_to_leave_out
+from .roles import Target, Task, has_row_labels, infer_task, read_target, reason_to_leave_out
 from .splits import Split, number_repeats, split_at_random, split_by_time
 from .wording import check_column, counted, listed, quoted
 
@@ -106,6 +106,8 @@ def _left_out(table: pd.DataFrame, choices: Choices) -> dict[str, str]:
             reasons[name] = "your choice"
         elif reason := reason_to_leave_out(table[name]):
             reasons[name] = reason
+        elif name == table.columns[0] and has_row_labels(table):
+            reasons[name] = "row labels"
     return reasons
 
 

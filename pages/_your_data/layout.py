@@ -22,55 +22,57 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 30
 
 
 def show() -> None:
-    title, uploader = st.columns([3, 2], gap="medium", vertical_alignment="center")
+    title, uploader = st.columns([3, 2], gap="medium")
     title.title("What can your table predict?", anchor=False)
     with uploader:
         ask.ask_file()
-    side, stage = st.columns([1, 3.7], gap="medium")
+    own, table, body = upload(), None, st.container()
+    side, stage = body.columns([1, 3.7], gap="medium")
     verdict = stage.container(key="verdict")
     # A phone puts "controls" after the picture, but an upload needs its target chosen first.
-    panel = side.container(key=None if upload() else "controls", gap="small")
-    table = None
+    panel = side.container(key=None if own else "controls", gap="small")
+    example_box = panel.empty() if own else panel.container()
+    choices_box = panel.container(gap="small")
+    # Blanks clear the last table's report while a new one is fitted. Otherwise nothing is cleared.
+    upper, lower = (stage.empty(), body.empty()) if own and own.is_new else (stage, body)
     try:
-        if own := upload():
-            table, choices_box, reading = _read(own, panel, verdict)
+        if own:
+            table, reading = _read(own, panel, verdict)
             with choices_box:
                 choices = ask.ask_choices(table)
             with verdict:
                 report, sample = own.fit(reading, choices)
             offer(sample)
         else:
-            with panel:
+            with example_box:
                 name = ask.ask_example()
+            with choices_box:
                 choices = ask.ask_choices(example_table(name))
             with verdict:
                 report = example_report(name, choices)
     except InputError as error:
         offer(None)
         verdict.error(plain(str(error)), icon=":material/error:")
-        if table is not None:
-            with stage:
+        with upper.container():
+            if table is not None:
                 _show_table(table)
+            elif own:
+                st.caption("If the file is a table, set what is needed under Correct the reading.")
         return
 
     verdict.markdown(_verdict(report))
-    with stage:
+    with upper.container():
         _show_result(report)
-    _show_search(report)
-    _show_table(report.table, [report.split_sentence(), *report.notes, *_offer_note(report)])
-    st.header("Take it away", anchor=False)
-    left, right = st.columns(2, gap="large")
-    with left:
-        takeaway.predictions(report)
-    with right:
-        takeaway.model_files(report)
+    with lower.container():
+        _show_search(report)
+        _show_table(report.table, [report.split_sentence(), *report.notes, *_offer_note(report)])
+        takeaway.show(report)
 
 
 def _read(
     own: Upload, panel: DeltaGenerator, verdict: DeltaGenerator
-) -> tuple[pd.DataFrame, DeltaGenerator, dict[str, Any]]:
-    """The table, a place for the other controls, and the options that it was read with."""
-    above = panel.container(gap="small")
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The table, and the options that it was read with."""
     with panel.expander("Correct the reading", icon=":material/edit:"):
         kinds = st.container()
         reading = ask.ask_reading()
@@ -79,7 +81,7 @@ def _read(
     with kinds:
         reading |= ask.ask_kinds(table)
     with verdict:
-        return own.read(reading), above, reading
+        return own.read(reading), reading
 
 
 def _verdict(report: Report) -> str:

@@ -4,12 +4,11 @@ An upload and everything made from it live in the visitor's session alone. Only 
 examples use the cache that visitors share.
 """
 
-import threading
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -34,6 +33,9 @@ from pages._ui.caching import computed
 from pages._ui.controls import YOUR_TABLE
 from pages._ui.text import plain
 from pages._ui.uploads import offer
+from pages._ui.warmup import waiting_text
+
+from .memory import large_work
 
 T = TypeVar("T")
 
@@ -45,7 +47,6 @@ EXAMPLES = {
 }
 
 _LARGE_BYTES = 200_000
-_large_work = threading.Lock()  # The server has memory for one large table at a time.
 
 
 def limits() -> Limits:
@@ -72,6 +73,10 @@ class Upload:
     name: str
     data: bytes
     _last: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    @property
+    def is_new(self) -> bool:
+        return not self._last
 
     def read(self, reading: Mapping[str, Any]) -> pd.DataFrame:
         def work() -> pd.DataFrame:
@@ -107,13 +112,19 @@ class Upload:
 
         return self._remember("predictions", model, work)
 
+    def forget(self) -> None:
+        """Free it all now: Streamlit holds on to a replaced value until the next rerun."""
+        self.data = b""
+        self._last.clear()
+
     def _remember(self, stage: str, key: Hashable, work: Callable[[], T]) -> T:
-        if stage not in self._last or self._last[stage][0] != key:
-            self._last.pop(stage, None)  # Freed before the next is made.
-            turn = _large_work if len(self.data) > _LARGE_BYTES else nullcontext()
-            with st.spinner("Working…", show_time=True), turn:
-                self._last[stage] = key, work()
-        result: T = self._last[stage][1]
+        if stage in self._last and self._last[stage][0] == key:
+            return cast(T, self._last[stage][1])
+        self._last.pop(stage, None)  # Freed before the next is made.
+        turn = large_work() if len(self.data) > _LARGE_BYTES else nullcontext()
+        with st.spinner(waiting_text(), show_time=True), turn:
+            result = work()
+        self._last[stage] = key, result
         return result
 
 
@@ -124,6 +135,8 @@ def upload() -> Upload | None:
 
 def keep(new: Upload | None) -> None:
     """Replace the visitor's table. Whatever belonged to the old one starts afresh."""
+    if old := upload():
+        old.forget()
     for key in [key for key in st.session_state if str(key).startswith("_own")]:
         del st.session_state[key]
     st.session_state["_upload"] = new

@@ -13,7 +13,16 @@ from pages._ui.text import count, plain
 from .session import Upload, file_box, private
 
 
-def predictions(report: Report) -> None:
+def show(report: Report) -> None:
+    st.header("Take it away", anchor=False)
+    left, right = st.columns(2, gap="large")
+    with left:
+        _predictions(report)
+    with right:
+        _model_files(report)
+
+
+def _predictions(report: Report) -> None:
     slot = private("second")
     second: Upload | None = st.session_state.get(slot)
     hint = "It needs the model's columns, in any order. Cells may be empty, and categories new."
@@ -42,7 +51,7 @@ def predictions(report: Report) -> None:
     st.caption("\n".join(f"- {plain(note)}" for note in notes))
 
 
-def model_files(report: Report) -> None:
+def _model_files(report: Report) -> None:
     def script() -> bytes:
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w") as files:

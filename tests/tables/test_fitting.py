@@ -134,6 +134,11 @@ def test_a_near_copy_of_a_class_is_named(codes):
     assert warned(fit(table, "grade"), '"echo"', "copies")
 
 
+def test_a_copy_of_a_very_rare_class_is_named():
+    table = houses(20_000).assign(fraud=np.arange(20_000) % 1000 == 0).drop(columns="price")
+    assert warned(fit(table.assign(refund=50.0 * table["fraud"]), "fraud"), '"refund"', "copies")
+
+
 def test_collinear_columns_are_named():
     table = houses()
     assert warned(fit(table.assign(feet=table["area"] * 10.76)), "collinear", '"feet"', '"area"')

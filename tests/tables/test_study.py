@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.tables.reading import read_table
 from core.tables.roles import infer_task, reason_to_leave_out
 from core.tables.study import Choices, prepare
 from tests.tables.examples import graded, houses
@@ -50,6 +51,14 @@ def test_columns_that_teach_nothing_are_left_out(name, values, reason):
 )
 def test_features_that_only_resemble_ids_are_kept(name, values):
     assert reason_to_leave_out(pd.Series(values, name=name)) is None
+
+
+def test_a_shuffled_index_is_left_out_but_a_first_column_without_a_header_is_not():
+    table = houses().sample(200, random_state=0)
+    indexed = read_table(table.to_csv().encode())
+    assert prepare(indexed, Choices("price"), {}).left_out == {"column 1": "row labels"}
+    unnamed = read_table(table.to_csv(header=False).encode())
+    assert prepare(unnamed, Choices("column 6"), {}).left_out == {}
 
 
 def test_the_user_has_the_last_word_on_columns():
