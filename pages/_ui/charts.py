@@ -18,10 +18,15 @@ if TYPE_CHECKING:
 MAIN, SMALL = 440, 205
 """Heights in pixels: one main chart stands beside two small ones."""
 
+_PRESSED: Spec = {
+    "name": "pressed",
+    "value": {"x": 0, "y": 0},
+    "on": [{"events": "pointerdown", "update": "{x: invert('x', x()), y: invert('y', y())}"}],
+}
+_CLICKED = [{"calculate": f"pressed.{c}", "as": f"clicked_{c}"} for c in "xy"]
 # A clear sheet over the chart, which reports the point that the pointer pressed.
 _SHEET: Spec = {
     "data": {"name": "window"},
-    "transform": [{"calculate": f"pointer.{c}", "as": f"clicked_{c}"} for c in "xy"],
     "mark": {"type": "rect", "opacity": 0, "cursor": "crosshair"},
     "params": [
         {
@@ -63,6 +68,11 @@ def chart(
     if on_click:
         # Above any picture but below the marks, which keep their tooltips.
         spec["layer"].insert(1 + sum("url" in layer.columns for layer in layers), _SHEET)
+        # A click reports the fields of whichever mark it lands on, so every mark carries the place.
+        spec["params"].append(_PRESSED)
+        spec["layer"] = [
+            layer | {"transform": layer.get("transform", []) + _CLICKED} for layer in spec["layer"]
+        ]
         clickable = {"key": f"_click-{slug}", "on_select": lambda: _clicked(slug, on_click)}
 
     def csv() -> str:
