@@ -9,6 +9,7 @@ from string import Template
 import numpy as np
 import pandas as pd
 
+from .marks import ALWAYS
 from .report import Report
 
 _TEMPLATE = Path(__file__).with_name("script_template.txt")
@@ -28,6 +29,8 @@ def script_text(report: Report, rows_name: str) -> str:
         "target": model.target,
         "classes": list(model.classes),
         "missing_codes": list(model.missing_codes),
+        "marks": sorted(ALWAYS),
+        "literal_marks": model.reading.get("literal_marks", []),
         "lam": model.lam,
         "l1_ratio": model.l1_ratio,
         "separator": r"\s+" if separator == " " else separator,

@@ -10,7 +10,7 @@ from core.tables.fitting import fit_file
 from core.tables.predicting import predict_file
 from core.tables.script import script_rows, script_text
 from core.tables.study import Choices
-from tests.tables.examples import graded, messy_houses
+from tests.tables.examples import graded, houses, messy_houses
 
 AWKWARD = {
     "area": "a.b[0]: \"m²\" ''' \\",
@@ -51,6 +51,18 @@ def test_the_script_refits_and_predicts_the_same(run_script, tmp_path, labels, l
     ours = predict_file(report.model, tmp_path / "second.csv")[theirs.columns]
     assert len(theirs.columns) == 1 + len(labels or [])
     pd.testing.assert_frame_equal(theirs, ours, rtol=0, atol=2e-4)
+
+
+def test_the_script_reads_marks_and_money_as_the_command_does(run_script, tmp_path):
+    table = houses()
+    table["garage"] = np.resize(["None", "One", "NA", "Two", "#N/A"], 300)
+    table["market"] = np.resize(["NA", "EU", "APAC"], 300)
+    table["price"] += 20 * (table["garage"] == "None") + 30 * (table["market"] == "NA")
+    table["area"] = [f"{100 * area:,.0f} EUR" for area in table["area"]]
+    table.to_csv(tmp_path / "table.csv", index=False)
+    report = fit_file(tmp_path / "table.csv", Choices("price"))
+    ours = predict_file(report.model, tmp_path / "table.csv")["prediction"]
+    np.testing.assert_allclose(run_script(report, tmp_path / "table.csv")["prediction"], ours)
 
 
 def test_the_script_holds_no_weights_and_defaults_to_the_test_rows(run_script):
