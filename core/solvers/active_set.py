@@ -167,7 +167,7 @@ def _check(
     return settled, worst
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, inline=True)
 def _descend(
     w: Array, slope: Array, signs: Array, penalised: Array, l1: float,
     factor: Array, active: Indices, size: int, scratch: Array,
@@ -197,7 +197,7 @@ def _descend(
         remaining *= 1 - share
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, inline=True)
 def _gradient(
     hessian: Array, linear: Array, w: Array, active: Indices, size: int, out: Array
 ) -> None:

@@ -12,7 +12,7 @@ DAMPING = 1e-13
 """The share added to H's diagonal. Where H is singular a step is then huge but finite."""
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, inline=True)
 def forward(factor: Array, size: int, x: Array) -> None:
     """x ← L⁻¹x."""
     for i in range(size):
@@ -22,7 +22,7 @@ def forward(factor: Array, size: int, x: Array) -> None:
         x[i] = (x[i] - total) / factor[i, i]
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, inline=True)
 def backward(factor: Array, size: int, x: Array) -> None:
     """x ← L⁻ᵀx."""
     for i in range(size - 1, -1, -1):

@@ -63,6 +63,14 @@ class Problem:
 
         return shifted_products(rows, origin)
 
+    def inner(self, left: Array, right: Array) -> Array:
+        """left @ right.T. Amid compiled loops, waking BLAS's threads does not pay."""
+        if self.is_ridge or left.size * len(right) < 10**5:
+            return left @ right.T
+        from .products import inner
+
+        return inner(left, right)
+
     def _centre(self, rows: Rows) -> CentredSample:
         if self.is_ridge:
             return CentredSample(*rows.centred())

@@ -4,14 +4,12 @@ BLAS repacks both factors before it multiplies them, which costs as much as the 
 side has few rows. These loops read the rows where they lie, and can skip some.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from ..checks import Array
 from .bridge import FAST, kernel
 from .sample import Indices, Rows, aligned
+from .threads import run_all
 
 BLAS_ABOVE = 600  # With this many rows on both sides, repacking pays.
 COMPILED_TYPES = (np.float64, np.float32, np.int64)
@@ -61,11 +59,8 @@ def shifted_products(rows: Rows, origin: Array) -> Array:
     # The pieces depend on the table alone, so that the sum's rounding does too.
     index = np.arange(rows.count) if rows.index is None else rows.index
     pieces = np.array_split(index, 2 ** min(4, max(0, int(np.log2(work / 2e8)))))
-    if len(pieces) == 1:
-        total = piece(index)
-    else:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            total = np.sum(list(pool.map(piece, pieces)), axis=0)
+    first, *others = run_all(piece, pieces, threaded=len(pieces) > 1)
+    total = sum(others, first)
     rows.check_finite(total.diagonal())
     return _mirror(total)
 

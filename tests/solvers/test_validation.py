@@ -43,7 +43,7 @@ def refitted_losses(X, y, splits, **options):
     ]
 
 
-@pytest.mark.parametrize("shape", [(80, 6), (24, 60)])
+@pytest.mark.parametrize("shape", [(80, 6), (400, 64), (24, 60)])
 @pytest.mark.parametrize(
     "cv",
     [KFold(4, shuffle=True, random_state=0), TimeSeriesSplit(3), ShuffleSplit(3, random_state=0)],
