@@ -8,7 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from . import controls, warmup
+from . import controls, hosting, warmup
 
 
 class Lesson(NamedTuple):
@@ -53,7 +53,7 @@ def main() -> None:
     title = f"{page.title} · Descent Lab" if page.url_path in COURSE else page.title
     st.set_page_config(title, Path(__file__).with_name("icon.svg"), layout="wide")
     st.html(Path(__file__).with_name("style.css"))
-    warmup.share_cores()
+    hosting.share_the_machine()
     page.run()
     controls.finish_loading()
     warmup.compile_in_background()

@@ -1,12 +1,9 @@
-"""Get a new server ready for a crowd: share its cores, and compile the solvers early."""
+"""Compile the solvers in the background, so that they are ready before most visitors need them."""
 
-import os
 import threading
-from functools import cache
 
 import numpy as np
 import streamlit as st
-from threadpoolctl import threadpool_limits
 
 import core
 
@@ -14,13 +11,6 @@ DELAY = 2.0
 """Seconds in which the first visitor's page has the processor to itself."""
 
 _started, _ready = threading.Lock(), threading.Event()
-
-
-@cache
-def share_cores() -> None:
-    """Each visitor has a thread already. More for each product would only wait on one another."""
-    threadpool_limits(1)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # For SciPy's copy, which loads later.
 
 
 def compile_in_background() -> None:

@@ -31,11 +31,10 @@ from core.tables.training import Budget
 from core.tables.wording import printable
 from pages._ui.caching import computed
 from pages._ui.controls import YOUR_TABLE
+from pages._ui.hosting import large_work
 from pages._ui.text import plain
 from pages._ui.uploads import offer
 from pages._ui.warmup import waiting_text
-
-from .memory import large_work
 
 T = TypeVar("T")
 
