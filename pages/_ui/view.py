@@ -71,7 +71,7 @@ def _show(view: View[Settings, Result]) -> None:
     side, stage = st.columns([1, 3.7], gap="medium")
     try:
         with side, st.container(key="controls", gap="small"):
-            _offer_presets(view.presets)
+            offer_presets(view.presets)
             settings = view.ask()
         with stage:
             verdict = st.container(key="verdict")
@@ -98,7 +98,7 @@ def _show(view: View[Settings, Result]) -> None:
     show_code(view.compute, settings, view.sources(result), script and (lambda: script(result)))
 
 
-def _offer_presets(presets: Mapping[str, Preset]) -> None:
+def offer_presets(presets: Mapping[str, Preset]) -> None:
     if not presets:
         return
     with st.container(key="presets", horizontal=True, gap="xxsmall", vertical_alignment="center"):
