@@ -1,6 +1,6 @@
 """Polynomials fitted to noisy samples of a known curve, so that a fit's true error is known too.
 
-Leading axes hold separate data sets, which are all fitted at once: x and y have shape (..., rows).
+Leading axes hold separate data sets: x and y have shape (..., rows).
 A polynomial is its coefficients from the constant upwards, with shape (..., degree + 1).
 """
 
@@ -11,7 +11,10 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 
 from ..checks import Array, Values
+from ..solvers.path import fit_path
+from ..solvers.stacks import Directions
 
+POWER_NAMES = ("x", *(f"x{p}" for p in "²³⁴⁵⁶⁷⁸⁹"), *(f"x¹{p}" for p in "⁰¹²³⁴⁵"))
 _NODES, _WIDTHS = leggauss(40)  # This quadrature is exact for the square of degree 39.
 
 
@@ -82,47 +85,18 @@ def mean_squared_error(coefficients: Array, x: Array, y: Array) -> Array:
     return errors
 
 
-class Directions:
-    """Least squares along the singular directions of the features, where it is one division each.
-
-    So one decomposition serves every λ and every step of descent. A `lam` or `steps` with axes of
-    its own is broadcast against the data sets. With no penalty, no two rows may have the same x.
-    """
-
-    def __init__(self, features: Array, y: Array) -> None:
-        rows = y.shape[-1]
-        self.centre, self.level = features.mean(axis=-2), y.mean(axis=-1, keepdims=True)
-        left, sizes, axes = np.linalg.svd(features - self.centre[..., None, :], full_matrices=False)
-        # The intercept uses up one row. Cutting off more, by size, would smooth the curve.
-        kept = slice(rows - 1)
-        self.axes = axes[..., kept, :]
-        self.variances = (sizes**2 / rows)[..., kept]
-        self.covariances = (np.vecmat(y - self.level, left) * sizes / rows)[..., kept]
-
-    def ridge(self, lam: Values = 0.0) -> Array:
-        """The intercept and weights that minimise mean error² + λ Σ w²; of least norm at λ = 0."""
-        return self._polynomial(self.covariances / (self.variances + np.asarray(lam)[..., None]))
-
-    def descent(self, steps: Values, lr: float, lam: float = 0.0) -> Array:
-        """Where gradient descent on the centred features stands after `steps` steps from w = 0.
-
-        Each step closes the share 2·lr·(variance + λ) of a direction's gap, which must be below 1.
-        """
-        closing = np.log1p(-2 * lr * (self.variances + lam))
-        arrived = -np.expm1(np.asarray(steps)[..., None] * closing)
-        return self._polynomial(arrived * self.covariances / (self.variances + lam))
-
-    def _polynomial(self, along_axes: Array) -> Array:
-        weights = np.vecmat(along_axes, self.axes)
-        intercept = self.level - np.vecdot(weights, self.centre)[..., None]
-        return np.concatenate([intercept, weights], axis=-1)
-
-
-def fit(x: Array, y: Array, degree: int, lam: Values = 0.0) -> Array:
-    """The least-squares polynomial in raw powers of x, with an L2 penalty of strength `lam`.
+def fit(x: Array, y: Array, degree: int, lam: Values = 0.0, l1_ratio: float = 0.0) -> Array:
+    """The least-squares polynomial in raw powers of x for one data set, at each λ of a penalty.
 
     >>> x = np.array([0.0, 1.0, 2.0, 3.0])
     >>> fit(x, 1 - 2 * x + 3 * x**2, degree=2).round(9)
     array([ 1., -2.,  3.])
     """
+    features, lams = powers(x, degree), np.ravel(lam)
+    path = fit_path(features, y, l1_ratio=l1_ratio, lams=lams, standardize=False, warn=False)
+    return np.column_stack([path.intercepts, path.weights]).reshape(*np.shape(lam), -1)
+
+
+def fit_stack(x: Array, y: Array, degree: int, lam: Values = 0.0) -> Array:
+    """The same under an L2 penalty, for many data sets at once."""
     return Directions(powers(x, degree), y).ridge(lam)

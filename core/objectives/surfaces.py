@@ -1,4 +1,4 @@
-"""Named functions of x and y, each chosen for one lesson about optimizers."""
+"""A formula with a view of it and a start on it, and named ones that each teach one lesson."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,16 +9,20 @@ import numpy as np
 from ..checks import Array, InputError
 from .formula import Formula
 
-Point = tuple[float, float]
+Point = tuple[float, ...]
+HUGE = 1e20  # Larger values and slopes cannot be drawn.
+FARTHEST = 1000.0
+"""How far from the origin a start may be."""
 
 
 @dataclass(frozen=True)
 class Surface:
-    """A formula, where to look at it and start on it, and its lowest points if it has any."""
+    """A formula of x, or of x and y: where to start and look, and its lowest points if known."""
 
     text: str
     lesson: str = field(default="", repr=False)
     start: Point = (-2.0, 1.5)
+    """Its length is the number of variables."""
     minima: tuple[Point, ...] = ()
     centre: Point = (0.0, 0.0)
     radius: float = 3.0
@@ -29,19 +33,70 @@ class Surface:
     def formula(self) -> Formula:
         return Formula(self.text)
 
-    def starting_at(self, start: Point) -> "Surface":
-        """The surface with another start, or the nearest one in view where it has a value."""
-        points = np.column_stack([start, self.grid(21)])
-        usable = points[:, np.abs(self.formula.value(points)) < 1e100]
-        if not usable.size:
-            raise InputError("This function has no finite value anywhere on the map. Change it.")
-        x, y = usable[:, np.hypot(*(usable - points[:, :1])).argmin()].round(6).tolist()
-        return replace(self, start=(x, y))
+    @property
+    def variables(self) -> int:
+        return len(self.start)
 
-    def grid(self, size: int) -> Array:
-        """size × size points over the square in view, with shape (2, size²)."""
-        side = np.linspace(-self.radius, self.radius, size)
-        return np.reshape(np.meshgrid(self.centre[0] + side, self.centre[1] + side), (2, -1))
+    def grid(self, count: int) -> Array:
+        """About `count` points spread evenly over the view, with shape (variables, points)."""
+        side = np.linspace(-self.radius, self.radius, round(count ** (1 / self.variables)))
+        return np.reshape(np.meshgrid(*(c + side for c in self.centre)), (self.variables, -1))
+
+    def slopes(self, w: Array) -> Array:
+        """The gradient at each column of `w`, and NaN where the function has no value."""
+        with np.errstate(all="ignore"):
+            return np.where(np.isfinite(self.formula.value(w)), self.formula.gradient(w), np.nan)
+
+    def curvatures(self, w: Array) -> Array:
+        """The Hessian's eigenvalues at each column of `w`, least first: f″ in one variable."""
+        with np.errstate(all="ignore"):
+            hessians = self.formula.hessian(w).T
+        known = np.isfinite(hessians).all(axis=(1, 2)) & np.isfinite(self.formula.value(w))
+        values = np.linalg.eigvalsh(np.where(known[:, None, None], hessians, 0))
+        return np.where(known, values.T, np.nan)
+
+    def starting_at(self, start: tuple[float, ...]) -> "Surface":
+        """The surface with another start.
+
+        A start with no value or no slope moves well inside the nearest part of the domain.
+        """
+        if self._usable(np.array(start)[:, None]).size:
+            return replace(self, start=start)
+        for radius in np.geomspace(self.radius, FARTHEST, 7):
+            usable = self._usable(replace(self, radius=radius).grid(10_000).round(4))
+            if usable.size:
+                nearest = usable[:, [np.linalg.norm(usable.T - start, axis=1).argmin()]]
+                around = usable[:, np.linalg.norm(usable - nearest, axis=0) <= self.radius / 2]
+                inner = around[:, np.linalg.norm(around.T - around.mean(axis=1), axis=1).argmin()]
+                moved = tuple(inner.tolist())
+                centre = self.centre if radius == self.radius else moved
+                return replace(self, start=moved, centre=centre)
+        raise InputError(
+            f"No point was found within {FARTHEST:,.0f} of the origin where this function has a "
+            "value and a slope that can be drawn. Change it, or type a start where it has."
+        )
+
+    def holding(self, points: Array) -> "Surface":
+        """The view, widened if need be to hold each row of `points`."""
+        centre = np.array(self.centre)
+        if (np.abs(points - centre) <= self.radius).all():
+            return self
+        low = np.minimum(points.min(axis=0), centre - self.radius)
+        high = np.maximum(points.max(axis=0), centre + self.radius)
+        radius = 0.6 * float((high - low).max())
+        return replace(self, centre=tuple(((low + high) / 2).tolist()), radius=radius)
+
+    def heights(self, *held: float) -> tuple[float, float]:
+        """The range of values worth drawing: with the start's and `held`, but without a pole's."""
+        values = self.formula.value(self._usable(np.column_stack([self.start, self.grid(400)])))
+        low, high = np.quantile(values, [0.1, 0.9])
+        reach = 0.6 * (high - low) or np.inf
+        kept = [values[0], *held, *np.clip([values.min(), values.max()], low - reach, high + reach)]
+        return float(min(kept)), float(max(kept))
+
+    def _usable(self, w: Array) -> Array:
+        sizes = np.abs([self.formula.value(w), *self.slopes(w)])
+        return w[:, (sizes < HUGE).all(axis=0)]
 
 
 SURFACES = {

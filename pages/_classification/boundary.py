@@ -32,7 +32,7 @@ def ask() -> Settings:
         )
     chosen = shared.ask_class(table, usual.chosen_class)
     with controls.more():
-        steps = controls.ladder("Steps", "steps", usual.steps, [30, 100, 300, 1000])
+        steps = controls.steps(usual.steps, [30, 100, 300, 1000])
         seed = controls.seed()
     return Settings(table, rival, far_rows, distance, chosen, steps, seed)
 

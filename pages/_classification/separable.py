@@ -31,7 +31,7 @@ def ask() -> Settings:
     gap = usual.gap if table else shared.ask_gap(usual.gap)
     chosen = shared.ask_class(table, usual.chosen_class)
     lam = controls.ladder("Strength λ of L2", "lam", usual.lam, controls.decades(1e-4, 1))
-    steps = controls.ladder("Steps", "steps", usual.steps, [100, 300, 1000, 2000, 4000])
+    steps = controls.steps(usual.steps, [100, 300, 1000, 2000, 4000])
     with controls.more():
         seed = controls.seed()
     return Settings(table, gap, lam, chosen, steps, seed)

@@ -33,9 +33,7 @@ FORMULAS: Mapping[Loss, str] = dict(
 
 
 def ask_table() -> Dataset | None:
-    names = [controls.GENERATED, *datasets.CLASSIFICATION]
-    offered = controls.table_names(names, lambda table: bool(table.classes))
-    return controls.table(controls.menu("Data", "data", controls.GENERATED, offered))
+    return controls.data(datasets.CLASSIFICATION, lambda table: bool(table.classes))
 
 
 def ask_class(table: Dataset | None, default: int) -> int:

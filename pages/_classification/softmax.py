@@ -36,7 +36,7 @@ def ask() -> Settings:
     )
     with controls.more():
         regularizer = controls.penalty("L2", 0.001, controls.decades(1e-4, 1))
-        steps = controls.ladder("Steps", "steps", usual.steps, [10, 30, 100, 300, 500])
+        steps = controls.steps(usual.steps, [10, 30, 100, 300, 500])
         x, y = (
             controls.optional_number(f"Follow the row near {name}", name, -1e3, 1e3)
             for name in "xy"

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-import streamlit as st
 
 from core.checks import Array
 from core.experiments.classification.geometry import in_plane, region
 from core.experiments.classification.softmax import Classes
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
+from pages._ui.controls import set_point
 from pages._ui.live import curves
 from pages._ui.marks import Layer, boxes, labels, note, points, polygon, rule
 from pages._ui.player import Clock
@@ -61,7 +61,7 @@ def regions(clock: Clock, model: Classes) -> None:
         clock=clock,
         height=MAIN,
         true_aspect=True,
-        on_click=lambda x, y: st.session_state.update(x=float(f"{x:.3g}"), y=float(f"{y:.3g}")),
+        on_click=set_point,
     )
 
 

@@ -2,53 +2,32 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import streamlit as st
 
-from core.experiments.descent.terrain import FARTHEST, Terrain, typed
+from core import Surface
+from core.experiments.descent.surfaces import typed
 from pages._ui import controls
+from pages._ui.surfaces import EXAMPLE, YOUR_FORMULA, ask_start, ask_typed, forget_start
 
-from .words import place
-
-YOUR_FORMULA = "Your formula"
 RATES = [0.001, 0.003, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
 RATES += [0.95, 1.0, 1.05, 1.1, 1.2, 1.5, 2.0, 3.0]
-EXAMPLES = {1: "x^2/2 + cos(3x)", 2: "x^2/4 + sin(2x) + (y - x/2)^2"}
+EXAMPLES = {1: "x^2/2 + cos(3x)", 2: EXAMPLE}
 
 
-def terrain(offered: Mapping[str, Terrain], default: str, start: str | None = "Start") -> Terrain:
+def surface(offered: Mapping[str, Surface], default: str, start: str | None = "Start") -> Surface:
     """A named function or the visitor's own. `start` labels the boxes for a point on it."""
     names = [*offered, YOUR_FORMULA]
-    name = controls.menu("Function", "function", default, names, on_change=_forget_start)
+    name = controls.menu("Function", "function", default, names, on_change=forget_start)
     if name == YOUR_FORMULA:
-        sizes = [terrain.variables for terrain in offered.values()]
-        formula = controls.formula(EXAMPLES[max(sizes)], max(sizes))
-        radii = [0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0]
-        radius = controls.ladder("Half-width of the view", "radius", 3.0, radii)
-        chosen = typed(formula, max(formula.variables, min(sizes)), radius)
+        sizes = [surface.variables for surface in offered.values()]
+        own = ask_typed(EXAMPLES[max(sizes)], max(sizes))
+        chosen = typed(own.text, max(own.formula.variables, min(sizes)), own.radius)
     else:
         chosen = offered[name]
         st.markdown(f"$f = {chosen.formula.latex()}$")
-    if not start:
-        return chosen.starting_at(chosen.start)
-    wanted = _point(start, chosen.start)
-    chosen = chosen.starting_at(wanted)
-    if chosen.start != wanted:
-        st.caption(f"f has no usable slope at {place(wanted)}, so this uses {place(chosen.start)}.")
-    return chosen
-
-
-def _point(label: str, usual: tuple[float, ...]) -> tuple[float, ...]:
-    point = []
-    for name, value in zip("xy", usual, strict=False):
-        given = controls.optional_number(
-            f"{label} {name}", name, -FARTHEST, FARTHEST, placeholder=f"{value:g}", step=0.1
-        )
-        point.append(value if given is None else given)
-    return tuple(point)
-
-
-def _forget_start() -> None:
-    st.session_state.update(x=None, y=None)
+    chosen = ask_start(chosen, start) if start else chosen.starting_at(chosen.start)
+    return chosen.holding(np.array([chosen.start]))
 
 
 def rate(default: float, label: str = "Rate η", key: str = "rate") -> float:
@@ -56,4 +35,4 @@ def rate(default: float, label: str = "Rate η", key: str = "rate") -> float:
 
 
 def budget(default: int) -> int:
-    return controls.ladder("Budget of steps", "steps", default, [10, 20, 50, 100, 200, 500])
+    return controls.steps(default, [10, 20, 50, 100, 200, 500])

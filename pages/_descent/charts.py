@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import streamlit as st
 from numpy.typing import ArrayLike
 
-from core import Status
+from core import Status, Surface
 from core.checks import Array
 from core.experiments.descent.steps import Walk
-from core.experiments.descent.terrain import Terrain
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
-from pages._ui.maps import contour_map, square
+from pages._ui.controls import set_point
+from pages._ui.maps import backdrop
 from pages._ui.marks import Layer, line, points
 from pages._ui.player import Clock
 from pages._ui.theme import BLUE, GREY
@@ -26,16 +25,13 @@ def padded(title: str, low: float, high: float) -> Axis:
     return Axis(title, limits=(low - margin, high + margin))
 
 
-def ground(terrain: Terrain, walks: Sequence[Walk] = ()) -> tuple[Axis, Axis, list[Layer]]:
+def ground(surface: Surface, walks: Sequence[Walk] = ()) -> tuple[Axis, Axis, list[Layer]]:
     """The axes and the backdrop: the graph of a curve, or the contours of a surface."""
-    if terrain.variables == 2:
-        centre = terrain.centre[0], terrain.centre[1]
-        return *square(centre, terrain.radius), [
-            contour_map(terrain.formula, centre, terrain.radius)
-        ]
+    if surface.variables == 2:
+        return backdrop(surface.formula, surface.centre, surface.radius)
     ends = [walk.trace.losses[-1] for walk in walks if _calm(walk) and not walk.left_domain]
-    (x,), up = terrain.grid(401), padded("f(x)", *terrain.heights(*ends))
-    curve = graph(x, terrain.formula.value(x[None]), up, colour=GREY, width=2.5)
+    (x,), up = surface.grid(401), padded("f(x)", *surface.heights(*ends))
+    curve = graph(x, surface.formula.value(x[None]), up, colour=GREY, width=2.5)
     return Axis("x", limits=(x[0], x[-1])), up, [curve]
 
 
@@ -45,15 +41,11 @@ def graph(x: Array, y: Array, up: Axis, **options: Any) -> Layer:
     return line(x, np.where(np.abs(y - (low + high) / 2) < high - low, y, np.nan), **options)
 
 
-def draw(title: str, terrain: Terrain, *parts: Any, clickable: bool = True, **options: Any) -> None:
+def draw(title: str, surface: Surface, *parts: Any, clickable: bool = True, **options: Any) -> None:
     """A chart on `ground`'s axes, where a click moves the start."""
 
-    def set_start(*point: float) -> None:
-        rounded = (float(f"{c:.3g}") for c in point[: terrain.variables])
-        st.session_state.update(zip("xy", rounded, strict=False))
-
-    on_click = set_start if clickable else None
-    chart(title, *parts, true_aspect=terrain.variables == 2, on_click=on_click, **options)
+    on_click = (lambda *point: set_point(*point[: surface.variables])) if clickable else None
+    chart(title, *parts, true_aspect=surface.variables == 2, on_click=on_click, **options)
 
 
 def spots(walk: Walk, steps: ArrayLike) -> Array:

@@ -6,25 +6,25 @@ import numpy as np
 import streamlit as st
 
 from core.experiments.descent.steps import Walk, run
-from core.experiments.descent.terrain import MAPS
+from core.experiments.descent.surfaces import MAPS
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock
+from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import tex
 from pages._ui.theme import BLUE
 from pages._ui.view import View
 
 from . import charts, walking, words
-from .ask import YOUR_FORMULA
 from .walking import MOVE, SLOPE
 
 
 def picture(walk: Walk, clock: Clock, height: int) -> None:
-    terrain, now = walk.terrain, clock.frames
-    across, up, layers = charts.ground(terrain)
+    surface, now = walk.surface, clock.frames
+    across, up, layers = charts.ground(surface)
     here, move = charts.spots(walk, clock.values), charts.at(walk.moves, clock.values).T
     (x, y), (x2, y2) = here, here + move
     with np.errstate(all="ignore"):
-        level = 0.35 * terrain.radius * np.array([-move[1], move[0]]) / np.hypot(*move)
+        level = 0.35 * surface.radius * np.array([-move[1], move[0]]) / np.hypot(*move)
     layers += [
         line(x, y, width=1.2, colour=BLUE, opacity=0.3),
         points(x, y, size=22, colour=BLUE, opacity=0.3),
@@ -35,11 +35,11 @@ def picture(walk: Walk, clock: Clock, height: int) -> None:
     ]
     alt = "A contour map of f, with the path so far and an arrow for the next step."
     title = "Click to move the start"
-    charts.draw(title, terrain, across, up, layers, alt=alt, clock=clock, height=height)
+    charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=height)
 
 
 def explain(walk: Walk) -> None:
-    formula, settings = walk.terrain.formula, walk.settings
+    formula, settings = walk.surface.formula, walk.settings
     st.markdown(
         "This is the function seen from above. Each contour joins points of equal height, and "
         "deeper blue is lower. There is now one slope for each variable, taken with the other held "

@@ -5,10 +5,9 @@ import streamlit as st
 
 from core import Status
 from core.experiments.descent import rates
-from core.experiments.descent.crowd import descend_all
 from core.experiments.descent.rates import SWEEP, Comparison, Settings
-from core.experiments.descent.steps import Walk
-from core.experiments.descent.terrain import TERRAINS
+from core.experiments.descent.steps import Walk, descend_all
+from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import frame_steps
 from pages._ui import controls
 from pages._ui.axes import Axis
@@ -16,23 +15,23 @@ from pages._ui.charts import chart
 from pages._ui.marks import line, points, rule
 from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import listed, number, tex
+from pages._ui.text import listed, number, place, tex
 from pages._ui.theme import BLUE, GREEN, GREY, RED
 from pages._ui.view import View
 
-from . import ask, charts, words
+from . import ask, charts
 
 COLOURS = BLUE, GREEN, RED
 
 
 def settings() -> Settings:
-    terrain = ask.terrain(TERRAINS | {"Parabola": Settings.terrain}, "Parabola")
+    surface = ask.surface(FUNCTIONS | {"Parabola": Settings.surface}, "Parabola")
     chosen = tuple(
         ask.rate(default, f"Rate {name}", name.lower())
         for name, default in zip("ABC", Settings.rates, strict=True)
     )
     with controls.more():
-        return Settings(terrain, chosen, ask.budget(Settings.steps))
+        return Settings(surface, chosen, ask.budget(Settings.steps))
 
 
 def fate(walk: Walk) -> str:
@@ -53,23 +52,23 @@ def verdict(result: Comparison) -> str:
     if not (result.minimum and result.limit):
         return f"{opening} No curved minimum was found in view to set a limit."
     return (
-        f"{opening} The curvature at {words.place(result.minimum.place)} is "
+        f"{opening} The curvature at {place(result.minimum.place)} is "
         f"{number(result.minimum.curvatures[-1])}, so no rate above **{number(result.limit)}** can "
         "settle there."
     )
 
 
 def show(result: Comparison) -> None:
-    walks, terrain = result.walks, result.terrain
+    walks, surface = result.walks, result.surface
     clock = player("Step", frame_steps(max(walk.trace.steps for walk in walks), 60))
     names = [f"{c}: η = {number(walk.settings.rate)}" for c, walk in zip("ABC", walks, strict=True)]
-    across, up, backdrop = charts.ground(terrain, walks)
+    across, up, backdrop = charts.ground(surface, walks)
     for column, walk, name, colour in zip(st.columns(3), walks, names, COLOURS, strict=True):
         with column:
             x, y = charts.spots(walk, clock.values)
             layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
             alt = f"The path of descent, which {fate(walk)}."
-            charts.draw(name, terrain, across, up, layers, alt=alt, clock=clock, clickable=False)
+            charts.draw(name, surface, across, up, layers, alt=alt, clock=clock, clickable=False)
 
     first, second, third = st.columns(3)
     losses = [walk.trace.losses for walk in walks]
@@ -78,7 +77,7 @@ def show(result: Comparison) -> None:
         curves = [charts.at(run, clock.values) for run in losses]
         charts.history("The loss f", up, clock, curves, names, COLOURS)
     with second:
-        name = "xy"[terrain.variables - 1]
+        name = "xy"[surface.variables - 1]
         weights = [walk.trace.weights[:, -1] for walk in walks]
         axis = charts.calm_axis(name, weights, walks)
         curves = [charts.at(run, clock.values) for run in weights]
@@ -140,8 +139,8 @@ VIEW = View(
             lambda result: f"It {fate(result.walks[1])}",
             lambda result: (
                 "Each step lands just as far out on the other side: from "
-                f"{words.place(result.walks[1].trace.weights[0])} to "
-                f"{words.place(result.walks[1].trace.weights[1])} and back, for ever."
+                f"{place(result.walks[1].trace.weights[0])} to "
+                f"{place(result.walks[1].trace.weights[1])} and back, for ever."
             ),
         )
     ],

@@ -5,18 +5,19 @@ import streamlit as st
 
 from core.checks import Array
 from core.experiments.descent.secant import GAPS, Secants, Settings, run
-from core.experiments.descent.terrain import CURVES
+from core.experiments.descent.surfaces import CURVES
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.marks import Layer, line, note, points, rule, segments
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import number, tex
+from pages._ui.surfaces import YOUR_FORMULA
+from pages._ui.text import number, place, tex
 from pages._ui.theme import BLUE
 from pages._ui.view import View
 
-from . import ask, charts, words
+from . import ask, charts
 from .walking import SLOPE
 
 H = Axis("h, shrinking to the right", "log", (GAPS[-1] / 2, GAPS[0] * 2), reverse=True)
@@ -24,13 +25,13 @@ ONE_SIDE, BOTH_SIDES = "x to x + h", "x − h to x + h"
 
 
 def settings() -> Settings:
-    terrain = ask.terrain(CURVES, "Parabola", start="At")
+    surface = ask.surface(CURVES, "Parabola", start="At")
     sides = controls.choice("Secant from", "secant", ONE_SIDE, [ONE_SIDE, BOTH_SIDES])
-    return Settings(terrain, sides == BOTH_SIDES)
+    return Settings(surface, sides == BOTH_SIDES)
 
 
 def verdict(secants: Secants) -> str:
-    where = words.place(secants.settings.terrain.start)
+    where = place(secants.settings.surface.start)
     if secants.corner:
         return (
             f"At {where} the two sides do not agree on one slope, so there is **no derivative** "
@@ -70,11 +71,11 @@ def _sweep(clock: Clock, values: Array) -> list[Layer]:
 
 
 def _picture(secants: Secants, clock: Clock) -> None:
-    terrain, now = secants.settings.terrain, clock.frames
-    across, up, layers = charts.ground(terrain)
+    surface, now = secants.settings.surface, clock.frames
+    across, up, layers = charts.ground(surface)
     (left, right), (low, high) = secants.ends, secants.heights
-    x, y = terrain.start[0], terrain.formula.value(np.array(terrain.start))
-    reach = 2 * terrain.radius
+    x, y = surface.start[0], surface.formula.value(np.array(surface.start))
+    reach = 2 * surface.radius
 
     def through(x: float | Array, y: Array, slope: float | Array) -> tuple[float | Array, ...]:
         return x - reach, y - reach * slope, x + reach, y + reach * slope
@@ -98,11 +99,11 @@ def _picture(secants: Secants, clock: Clock) -> None:
     ]
     alt = "The graph of f, with its tangent and a secant that turns toward it as h shrinks."
     title = "Click to move the point"
-    charts.draw(title, terrain, across, up, layers, alt=alt, clock=clock, height=MAIN)
+    charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
 
 
 def explain(secants: Secants) -> None:
-    x = tex(secants.settings.terrain.start[0], 4)
+    x = tex(secants.settings.surface.start[0], 4)
     back, run_ = (f"{x} - h", "2h") if secants.settings.centred else (x, "h")
     st.markdown(
         "A *secant* joins two points of the curve, and its slope is rise over run. Slide the "
@@ -137,7 +138,7 @@ VIEW = View(
         "Waves": {"function": "Waves", "x": -1.0},
         "Both sides": {"function": "Waves", "x": -1.0, "secant": BOTH_SIDES},
         "Corner": {"function": "Corner", "x": 0.0},
-        "Type your own": {"function": ask.YOUR_FORMULA, "x": 0.5},
+        "Type your own": {"function": YOUR_FORMULA, "x": 0.5},
     },
     predictions=[
         Prediction(

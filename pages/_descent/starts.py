@@ -6,14 +6,15 @@ import numpy as np
 import streamlit as st
 
 from core.experiments.descent import starts
-from core.experiments.descent.crowd import descend_all
 from core.experiments.descent.starts import NOWHERE, Crowd, Settings
-from core.experiments.descent.terrain import CURVES
+from core.experiments.descent.steps import descend_all
+from core.experiments.descent.surfaces import CURVES
 from pages._ui import controls
 from pages._ui.charts import MAIN, chart
 from pages._ui.marks import labels, line, points
 from pages._ui.player import player
-from pages._ui.text import tex
+from pages._ui.surfaces import YOUR_FORMULA
+from pages._ui.text import place, tex
 from pages._ui.theme import GREY, INK, palette
 from pages._ui.view import View
 
@@ -21,13 +22,13 @@ from . import ask, charts, words
 
 
 def settings() -> Settings:
-    terrain, rate = ask.terrain(CURVES, "Waves"), ask.rate(Settings.rate)
+    surface, rate = ask.surface(CURVES, "Waves"), ask.rate(Settings.rate)
     with controls.more():
-        return Settings(terrain, rate, ask.budget(Settings.steps))
+        return Settings(surface, rate, ask.budget(Settings.steps))
 
 
 def verdict(crowd: Crowd) -> str:
-    start, fate = words.place(crowd.terrain.start), crowd.fates[0]
+    start, fate = place(crowd.surface.start), crowd.fates[0]
     if not crowd.minima:
         return (
             "No smooth minimum was found in view, so no start can settle in one. Try another "
@@ -44,7 +45,7 @@ def verdict(crowd: Crowd) -> str:
         kind = "the **lowest** minimum in view" if fate in crowd.lowest else "a **local** minimum"
         yours = (
             f"From {start}, descent finds {kind}: f = {words.height(found.value)} at "
-            f"{words.place(found.place)}."
+            f"{place(found.place)}."
         )
     return (
         f"{yours} Of all the starts in view, **{crowd.share(*crowd.lowest):.0%}** reach the "
@@ -58,7 +59,7 @@ def show(crowd: Crowd) -> None:
     colours = np.where(crowd.fates == NOWHERE, GREY, palette(crowd.fates))
     few = np.unique(np.linspace(1, len(colours) - 1, 24).astype(int).clip(0, len(colours) - 1))
     x, f = crowd.places, crowd.values
-    across, up, layers = charts.ground(crowd.terrain)
+    across, up, layers = charts.ground(crowd.surface)
     layers += [
         points(x[0, 1:], f[0, 1:], size=24, colour=colours[1:], tip="a start"),
         points(x[:, few], f[:, few], size=130, colour=colours[few], only=now),
@@ -73,7 +74,7 @@ def show(crowd: Crowd) -> None:
     with main:
         alt = "The graph of f, with each start coloured by the minimum that it leads to."
         title = "Click to move the start"
-        charts.draw(title, crowd.terrain, across, up, layers, alt=alt, clock=clock, height=MAIN)
+        charts.draw(title, crowd.surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
     with side:
         looks: dict[str, Any] = {"group": few, "colour": colours[few], "since": now}
         for title, axis, runs in ("The loss f", up, f), ("The weight x", across, x):
@@ -90,7 +91,7 @@ def explain(crowd: Crowd) -> None:
         "Every run follows the same rule, and only the start differs. The curve is coloured by "
         "where a start at that point ends, and is grey where it does not settle in view."
     )
-    slope = words.short(crowd.terrain.formula.latex("x"))
+    slope = words.short(crowd.surface.formula.latex("x"))
     st.latex(rf"x \gets x - {tex(crowd.settings.rate)} \left({slope}\right)")
     st.markdown(
         "With small steps, descent cannot cross a hill, so it ends in the valley where it began. "
@@ -113,6 +114,6 @@ VIEW = View(
         "Two valleys": {"function": "Two valleys"},
         "Long jumps": {"function": "Two valleys", "rate": 0.3, "x": 2.35},
         "One valley": {"function": "Parabola"},
-        "Type your own": {"function": ask.YOUR_FORMULA},
+        "Type your own": {"function": YOUR_FORMULA},
     },
 )

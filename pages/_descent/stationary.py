@@ -4,15 +4,17 @@ from collections import Counter
 
 import numpy as np
 import streamlit as st
+from numpy.typing import ArrayLike
 
 from core.experiments.descent import stationary
 from core.experiments.descent.stationary import Kind, Point, Settings, Survey
-from core.experiments.descent.terrain import TERRAINS
+from core.experiments.descent.surfaces import FUNCTIONS
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.marks import Layer, labels, line, note, points, rule
 from pages._ui.player import Clock, player
-from pages._ui.text import listed, number, table
+from pages._ui.surfaces import YOUR_FORMULA
+from pages._ui.text import listed, number, place, table
 from pages._ui.theme import BLUE, GREY, INK, ORANGE, PINK, RED
 from pages._ui.view import View
 
@@ -46,12 +48,12 @@ def verdict(survey: Survey) -> str:
         return opening + silent
     lowest = min(survey.minima, key=lambda point: point.value)
     which = "The minimum is" if len(survey.minima) == 1 else "The lowest minimum found is"
-    return f"{opening} {which} f = {words.height(lowest.value)}, at {words.place(lowest.place)}."
+    return f"{opening} {which} f = {words.height(lowest.value)}, at {place(lowest.place)}."
 
 
 def show(survey: Survey) -> None:
-    terrain, found = survey.terrain, survey.points
-    across, up, layers = charts.ground(terrain)
+    surface, found = survey.surface, survey.points
+    across, up, layers = charts.ground(surface)
     clock = None
     if found:
         names = [f"Point {i + 1} of {len(found)}" for i in range(len(found))]
@@ -64,10 +66,10 @@ def show(survey: Survey) -> None:
     main, side = st.columns([3, 2])
     with main:
         alt = "The function, with a coloured dot wherever its slope is 0."
-        parts = "The function", terrain, across, up, layers
+        parts = "The function", surface, across, up, layers
         charts.draw(*parts, alt=alt, clock=clock, height=MAIN, clickable=False)
     with side:
-        if terrain.variables == 1:
+        if surface.variables == 1:
             _derivatives(survey, clock, across)
         elif clock:
             _slices(survey, clock)
@@ -75,8 +77,9 @@ def show(survey: Survey) -> None:
         st.markdown(table([_row(point) for point in found]))
 
 
-def _marks(found: list[Point], clock: Clock, *place: object, legend: bool = False) -> list[Layer]:
-    x, y = map(np.asarray, place)
+def _marks(
+    found: list[Point], clock: Clock, x: ArrayLike, y: ArrayLike, legend: bool = False
+) -> list[Layer]:
     kinds, colours = [p.kind.value for p in found], [LOOKS[p.kind][0] for p in found]
     return [
         points(x, y, size=100, series=kinds, colour=colours, legend=legend),
@@ -85,12 +88,12 @@ def _marks(found: list[Point], clock: Clock, *place: object, legend: bool = Fals
 
 
 def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> None:
-    terrain, found = survey.terrain, survey.points
-    grid = terrain.grid(401)
+    surface, found = survey.surface, survey.points
+    grid = surface.grid(401)
     bends = [point.curvatures[0] for point in found]
     for title, name, (curve,), marked in (
-        ("Find them: the slope is 0", "f′(x)", terrain.slopes(grid), [0.0] * len(found)),
-        ("Name them: the curvature's sign", "f″(x)", terrain.curvatures(grid), bends),
+        ("Find them: the slope is 0", "f′(x)", surface.slopes(grid), [0.0] * len(found)),
+        ("Name them: the curvature's sign", "f″(x)", surface.curvatures(grid), bends),
     ):
         usual = np.quantile(np.append(curve[np.abs(curve) < 1e20], 0), [0.08, 0.92])
         up = charts.padded(name, min(*usual, *marked, 0), max(*usual, *marked, 0))
@@ -101,7 +104,7 @@ def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> None:
 
 
 def _slices(survey: Survey, clock: Clock) -> None:
-    distances = np.linspace(-0.25, 0.25, 31) * survey.terrain.radius
+    distances = np.linspace(-0.25, 0.25, 31) * survey.surface.radius
     cuts = np.array([survey.slices(point, distances) for point in survey.points])
     for axis, title in enumerate(("A cut along the least curvature", "A cut along the greatest")):
         curvatures = np.array([point.curvatures[axis] for point in survey.points])
@@ -126,7 +129,7 @@ def _slices(survey: Survey, clock: Clock) -> None:
 
 def _row(point: Point) -> dict[str, str]:
     return {
-        "Where": words.place(point.place),
+        "Where": place(point.place),
         "f": words.height(point.value),
         "Curvature": " and ".join(map(number, point.curvatures)),
         "So it is": point.kind.value,
@@ -135,13 +138,13 @@ def _row(point: Point) -> dict[str, str]:
 
 def explain(survey: Survey) -> None:
     def by(variables: str) -> str:
-        return words.short(survey.terrain.formula.latex(variables))
+        return words.short(survey.surface.formula.latex(variables))
 
     st.markdown(
         "Calculus finds a minimum without walking: set the slope to 0 and solve. But hilltops and "
         "passes are level too, so each solution needs a second look, at its curvature."
     )
-    if survey.terrain.variables == 1:
+    if survey.surface.variables == 1:
         st.latex(rf"f'(x) = {by('x')} = 0 \qquad f''(x) = {by('xx')}")
         test = (
             "Positive $f''$ means a minimum, and negative a maximum. If it is 0, look at the "
@@ -166,7 +169,7 @@ def explain(survey: Survey) -> None:
 
 VIEW = View(
     question="Is every flat point a minimum?",
-    ask=lambda: Settings(ask.terrain(TERRAINS, "Two valleys", start=None)),
+    ask=lambda: Settings(ask.surface(FUNCTIONS, "Two valleys", start=None)),
     compute=stationary.run,
     verdict=verdict,
     show=show,
@@ -176,7 +179,7 @@ VIEW = View(
         "(x−1)² + y² + 1": {"function": "Bowl"},
         "Saddle": {"function": "Saddle"},
         "All three kinds": {"function": "Four wells"},
-        "No curvature": {"function": ask.YOUR_FORMULA, "formula": "x^3", "radius": 1.0},
-        "Type your own": {"function": ask.YOUR_FORMULA},
+        "No curvature": {"function": YOUR_FORMULA, "formula": "x^3", "radius": 1.0},
+        "Type your own": {"function": YOUR_FORMULA},
     },
 )

@@ -6,25 +6,25 @@ import numpy as np
 import streamlit as st
 
 from core.experiments.descent.steps import Walk, run
-from core.experiments.descent.terrain import CURVES
+from core.experiments.descent.surfaces import CURVES
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock
 from pages._ui.predictions import Prediction
+from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import number, tex
 from pages._ui.theme import BLUE
 from pages._ui.view import View
 
 from . import charts, walking, words
-from .ask import YOUR_FORMULA
 from .walking import MOVE, SLOPE
 
 
 def picture(walk: Walk, clock: Clock, height: int) -> None:
-    terrain, now = walk.terrain, clock.frames
-    across, up, layers = charts.ground(terrain, [walk])
+    surface, now = walk.surface, clock.frames
+    across, up, layers = charts.ground(surface, [walk])
     x, y = charts.spots(walk, clock.values)
     slope, move = (charts.at(rows, clock.values)[:, 0] for rows in (walk.slopes, walk.moves))
-    reach, landing = 0.3 * terrain.radius, terrain.formula.value((x + move)[None])
+    reach, landing = 0.3 * surface.radius, surface.formula.value((x + move)[None])
     with np.errstate(all="ignore"):
         tangent = x - reach, y - reach * slope, x + reach, y + reach * slope
     layers += [
@@ -39,11 +39,11 @@ def picture(walk: Walk, clock: Clock, height: int) -> None:
     ]
     alt = "The graph of f, with the tangent at the current x and an arrow for the next step."
     title = "Click to move the start"
-    charts.draw(title, terrain, across, up, layers, alt=alt, clock=clock, height=height)
+    charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=height)
 
 
 def explain(walk: Walk) -> None:
-    formula, settings = walk.terrain.formula, walk.settings
+    formula, settings = walk.surface.formula, walk.settings
     sign, way = ("+", "with") if settings.ascent else ("-", "against")
     st.markdown(
         "To learn is to find the weight $x$ at which a loss $f(x)$ is least. Descent cannot see "

@@ -7,7 +7,7 @@ from core import Status
 from core.descent import PATIENCE, is_minimum
 from core.experiments.descent import stopping
 from core.experiments.descent.stopping import Settings, Stop
-from core.experiments.descent.terrain import TERRAINS
+from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import frame_steps
 from pages._ui import controls
 from pages._ui.axes import Axis
@@ -25,10 +25,10 @@ ONWARD = "if it went on"
 
 
 def settings() -> Settings:
-    terrain = ask.terrain(TERRAINS, "Terrace")
+    surface = ask.surface(FUNCTIONS, "Terrace")
     tols = controls.decades(1e-8, 0.1, marks=(1,))
     tol = controls.ladder("Stop at a step shorter than ε", "tol", Settings.tol, tols)
-    return Settings(terrain, ask.rate(Settings.rate), tol)
+    return Settings(surface, ask.rate(Settings.rate), tol)
 
 
 def verdict(stop: Stop) -> str:
@@ -60,8 +60,8 @@ def show(stop: Stop) -> None:
     walk, onward = stop.walk, stop.onward
     clock = player("Step", frame_steps(walk.trace.steps, 80))
     later = walk.trace.steps + frame_steps(max(onward.trace.steps - walk.trace.steps, 0), 120)
-    terrain = onward.terrain
-    across, up, layers = charts.ground(terrain, [walk, onward])
+    surface = onward.surface
+    across, up, layers = charts.ground(surface, [walk, onward])
     x, y = charts.spots(walk, clock.values)
     layers += [
         points(*charts.spots(onward, later), size=20, colour=ORANGE, series=ONWARD),
@@ -82,7 +82,7 @@ def show(stop: Stop) -> None:
             "The run as far as the rule lets it go, and where it would have gone without the rule."
         )
         title = "Click to move the start"
-        charts.draw(title, terrain, across, up, layers, alt=alt, clock=clock, height=MAIN)
+        charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
     with side:
         # Step 0 has no length, so the curves begin at step 1.
         lengths, further = (np.append(np.nan, run.lengths) for run in (walk, onward))

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core import GradientDescent, minimize
+from core import GradientDescent, Surface, minimize
 from core.experiments.descent.steps import Settings, UpsideDown, Walk
-from core.experiments.descent.terrain import Terrain
 from core.experiments.frames import frame_steps
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
 from pages._ui.marks import labels
 from pages._ui.player import Clock, player
-from pages._ui.text import number
+from pages._ui.text import number, place
 from pages._ui.theme import BLUE, GREEN, INK, ORANGE, PINK
 
 from . import ask, charts, words
@@ -25,24 +24,24 @@ ROW = 27
 """The height of a line of the update, in pixels."""
 
 
-def settings(offered: Mapping[str, Terrain], default: str) -> Settings:
-    terrain, rate = ask.terrain(offered, default), ask.rate(0.2)
+def settings(offered: Mapping[str, Surface], default: str) -> Settings:
+    surface, rate = ask.surface(offered, default), ask.rate(0.2)
     direction = controls.choice("Direction", "direction", "Descent", ["Descent", "Ascent"])
     with controls.more():
-        return Settings(terrain, rate, ask.budget(100), direction == "Ascent")
+        return Settings(surface, rate, ask.budget(100), direction == "Ascent")
 
 
 def verdict(walk: Walk) -> str:
     way = "uphill" if walk.settings.ascent else "downhill"
     return (
-        f"From {words.place(walk.terrain.start)}, each step heads {way}, by the rate times the "
+        f"From {place(walk.surface.start)}, each step heads {way}, by the rate times the "
         f"slope. {words.ending(walk)}"
     )
 
 
 def show(walk: Walk, picture: Callable[[Walk, Clock, int], None]) -> None:
-    """`picture` draws the run on its terrain, at the height given."""
-    trace, size = walk.trace, walk.terrain.variables
+    """`picture` draws the run on its surface, at the height given."""
+    trace, size = walk.trace, walk.surface.variables
     clock = player("Step", frame_steps(trace.steps, 80), rest=min(1, trace.steps))
     main, side = st.columns([3, 2])
     with main:
@@ -63,7 +62,7 @@ def _update(walk: Walk, clock: Clock) -> None:
     w, slopes, moves = (
         charts.at(rows, clock.values) for rows in (walk.trace.weights, walk.slopes, walk.moves)
     )
-    size = walk.terrain.variables
+    size = walk.surface.variables
     terms = np.stack(np.broadcast_arrays(w, walk.settings.rate, slopes, w + moves), axis=-1)
     text = np.vectorize(lambda v: "none" if np.isnan(v) else number(v), otypes=[object])(terms)
     text[..., 2] = np.where(slopes < 0, "(" + text[..., 2] + ")", text[..., 2])
@@ -102,14 +101,14 @@ def sources(walk: Walk) -> list[Any]:
 
 def script(walk: Walk) -> str:
     settings = walk.settings
-    imports, f = "", repr(walk.terrain.formula)
+    imports, f = "", repr(walk.surface.formula)
     if settings.ascent:
         imports, f = "from core.experiments.descent.steps import UpsideDown\n", f"UpsideDown({f})"
     return f"""\
 from core import Formula, GradientDescent, minimize
 {imports}
 f = {f}
-trace = minimize(f, {list(walk.terrain.start)}, GradientDescent({settings.rate}), \
+trace = minimize(f, {list(walk.surface.start)}, GradientDescent({settings.rate}), \
 steps={settings.steps}, tol={settings.tol})
 print(trace.status.value, trace.steps, trace.weights[-1])
 """

@@ -1,16 +1,8 @@
 """Phrases that the views of the descent page share."""
 
-from collections.abc import Iterable
-
 from core import Status
 from core.experiments.descent.steps import Walk
-from pages._ui.text import count, number
-
-
-def place(point: Iterable[float]) -> str:
-    """x = 1, or (1, 0). What is left of a coordinate on its way to 0 is not worth printing."""
-    parts = [number(round(float(c), 4), 3 if abs(c) < 10 else 4) for c in point]
-    return f"x\u00a0=\u00a0{parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
+from pages._ui.text import count, number, place
 
 
 def height(value: float) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 from core.experiments.overfitting import degree_map
 from core.experiments.overfitting.degree_map import LAMS, Map, Settings
 from core.experiments.overfitting.samples import DEGREES
-from core.experiments.polynomials import Directions
+from core.solvers.stacks import Directions
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, SMALL, chart

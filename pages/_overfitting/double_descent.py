@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from core import least_squares
 from core.experiments.overfitting import double_descent
 from core.experiments.overfitting.double_descent import LAST_DEGREE, Descents, Settings
-from core.experiments.polynomials import Directions
 from pages._ui import controls, live
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, SMALL, chart
@@ -108,7 +108,7 @@ VIEW = View(
     verdict=verdict,
     show=show,
     explain=explain,
-    sources=lambda _: [double_descent.run, double_descent.features, Directions],
+    sources=lambda _: [double_descent.run, double_descent.features, least_squares],
     presets={
         "Taller peak": {"rows": 25},
         "L2 removes it": {"lam": 0.001},

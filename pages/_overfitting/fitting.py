@@ -5,7 +5,7 @@ import streamlit as st
 from core.experiments.overfitting import fitting
 from core.experiments.overfitting.fitting import Descent, Diagnosis, Fits, Settings
 from core.experiments.overfitting.samples import VALIDATION_ROWS, exact_fit
-from core.experiments.polynomials import Directions
+from core.solvers.stacks import Directions
 from pages._ui import controls
 from pages._ui.marks import note
 from pages._ui.player import player

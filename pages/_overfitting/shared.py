@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from core.checks import Array
 from core.experiments.overfitting.samples import MAX_DEGREE, Samples
-from core.experiments.polynomials import CURVES
+from core.experiments.polynomials import CURVES, POWER_NAMES
 from pages._ui import controls, live
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, SMALL, chart
@@ -18,7 +18,6 @@ from pages._ui.theme import FIT, GREY, TRAINING, TRUTH, VALIDATION
 
 ROWS = (5, 6, 8, 10, 12, 14, 16, 20, 25, 30, 40, 60, 100)
 LAMS = controls.decades(1e-8, 10, marks=(1, 3))
-POWERS = ["x", *(f"x{p}" for p in "²³⁴⁵⁶⁷⁸⁹"), *(f"x¹{p}" for p in "⁰¹²³⁴⁵")]
 DEGREE = Axis("Degree", whole=True)
 
 
@@ -123,7 +122,7 @@ def weight_chart(
     """Magnitudes by power of x. A power above its frame's degree has no bar."""
     powers = np.arange(1, weights.shape[1] + 1)
     present = np.where(powers <= np.reshape(degrees, (-1, 1)), weights, np.nan)
-    live.weight_bars(clock, present, POWERS[: len(powers)], title=title, colour=FIT, log=True)
+    live.weight_bars(clock, present, POWER_NAMES[: len(powers)], title=title, colour=FIT, log=True)
 
 
 def error_text(error: float) -> str:

@@ -10,8 +10,8 @@ from core.datasets import Dataset
 from core.experiments.race.race import Settings
 from core.experiments.race.track import CLASSIC, Entry, Track
 from pages._ui import controls
+from pages._ui.surfaces import YOUR_FORMULA, ask_start, ask_typed, forget_start
 
-YOUR_FORMULA = "Your formula"
 ENTRIES = {
     entry.name: entry
     for entry in (Entry(kind, second=second) for second in (False, True) for kind in OPTIMIZERS)
@@ -47,23 +47,21 @@ def ask(*, tables: bool = False, solo: bool = False, tuned: bool = False) -> Set
     if not tuned:
         boosts = [0.01, 0.03, 0.1, 0.3, 0.5, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 10.0, 30.0, 100.0]
         boost = controls.ladder("Multiply the rates by", "boost", 1.0, boosts)
-    steps = controls.ladder("Budget of steps", "steps", 300, [20, 50, 100, 200, 300, 500, 1000])
+    steps = controls.steps(300, [20, 50, 100, 200, 300, 500, 1000])
     batch = "All"
     if isinstance(ground, Dataset):
-        batch = controls.ladder("Batch size", "batch", "32", ["1", "4", "8", "32", "128", "All"])
+        batch = controls.ladder(
+            "Rows in a batch", "batch", "32", ["1", "4", "8", "32", "128", "All"]
+        )
     with controls.more():
         if isinstance(ground, Surface):
-            ground = _place(ground)
+            ground = ask_start(ground)
         regularizer = controls.penalty("None", 0.1, controls.decades(1e-4, 10))
         schedule = controls.schedule("Constant", steps)
         seed = controls.seed() if tuned or batch != "All" else 0
         entries = tuple(_entry(ENTRIES[name], tuned) for name in dict.fromkeys(names))
     batch_size = None if batch == "All" else int(batch)
     return Settings(Track(ground, regularizer, schedule, steps, batch_size, seed), entries, boost)
-
-
-def set_start(x: float, y: float) -> None:
-    st.session_state.update(x=float(f"{x:.3g}"), y=float(f"{y:.3g}"))
 
 
 def _ground(tables: bool) -> Surface | Dataset:
@@ -73,30 +71,15 @@ def _ground(tables: bool) -> Surface | Dataset:
         names[7:7] = controls.table_names(datasets.REGRESSION + datasets.CLASSIFICATION)
     name = controls.menu("Problem", "problem", "Ravine", names, on_change=_forget_ground)
     if name == YOUR_FORMULA:
-        return Surface(controls.formula("x^2/4 + sin(2x) + (y - x/2)^2").text)
+        return ask_typed()
     return controls.table(name) or SURFACES[name]
 
 
 def _forget_ground() -> None:
-    """A start or a rate that suited the last problem would not suit the next."""
-    stale = [key for key in st.session_state if key in ("x", "y") or str(key).endswith(".lr")]
+    """A rate that suited the last problem would not suit the next either."""
+    forget_start()
+    stale = [key for key in st.session_state if str(key).endswith(".lr")]
     st.session_state.update(dict.fromkeys(stale))
-
-
-def _place(surface: Surface) -> Surface:
-    start = []
-    for column, name, usual in zip(st.columns(2, gap="small"), "xy", surface.start, strict=True):
-        with column:
-            typed = controls.optional_number(
-                f"Start {name}", name, -1e3, 1e3, placeholder=f"{usual:g}"
-            )
-        start.append(usual if typed is None else typed)
-    if not surface.lesson:
-        radius = controls.ladder(
-            "Map radius", "radius", 3.0, [0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0]
-        )
-        surface = replace(surface, radius=radius)
-    return surface.starting_at((start[0], start[1]))
 
 
 def _entry(entry: Entry, tuned: bool) -> Entry:

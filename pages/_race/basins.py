@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from core.experiments.crowd import run_crowd
 from core.experiments.race import basins
 from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins
-from core.experiments.race.crowd import run_crowd
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.live import curves
-from pages._ui.maps import region_image
+from pages._ui.maps import minimum_mark, region_image
 from pages._ui.marks import boxes, labels, picture, points
 from pages._ui.player import player
 from pages._ui.text import count, number
-from pages._ui.theme import BLUE, GREY, INK, PALETTE
+from pages._ui.theme import BLUE, GREY, PALETTE
 from pages._ui.view import View
 
 from . import charts, words
@@ -50,7 +50,7 @@ def show(result: Basins) -> None:
     clock = player("Gradient evaluations", result.costs, rest=0)
 
     x, y, (contours, *_) = charts.ground(result.track)
-    starts = surface.grid(SIDE)
+    starts = surface.grid(SIDE**2)
     image = region_image(result.fates % len(names), colours.tolist())
     minima = np.reshape([w for w, _ in result.minima], (-1, 2)).T
     layers = [
@@ -59,7 +59,7 @@ def show(result: Basins) -> None:
         points(
             *result.paths, size=22, colour=colours[result.path_fates], only=clock.frames[:, None]
         ),
-        points(*minima, shape="cross", size=110, colour=INK),
+        minimum_mark(*minima),
         labels(minima[0], minima[1], names[:found], dx=12, dy=-9, size=15),
     ]
     main, side = st.columns([3, 2])

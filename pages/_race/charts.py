@@ -13,10 +13,10 @@ from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
 from pages._ui.axes import Axis
 from pages._ui.charts import SMALL, chart
-from pages._ui.maps import contour_map, square
+from pages._ui.maps import backdrop, minimum_mark, start_mark
 from pages._ui.marks import Layer, line, points
 from pages._ui.player import Clock, player
-from pages._ui.theme import INK, OPTIMIZER_COLOURS
+from pages._ui.theme import OPTIMIZER_COLOURS
 
 STEP = Axis("Step", limits=(0, None), whole=True)
 
@@ -75,11 +75,16 @@ def ground(track: Track) -> tuple[Axis, Axis, list[Layer]]:
     """The axes and the backdrop of the map: contours, known minima and the start."""
     surface = surface_of(track)
     minima = np.reshape(() if track.regularizer.lam else surface.minima, (-1, 2))
-    return *square(surface.centre, surface.radius), [
-        contour_map(track.objective, surface.centre, surface.radius, track.regularizer),
-        points(*minima.T, shape="cross", size=110, colour=INK, tip="a lowest point"),
-        points(*track.start, hollow=True, size=110, colour=INK, tip="the start"),
-    ]
+    x, y, layers = backdrop(track.objective, surface.centre, surface.radius, track.regularizer)
+    return (
+        x,
+        y,
+        [
+            *layers,
+            minimum_mark(minima[:, 0], minima[:, 1], "a lowest point"),
+            start_mark(*track.start),
+        ],
+    )
 
 
 def loss_chart(

@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from core.datasets import Dataset
+from core.experiments.crowd import run_crowd
 from core.experiments.race import fair
-from core.experiments.race.crowd import run_crowd
 from core.experiments.race.fair import Contest
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart

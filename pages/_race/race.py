@@ -8,15 +8,17 @@ import streamlit as st
 from core import Status, Surface
 from core.experiments.race.race import Race, Racer, run
 from pages._ui.charts import MAIN, chart
+from pages._ui.controls import set_point
 from pages._ui.live import weight_bars
 from pages._ui.player import Clock
 from pages._ui.predictions import Prediction
+from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import number
 from pages._ui.theme import OPTIMIZER_COLOURS
 from pages._ui.view import View
 
 from . import charts, words
-from .ask import YOUR_FORMULA, ask, set_start
+from .ask import ask
 
 
 def show(race: Race) -> None:
@@ -69,7 +71,7 @@ def draw_map(clock: Clock, race: Race, pinned: Race | None = None, clickable: bo
         height=MAIN,
         true_aspect=True,
         table=lambda: charts.traces(race),
-        on_click=set_start if clickable else None,
+        on_click=set_point if clickable else None,
     )
 
 

@@ -49,7 +49,7 @@ def _in_space(layer: Layer, u: Array, v: Array, height: Array, tip: str = "") ->
 
 def show(race: Race) -> None:
     surface = charts.surface_of(race.track)
-    grid = surface.grid(WIRES)
+    grid = surface.grid(WIRES**2)
     losses = race.track.problem(grid).value(grid).reshape(WIRES, WIRES)
     low, middle, high = np.quantile(losses[np.isfinite(losses)], [0, 0.5, 1])
 

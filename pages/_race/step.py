@@ -10,6 +10,7 @@ from core.experiments.frames import frame_steps
 from core.experiments.race.step import Steps, run
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
+from pages._ui.controls import set_point
 from pages._ui.marks import Layer, arrows, labels
 from pages._ui.player import Clock, player
 from pages._ui.text import number
@@ -17,7 +18,7 @@ from pages._ui.theme import GREY, INK, RED
 from pages._ui.view import View
 
 from . import charts, words
-from .ask import ask, set_start
+from .ask import ask
 
 MOMENTUM = "#7b6fd0"
 
@@ -71,7 +72,7 @@ def show(steps: Steps) -> None:
             clock=clock,
             height=MAIN,
             true_aspect=True,
-            on_click=set_start,
+            on_click=set_point,
         )
     with side:
         state = {f"state {name}": rows for name, rows in steps.states.items()}

@@ -9,24 +9,16 @@ from core.experiments.regularization.fence import TURNS, Fence, zoom
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.maps import contour_map, square
+from pages._ui.maps import contour_map, origin_lines, square
 from pages._ui.marks import line, note, points, polygon, rule, segments
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
+from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import number, tex
 from pages._ui.theme import FIT, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
 from pages._ui.view import View
 
-from .shared import (
-    LAMS,
-    SIZES,
-    YOUR_FORMULA,
-    ask_loss,
-    ask_radius,
-    place,
-    weight_axis,
-    weights_note,
-)
+from .shared import LAMS, SIZES, ask_loss, place, weight_axis, weights_note
 
 POWERS = {"L1": 1, "L2": 2}
 SHAPES = {1: "diamond", 2: "circle"}
@@ -36,7 +28,7 @@ BUDGETS = [0.05, 0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 
 
 
 def ask() -> Settings:
-    surface = ask_radius(ask_loss("Tilted bowl"))
+    surface = ask_loss("Tilted bowl")
     power = POWERS[controls.choice("Penalty", "penalty", "L1", list(POWERS))]
     hint = "Set either one, and the other follows."
     by_lam = controls.choice("You set", "set", BY_LAM, [BY_LAM, BY_BUDGET], help=hint) == BY_LAM
@@ -111,8 +103,7 @@ def _map(clock: Clock, sweep: Sweep) -> None:
         *square(surface.centre, surface.radius),
         [
             contour_map(surface.formula, surface.centre, surface.radius),
-            rule(x=0, dashed=False, opacity=0.25),
-            rule(y=0, dashed=False, opacity=0.25),
+            *origin_lines(),
             polygon(*outline, only=frame, colour=COLOURS[power], series="Allowed", opacity=0.3),
             line(
                 *sweep.contours.transpose(2, 0, 1), only=frame, colour=ORANGE, series="Equal loss"

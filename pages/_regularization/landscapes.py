@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from core import Formula, Status
+from core import OPTIMIZERS, Formula, Status
 from core.checks import Array
 from core.experiments.frames import frame_steps
-from core.experiments.race.track import CLASSIC
 from core.experiments.regularization import landscapes
 from core.experiments.regularization.landscapes import LATE, Descent, Settings
 from core.regularizers import Regularizer, soft_threshold
@@ -16,24 +15,16 @@ from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
 from pages._ui.live import curves
-from pages._ui.maps import contour_map, square
+from pages._ui.maps import contour_map, origin_lines, square, start_mark
 from pages._ui.marks import Layer, line, note, points, rule
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
+from pages._ui.surfaces import YOUR_FORMULA, ask_start
 from pages._ui.text import count, listed, number, tex
 from pages._ui.theme import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
 from pages._ui.view import View
 
-from .shared import (
-    LAMS,
-    SIZES,
-    YOUR_FORMULA,
-    ask_loss,
-    ask_radius,
-    place,
-    weight_axis,
-    weights_note,
-)
+from .shared import LAMS, SIZES, ask_loss, place, weight_axis, weights_note
 
 MAP, CURVE = 275, 165
 FLAT = Formula("0")
@@ -42,7 +33,7 @@ FLAT = Formula("0")
 def ask() -> Settings:
     surface = ask_loss("Flat valley")
     regularizer = controls.penalty("L2", 0.1, LAMS)
-    optimizer = controls.menu("Optimizer", "optimizer", CLASSIC[0].kind, [e.kind for e in CLASSIC])
+    optimizer = controls.menu("Optimizer", "optimizer", Settings.optimizer, list(OPTIMIZERS)[:6])
     with controls.more():
         by_sign = controls.switch(
             "Follow the slope of |w|",
@@ -52,20 +43,9 @@ def ask() -> Settings:
             disabled=not regularizer.l1,
         )
         boost = controls.ladder("Multiply the rate by", "boost", 1.0, controls.decades(0.05, 10))
-        steps = controls.ladder("Budget of steps", "steps", 1000, [50, 100, 300, 1000, 3000])
-        start = []
-        for column, name, usual in zip(st.columns(2), "xy", surface.start, strict=True):
-            with column:
-                typed = controls.optional_number(
-                    f"Start {name}", name, -1e3, 1e3, placeholder=f"{usual:g}"
-                )
-            start.append(usual if typed is None else typed)
-        surface = ask_radius(surface).starting_at((start[0], start[1]))
+        steps = controls.steps(1000, [50, 100, 300, 1000, 3000])
+        surface = ask_start(surface)
     return Settings(surface, replace(regularizer, proximal=not by_sign), optimizer, boost, steps)
-
-
-def _set_start(x: float, y: float) -> None:
-    st.session_state.update(x=float(f"{x:.3g}"), y=float(f"{y:.3g}"))
 
 
 def verdict(descent: Descent) -> str:
@@ -78,11 +58,11 @@ def verdict(descent: Descent) -> str:
                 f"the {height} has grown, so the rate η = {number(descent.optimizer.lr)} is too "
                 "large here"
             )
-        return f"Descent **breaks down** after {count(trace.steps, 'step')}, at {end}: {causes}."
+        return f"Descent **diverges** after {count(trace.steps, 'step')}, at {end}: {causes}."
     if trace.status is Status.STALLED:
         opening = f"Descent **stalls** at {end}, with no proof that this is a minimum."
     elif trace.status is Status.CONVERGED:
-        opening = f"Descent settles at **{end}**{_zeros(descent)}."
+        opening = f"Descent converges to **{end}**{_zeros(descent)}."
     elif regularizer.l1 and not regularizer.proximal and max(descent.crossings) > 3:
         return (
             f"Descent **never rests**: {'xy'[np.argmax(descent.crossings)]} changes its sign "
@@ -92,7 +72,7 @@ def verdict(descent: Descent) -> str:
     else:
         opening = (
             f"After {count(trace.steps, 'step')} descent is at {end}{_zeros(descent)}, and **has "
-            "not settled**."
+            "not converged**."
         )
     if descent.lower is not None:
         return f"{opening} The {height} is lower near {place(descent.lower.round(2))}."
@@ -100,9 +80,9 @@ def verdict(descent: Descent) -> str:
         return f"{opening} There is no penalty, so only the loss and the start decide."
     alone = descent.unpenalised
     if alone.status is Status.CONVERGED:
-        return f"{opening} Without the penalty it settles at {place(alone.weights[-1])}."
+        return f"{opening} Without the penalty it converges to {place(alone.weights[-1])}."
     return (
-        f"{opening} Without the penalty it does not settle in "
+        f"{opening} Without the penalty it does not converge in "
         f"{count(descent.settings.steps, 'step')}."
     )
 
@@ -162,7 +142,6 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
     surface, regularizer = descent.settings.surface, descent.settings.regularizer
     window = surface.centre, surface.radius
     alone = descent.unpenalised.weights[frame_steps(descent.unpenalised.steps, 100)]
-    start = points(*surface.start, hollow=True, size=90, colour=INK, tip="the start")
     maps: dict[str, list[Layer]] = {
         "Loss": [
             contour_map(surface.formula, *window),
@@ -173,7 +152,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
         "= Sum (click to move the start)": [
             contour_map(surface.formula, *window, regularizer),
             line(*path.T, since=clock.frames, colour=FIT, width=2.5),
-            start,
+            start_mark(*surface.start),
         ],
     }
     for column, (title, layers), (name, values) in zip(
@@ -185,8 +164,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
                 *square(*window),
                 [
                     *layers,
-                    rule(x=0, dashed=False, opacity=0.25),
-                    rule(y=0, dashed=False, opacity=0.25),
+                    *origin_lines(),
                     points(*path.T, only=clock.frames, size=90, colour=FIT),
                     note([f"{name} {number(value)}" for value in values], only=clock.frames),
                 ],
@@ -194,7 +172,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
                 clock=clock,
                 height=MAP,
                 true_aspect=True,
-                on_click=_set_start if name == "Sum" else None,
+                on_click=controls.set_point if name == "Sum" else None,
             )
 
 

@@ -9,27 +9,19 @@ from core.checks import Array
 from core.experiments.regularization.surfaces import LOSSES
 from pages._ui import controls
 from pages._ui.axes import Axis
+from pages._ui.surfaces import YOUR_FORMULA, ask_typed
 from pages._ui.text import number
 
-YOUR_FORMULA = "Your formula"
 LAMS = controls.decades(0.01, 20)
 SIZES = {1: r"|x| + |y|", 2: r"x^2 + y^2"}
 """R(w) in LaTeX, by its power."""
 
 
 def ask_loss(default: str) -> Surface:
-    name = controls.menu("Loss", "problem", default, [*LOSSES, YOUR_FORMULA])
+    name = controls.menu("Function", "problem", default, [*LOSSES, YOUR_FORMULA])
     if name == YOUR_FORMULA:
-        return Surface(controls.formula("(x-2)^2 + 2(y - sin(x))^2").text, pace=0.46)
+        return replace(ask_typed("(x-2)^2 + 2(y - sin(x))^2"), pace=0.46)
     return LOSSES[name]
-
-
-def ask_radius(surface: Surface) -> Surface:
-    """A typed formula may need a larger or a smaller map."""
-    if surface.lesson:
-        return surface
-    radii = [0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0]
-    return replace(surface, radius=controls.ladder("Map radius", "radius", 3.0, radii))
 
 
 def place(w: Array) -> str:

@@ -17,8 +17,7 @@ PRESETS: dict[str, controls.Preset] = {
 
 
 def table() -> Dataset | None:
-    names = controls.table_names([controls.GENERATED, "Diabetes", "Breast cancer"])
-    return controls.table(controls.menu("Data", "data", controls.GENERATED, names))
+    return controls.data(["Diabetes", "Breast cancer"])
 
 
 def recipe(fold: DeltaGenerator) -> Recipe:

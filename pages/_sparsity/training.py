@@ -37,7 +37,7 @@ def ask() -> Settings:
     pace = controls.ladder(
         "Rate η, as a share of its limit", "pace", usual.pace, [0.03, 0.1, 0.3, 0.6, 0.9]
     )
-    steps = controls.ladder("Steps", "steps", usual.steps, [50, 100, 200, 500])
+    steps = controls.steps(usual.steps, [50, 100, 200, 500])
     with (fold := controls.more()):
         data = real or recipe(fold)
         return Settings(data, lam, step == PROXIMAL, pace, steps, controls.seed())

@@ -11,11 +11,12 @@ from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.live import curves
+from pages._ui.maps import start_mark
 from pages._ui.marks import line, note, points
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.text import count, number, table
-from pages._ui.theme import BLUE, GREEN, GREY, INK, ORANGE
+from pages._ui.theme import BLUE, GREEN, GREY, ORANGE
 from pages._ui.view import View
 
 from . import shared
@@ -108,7 +109,7 @@ def _map(result: Comparison, clock: Clock) -> None:
         ]
     layers += [
         points(*result.runs[0].weights.T, size=30, colour=COLOURS[0], since=now),
-        points(*START, hollow=True, size=110, colour=INK, tip="the start"),
+        start_mark(*START),
         shared.best_fit(fit),
     ]
     chart(

@@ -26,7 +26,7 @@ STEP = Axis("Step", limits=(0, None))
 def settings() -> Settings:
     rate = controls.ladder("Rate η", "rate", Settings.rate, shared.RATES)
     size = controls.ladder("Rows in a batch", "batch", Settings.batch_size, [1, 2, 5, 10, 25, 50])
-    steps = controls.ladder("Steps", "steps", Settings.steps, [200, 500, 1000, 2000, 5000])
+    steps = controls.steps(Settings.steps, [200, 500, 1000, 2000, 5000])
     schedule, noise = controls.schedule("1/t", steps), shared.noise()
     with controls.more():
         return Settings(Line(shared.rows(), noise, controls.seed()), rate, size, steps, schedule)

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from core.checks import Array
 from core.experiments.stochastic.line import Line
 from pages._ui import controls
 from pages._ui.axes import Axis
-from pages._ui.maps import contour_map, square
-from pages._ui.marks import Layer, points, segments
+from pages._ui.maps import backdrop, minimum_mark
+from pages._ui.marks import Layer, segments
 from pages._ui.player import Clock
-from pages._ui.theme import INK
 
 RATES = [0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5]
 
@@ -26,16 +24,13 @@ def rows() -> int:
     return controls.ladder("Rows", "rows", Line.rows, [50, 100, 200, 500, 1000])
 
 
-def bowl(line: Line, centre: ArrayLike, radius: float) -> tuple[Axis, Axis, list[Layer]]:
+def bowl(line: Line, centre: Array, radius: float) -> tuple[Axis, Axis, list[Layer]]:
     """The axes and the contours of the training error over w and b."""
-    w, b = np.asarray(centre).tolist()
-    return *square((w, b), radius, ("Slope w", "Intercept b")), [
-        contour_map(line.excess, (w, b), radius)
-    ]
+    return backdrop(line.excess, tuple(centre.tolist()), radius, titles=("Slope w", "Intercept b"))
 
 
 def best_fit(line: Line) -> Layer:
-    return points(*line.best, shape="cross", size=110, colour=INK, tip="the best fit")
+    return minimum_mark(line.best[0], line.best[1], "the best fit")
 
 
 def gap_axis(gaps: Array) -> Axis:

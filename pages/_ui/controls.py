@@ -16,7 +16,6 @@ from core import (
     Constant,
     Cosine,
     ElasticNet,
-    Formula,
     InverseTime,
     Regularizer,
     Schedule,
@@ -24,10 +23,7 @@ from core import (
     datasets,
 )
 from core.datasets import Dataset
-from core.objectives.expression import FUNCTIONS, VARIABLES
-from core.objectives.parsing import MAX_LENGTH, FormulaError
 
-from .text import plain
 from .uploads import uploaded
 
 T = TypeVar("T")
@@ -127,6 +123,11 @@ def table(name: str) -> Dataset | None:
     return datasets.load(name) if name in datasets.REGRESSION + datasets.CLASSIFICATION else None
 
 
+def data(names: Sequence[str], suits: Callable[[Dataset], bool] = bool) -> Dataset | None:
+    """The menu of tables. None stands for generated rows, which are the default."""
+    return table(menu("Data", "data", GENERATED, table_names([GENERATED, *names], suits)))
+
+
 def penalty(default: str, lam: float, lams: Sequence[float]) -> Regularizer:
     """None, L2, L1 or Elastic (half of each), and its λ."""
     kinds: dict[str, type[Regularizer]] = {
@@ -151,30 +152,13 @@ def schedule(default: str, steps: int) -> Schedule:
     return schedules[menu("Rate schedule", "schedule", default, list(schedules))]
 
 
-def formula(default: str, variables: int = 2) -> Formula:
-    """The visitor's own function. While it has a fault, that is shown and `default` stands in."""
-    names = ", ".join(VARIABLES[:variables])
-    hint = f"Use {names}, pi, e, + - * / ^, |x| and {', '.join(FUNCTIONS)}."
-    try:
-        typed = Formula(text(f"f({names})", "formula", default, MAX_LENGTH, help=hint))
-        if typed.variables <= variables:
-            slopes = r" \\ ".join(typed.latex(by) for by in VARIABLES[:variables])
-            gradient = (
-                rf"\nabla f &= \begin{{pmatrix}} {slopes} \end{{pmatrix}}"
-                if variables > 1
-                else f"f' &= {slopes}"
-            )
-            if len(gradient) > 3000:  # Too long to read, and slow to set.
-                gradient = ""
-            st.latex(
-                rf"\small \begin{{aligned}} f &= {typed.latex()} \\ {gradient} \end{{aligned}}"
-            )
-            return typed
-        st.error(f"Use only {names} here. Until then this shows `{default}`.")
-    except FormulaError as error:
-        st.error(f"{plain(error.reason)} Until then this shows `{default}`.")
-        st.code(error.pointer, language=None)
-    return Formula(default)
+def steps(default: int, rungs: Sequence[int]) -> int:
+    return ladder("Budget of steps", "steps", default, rungs)
+
+
+def set_point(*point: float) -> None:
+    """From a click on a chart: fill the boxes keyed x and y."""
+    st.session_state.update(zip("xy", (float(f"{c:.3g}") for c in point), strict=False))
 
 
 def more() -> DeltaGenerator:

@@ -10,14 +10,16 @@ from urllib.parse import quote
 
 import numpy as np
 from contourpy import contour_generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from core import Regularizer
 from core.objectives.base import NO_PENALTY, Objective, Penalised
+from core.objectives.surfaces import Point
 
 from .axes import Axis
-from .marks import Layer, picture
+from .marks import Layer, picture, points, rule
+from .theme import INK
 
 LEVELS = 14
 POINTS = 120
@@ -25,9 +27,7 @@ WIDER = 2.0
 """The map reaches this far beyond the square in view, since a chart is seldom square."""
 
 
-def square(
-    centre: tuple[float, float], radius: float, titles: tuple[str, str] = ("x", "y")
-) -> tuple[Axis, Axis]:
+def square(centre: Point, radius: float, titles: tuple[str, str] = ("x", "y")) -> tuple[Axis, Axis]:
     """The axes for a map. Draw it with `true_aspect`, so gradients cross contours squarely."""
     x, y = (
         Axis(title, limits=(c - radius, c + radius))
@@ -39,7 +39,7 @@ def square(
 @lru_cache(maxsize=32)
 def contour_map(
     objective: Objective,
-    centre: tuple[float, float],
+    centre: Point,
     radius: float,
     regularizer: Regularizer = NO_PENALTY,
 ) -> Layer:
@@ -61,9 +61,9 @@ def contour_map(
         levels = np.unique([heights.min() - 1, *np.quantile(in_view, shares)])
         for i, (low, high) in enumerate(pairwise(levels)):
             filled: Any = contours.filled(low, high)
-            (points,), (offsets,) = filled
-            if points is not None:
-                rings = np.split(np.rint(points).astype(int), offsets[1:-1])
+            (corners,), (offsets,) = filled
+            if corners is not None:
+                rings = np.split(np.rint(corners).astype(int), offsets[1:-1])
                 outline = "".join(
                     f"M{' '.join(map(str, ring.ravel().tolist()))}Z" for ring in rings
                 )
@@ -81,6 +81,29 @@ def contour_map(
     return picture(
         "data:image/svg+xml," + quote(svg, safe=" '=/:"), x - half, y - half, x + half, y + half
     )
+
+
+def backdrop(
+    objective: Objective,
+    centre: Point,
+    radius: float,
+    regularizer: Regularizer = NO_PENALTY,
+    titles: tuple[str, str] = ("x", "y"),
+) -> tuple[Axis, Axis, list[Layer]]:
+    """A map's axes, and its contours as the first of its layers."""
+    return *square(centre, radius, titles), [contour_map(objective, centre, radius, regularizer)]
+
+
+def start_mark(x: float, y: float) -> Layer:
+    return points(x, y, hollow=True, size=110, colour=INK, tip="the start")
+
+
+def minimum_mark(x: ArrayLike, y: ArrayLike, tip: str = "a minimum") -> Layer:
+    return points(x, y, shape="cross", size=110, colour=INK, tip=tip)
+
+
+def origin_lines() -> list[Layer]:
+    return [rule(x=0, dashed=False, opacity=0.25), rule(y=0, dashed=False, opacity=0.25)]
 
 
 def region_image(codes: NDArray[np.integer], colours: Sequence[str]) -> str:

@@ -1,7 +1,9 @@
 """Numbers and names, written the same way on every page."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+from core import Regularizer
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -29,6 +31,28 @@ def tex(value: float, digits: int = 3) -> str:
     mantissa, exponent = _parts(value, digits)
     mantissa = mantissa.replace(",", "{,}").replace("inf", r"\infty")
     return mantissa if exponent is None else rf"{mantissa} \cdot 10^{{{exponent}}}"
+
+
+def place(point: Iterable[float]) -> str:
+    """x = 1, or (1, 0). What is left of a coordinate on its way to 0 is not worth printing."""
+    parts = [number(round(float(c), 4), 3 if abs(c) < 10 else 4) for c in point]
+    return f"x\u00a0=\u00a0{parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
+
+
+def setting(name: str, value: float) -> str:
+    """λ = 0.1, or Step 3."""
+    return f"{name} = {number(value)}" if len(name) == 1 else f"{name} {number(value)}"
+
+
+def penalty_tex(regularizer: Regularizer, l1: str = r"\sum |w|", l2: str = r"\sum w^2") -> str:
+    """What the regularizer adds to a loss, in LaTeX, each part behind its plus sign."""
+    parts = (regularizer.l1, l1), (regularizer.l2, l2)
+    return "".join(rf" + {tex(strength)}\, {size}" for strength, size in parts if strength)
+
+
+def error_name(classes: Sequence[str]) -> str:
+    """What a table's usual loss is called on an axis."""
+    return "Log loss" if classes else "Squared error"
 
 
 def count(n: int, noun: str) -> str:

@@ -26,8 +26,7 @@ MOST_POINTS = 100
 
 
 def settings() -> Settings:
-    names = controls.table_names([controls.GENERATED, "Diabetes", "Wine"])
-    real = controls.table(controls.menu("Data", "data", controls.GENERATED, names))
+    real = controls.data(["Diabetes", "Wine"])
     folds, share = ask.folds(), ask.share()
     if real:
         return Settings(real, folds=folds, share=share, seed=controls.seed(Settings.seed))

@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.experiments.validation import nested as experiment
 from core.experiments.validation.nested import FOLDS, SETS, Nested, Settings
+from core.solvers.stacks import fit_line
 from pages._ui import controls, live
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
@@ -139,7 +140,7 @@ VIEW = View(
         experiment.run,
         experiment.cross_validate,
         experiment.winners,
-        experiment.fit_line,
+        fit_line,
     ],
     presets={
         "Pure noise": {"signal": 0.0, "tried": 100},

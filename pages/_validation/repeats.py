@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from core.checks import Array
 from core.experiments.frames import frame_steps
-from core.experiments.validation import growing
 from core.experiments.validation import repeats as experiment
 from core.experiments.validation.repeats import Repeats, Settings
+from core.solvers import stacks
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
@@ -26,8 +26,7 @@ FRESH, RESHUFFLED = "Fresh rows", "A reshuffle"
 
 
 def settings() -> Settings:
-    names = [controls.GENERATED, "Diabetes"]
-    real = controls.table(controls.menu("Data", "data", controls.GENERATED, names))
+    real = controls.data(["Diabetes"], suits=lambda _: False)
     each = None if real else controls.choice("Each repeat gets", "each", FRESH, [FRESH, RESHUFFLED])
     folds, share = ask.folds(), ask.share()
     rows = len(real.y) if real else ask.rows()
@@ -212,9 +211,9 @@ VIEW = View(
     sources=lambda _: [
         experiment.run,
         experiment.data_sets,
-        growing.validation_errors,
-        growing.leave_one_out_errors,
-        growing.growing_fits,
+        experiment.validation_errors,
+        stacks.leave_one_out_errors,
+        stacks.growing_fits,
     ],
     presets={
         "Tiny holdout": {"share": 10},

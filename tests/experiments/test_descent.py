@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from core import Formula, InputError, Status
 from core.experiments.descent import exact, rates, secant, starts, stationary, steps, stopping
 from core.experiments.descent.stationary import Kind
-from core.experiments.descent.terrain import CURVES, MAPS, typed
+from core.experiments.descent.surfaces import CURVES, MAPS, typed
 from pages._descent import stopping as stopping_view
 from pages._descent import words
 
@@ -18,12 +18,12 @@ quick = settings(max_examples=30, deadline=None, derandomize=True)
 
 def own(text, start=None, radius=3.0):
     formula = Formula(text)
-    terrain = typed(formula, max(formula.variables, 1), radius)
-    return terrain.starting_at(start or terrain.start)
+    surface = typed(text, max(formula.variables, 1), radius)
+    return surface.starting_at(start or surface.start)
 
 
-def survey(terrain):
-    return stationary.run(stationary.Settings(terrain))
+def survey(surface):
+    return stationary.run(stationary.Settings(surface))
 
 
 def test_the_worked_example_has_its_minimum_of_1_at_1_0():
@@ -66,9 +66,9 @@ def test_ascent_is_descent_on_the_negative():
     ],
 )
 def test_a_start_outside_the_domain_moves_to_where_there_is_a_slope(text):
-    terrain = own(text)
-    assert np.isfinite(terrain.slopes(np.array(terrain.start)[:, None])).all()
-    assert np.abs(np.subtract(terrain.start, terrain.centre)).max() <= terrain.radius
+    surface = own(text)
+    assert np.isfinite(surface.slopes(np.array(surface.start)[:, None])).all()
+    assert np.abs(np.subtract(surface.start, surface.centre)).max() <= surface.radius
 
 
 def test_a_function_with_no_domain_is_refused():
@@ -77,9 +77,9 @@ def test_a_function_with_no_domain_is_refused():
 
 
 def test_the_view_follows_a_run_but_not_an_explosion():
-    far = steps.run(steps.Settings(own("(x - 40)^2"))).terrain
+    far = steps.run(steps.Settings(own("(x - 40)^2"))).surface
     assert abs(40 - far.centre[0]) < far.radius
-    assert steps.run(steps.Settings(rate=1.5)).terrain == CURVES["Parabola"]
+    assert steps.run(steps.Settings(rate=1.5)).surface == CURVES["Parabola"]
 
 
 @pytest.mark.parametrize(
@@ -187,8 +187,8 @@ def test_the_sweep_breaks_down_at_the_stated_limit(text, limit):
 def test_the_limit_belongs_to_the_minimum_that_is_reached():
     well = np.sort(np.roots([1, 0, -2, 0.5]))[0]
     limit = 2 / (3 * well**2 - 2)
-    terrain = CURVES["Two valleys"].starting_at((-1.4,))
-    result = rates.run(rates.Settings(terrain, (0.1, 0.97 * limit, 1.03 * limit), 500))
+    surface = CURVES["Two valleys"].starting_at((-1.4,))
+    result = rates.run(rates.Settings(surface, (0.1, 0.97 * limit, 1.03 * limit), 500))
     assert result.limit == pytest.approx(limit)
     statuses = [walk.trace.status for walk in result.walks]
     assert statuses == [Status.CONVERGED, Status.CONVERGED, Status.MAX_STEPS]

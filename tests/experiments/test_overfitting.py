@@ -31,13 +31,14 @@ from core.experiments.overfitting.fitting import Diagnosis
 from core.experiments.overfitting.samples import Samples, exact_fit
 from core.experiments.polynomials import (
     CURVES,
-    Directions,
     fit,
+    fit_stack,
     mean_squared_error,
     powers,
     predict,
 )
 from core.objectives.linear import LinearModel
+from core.solvers.stacks import Directions
 from core.validation import cross_validate_path
 from pages._overfitting.double_descent import VIEW as DOUBLE_DESCENT_VIEW
 from pages._overfitting.fitting import VIEW
@@ -72,7 +73,7 @@ class TestPolynomials:
     def test_a_batch_of_data_sets_and_lams_is_scikit_learns_ridge_on_each(self):
         x, y = CURVES["Hill"].sample((3, 12), 0.2, 0)
         lams = np.array([1e-5, 0.1])
-        for lam, fits in zip(lams, fit(x, y, 6, lams[:, None]), strict=True):
+        for lam, fits in zip(lams, fit_stack(x, y, 6, lams[:, None]), strict=True):
             for own, one_x, one_y in zip(fits, x, y, strict=True):
                 peer = Ridge(12 * lam).fit(np.vander(one_x, 7, increasing=True)[:, 1:], one_y)
                 assert_allclose(own, [peer.intercept_, *peer.coef_], atol=1e-8)
@@ -85,7 +86,8 @@ class TestPolynomials:
         exact = Legendre.fit(x, y, 15)(grid)
         cut_off = np.linalg.lstsq(np.vander(x, 16, increasing=True), y, rcond=1e-12)[0]
         assert np.abs(Polynomial(cut_off)(grid) - exact).max() > 0.005
-        assert_allclose(predict(fit(x, y, 15), grid), exact, rtol=1e-3, atol=1e-3)
+        for solver in fit, fit_stack:
+            assert_allclose(predict(solver(x, y, 15), grid), exact, rtol=1e-3, atol=1e-3)
 
     @pytest.mark.parametrize("lam", [0.0, 0.01])
     def test_the_closed_form_of_descent_is_the_loop(self, lam):
@@ -112,7 +114,7 @@ class TestFitting:
 
     def test_the_examples_seed_is_typical(self):
         x, y = CURVES["sin x"].sample((4000, 8), 0.1, 0, even=True)
-        largest = np.abs(fit(x, y, 8)[:, 1:]).max(axis=1)
+        largest = np.abs(fit_stack(x, y, 8)[:, 1:]).max(axis=1)
         assert np.median(largest) == pytest.approx(340, rel=0.05)
         shown = preset("Degree 8, 8 rows").by_degree.largest_weights[7]
         assert 0.4 < np.mean(largest < shown) < 0.6

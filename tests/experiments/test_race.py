@@ -9,7 +9,6 @@ import core
 from core import OPTIMIZERS, SURFACES, InputError, Status, Surface, minimize
 from core.datasets import load
 from core.experiments.race import basins, fair, race, step
-from core.experiments.race.crowd import run_crowd
 from core.experiments.race.race import Settings
 from core.experiments.race.track import Entry, Track
 from pages._race.words import script, verdict
@@ -99,7 +98,7 @@ def test_plain_descent_never_turns_from_downhill():
 )
 def test_a_crowd_pays_for_every_gradient(optimizer, cost):
     track, costs = Track(SURFACES["Bowl"], steps=30), np.array([0, 1, 2, 7, 15, 30])
-    crowd = run_crowd(track, optimizer, track.start[:, None], optimizer.lr, costs)
+    crowd = track.crowd(optimizer, track.start[:, None], optimizer.lr, costs)
     alone = minimize(track.objective, track.start, optimizer, steps=30, tol=0).weights
     assert_allclose(crowd[..., 0].T, alone[costs // cost])
 
@@ -134,7 +133,9 @@ def test_the_ridge_of_a_double_well_divides_its_basins():
     assert (result.fates[:, middle + 1 :] == 1).all()
 
 
-def test_a_start_outside_the_domain_moves_to_the_nearest_inside():
+def test_a_start_outside_the_domain_moves_well_inside_the_nearest_part():
     surface = Surface("log(x) + y^2")
     assert surface.starting_at((1.0, 2.0)) == replace(surface, start=(1.0, 2.0))
-    assert surface.starting_at((-2.0, 1.5)).start == (0.3, 1.5)
+    assert_allclose(
+        surface.starting_at((-2.0, 1.5)).start, (2 / np.pi, 1.5), atol=0.05
+    )  # The middle of a half disc.

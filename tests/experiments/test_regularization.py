@@ -79,7 +79,7 @@ def test_a_local_minimum_is_not_passed_off_as_the_lowest():
     "text", ["x", "-x^4", "-exp(x^2)", "log(x)", "1/x", "x^2 - y^2", "log(x^2 + y^2)"]
 )
 def test_a_sum_with_no_minimum_is_never_said_to_have_one(text):
-    assert "Descent settles" not in landscapes_view.verdict(descend(L1(0.1), text))
+    assert "Descent converges" not in landscapes_view.verdict(descend(L1(0.1), text))
     sweep = fence(text, 1, lam=0.1)
     assert sweep.outcome in (Outcome.ENDLESS, Outcome.PLUNGES)
     assert "same point" not in constraint_view.verdict(sweep)
@@ -152,7 +152,7 @@ def test_descent_with_the_lambda_of_a_budget_ends_on_its_fence(a, b, tilt, power
 @pytest.mark.parametrize("power", [1, 2])
 def test_no_point_inside_a_fence_beats_its_best(loss, power):
     sweep = fence(loss, power, budget=2.0)
-    grid = Surface("0", radius=4).grid(201)
+    grid = Surface("0", radius=4).grid(201**2)
     heights, sizes = sweep.surface.formula.value(grid), np.sum(np.abs(grid) ** power, axis=0)
     assert (np.sum(np.abs(sweep.weights) ** power, axis=1) <= sweep.budgets + 1e-9).all()
     for budget, lowest, lam in zip(sweep.budgets, sweep.losses, sweep.lams, strict=True):

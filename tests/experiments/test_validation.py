@@ -11,9 +11,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
 from core.datasets import Dataset, load
-from core.experiments.validation import folds, growing, leakage, nested, repeats, splitting
+from core.experiments.validation import folds, leakage, nested, repeats, splitting
 from core.experiments.validation.plan import Recipe, holdout, k_fold
 from core.experiments.validation.scenarios import ROWS, Groups, RareClass, Time
+from core.solvers.stacks import growing_fits
 
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 
@@ -90,7 +91,7 @@ def test_a_long_table_gets_fewer_folds_and_says_so():
 @given(st.integers(0, 99))
 def test_growing_fits_keep_their_digits_at_degree_8_on_ten_rows(seed):
     x, y = Recipe(rows=10).draw(2, seed)
-    weights = growing.growing_fits(x[..., None] ** np.arange(9), y)
+    weights = growing_fits(x[..., None] ** np.arange(9), y)
     for degree in range(9):
         exact = np.polynomial.Polynomial.fit(x[1], y[1], degree).convert().coef
         assert weights[1, :, degree] == pytest.approx(np.pad(exact, (0, 8 - degree)), rel=1e-5)

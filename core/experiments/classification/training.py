@@ -5,17 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks import Array
-from ...descent import walk
-from ...losses import CrossEntropy, Logistic, Loss
-from ...objectives.base import NO_PENALTY, Penalised
+from ...losses import CrossEntropy, Loss
+from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent, Nesterov
 from ...regularizers import Regularizer
 from ...stepping import Optimizer
+from ..crowd import run_crowd
+from ..curvature import curvature_bound, rounded
 from .samples import Codes, Sample
-
-CURVATURES = {Logistic(): 0.25, CrossEntropy(): 0.5}
-"""The most that a loss bends. The squared losses reach 2, which also suits the hinge's corner."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +55,9 @@ def train(
     """Descend on the training rows, at a rate that cannot diverge, and keep each of `steps`."""
     X, y = sample.training
     model = LinearModel(X, y if isinstance(loss, CrossEntropy) else 2 * y - 1, loss)
-    stretch = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
-    curvature = CURVATURES.get(loss, 2) * stretch + 2 * regularizer.l2
-    rate = float(f"{1 / curvature:.2g}")
+    rate = rounded(1 / curvature_bound(model, regularizer))
     optimizer = Nesterov(rate / 2) if momentum else GradientDescent(rate)
-    w, wanted = start.ravel(), set(steps.tolist())
-    path = walk(Penalised(model, regularizer, w.shape), w, optimizer, int(steps[-1]))
-    kept = np.array([w, *(w for step, (w, _) in enumerate(path, start=1) if step in wanted)])
+    kept = run_crowd(model, start.reshape(-1, 1), optimizer, steps, regularizer)[..., 0].T
     return Fit(loss, optimizer, kept.reshape(-1, *model.shape), model.value(kept.T))
 
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from ...checks import Array
 from ...descent import Status
+from ...objectives.surfaces import Surface
 from . import stationary, steps
-from .crowd import descend_all
-from .terrain import CURVES, Terrain
+from .surfaces import CURVES
 
 SWEEP = np.geomspace(1e-3, 5, 240)
 
 
 @dataclass(frozen=True)
 class Settings:
-    terrain: Terrain = replace(CURVES["Parabola"], start=(-0.8,))
+    surface: Surface = replace(CURVES["Parabola"], start=(-0.8,))
     rates: tuple[float, ...] = (0.01, 0.3, 1.1)
     steps: int = 50
 
@@ -23,7 +23,7 @@ class Settings:
 @dataclass(frozen=True, eq=False)
 class Comparison:
     settings: Settings
-    terrain: Terrain
+    surface: Surface
     walks: list[steps.Walk]
     minimum: stationary.Point | None
     """The minimum with some curvature that is nearest to where the best run ended."""
@@ -37,12 +37,12 @@ class Comparison:
 
 
 def run(settings: Settings) -> Comparison:
-    walks = [steps.run(steps.Settings(settings.terrain, r, settings.steps)) for r in settings.rates]
+    walks = [steps.run(steps.Settings(settings.surface, r, settings.steps)) for r in settings.rates]
     best = max(walks, key=lambda walk: (walk.trace.status is not Status.DIVERGED, walk.gain))
-    terrain = best.terrain
-    minima = [p for p in stationary.run(stationary.Settings(terrain)).minima if p.curvatures[-1]]
-    end = terrain.start if best.trace.status is Status.DIVERGED else best.trace.weights[-1]
+    surface = best.surface
+    minima = [p for p in stationary.run(stationary.Settings(surface)).minima if p.curvatures[-1]]
+    end = surface.start if best.trace.status is Status.DIVERGED else best.trace.weights[-1]
     minimum = min(minima, key=lambda point: np.abs(point.place - end).max(), default=None)
-    starts = np.tile(np.array(terrain.start)[:, None], len(SWEEP))
-    _, values = descend_all(terrain, starts, SWEEP, settings.steps)
-    return Comparison(settings, terrain, walks, minimum, values[-1].copy())
+    starts = np.tile(np.array(surface.start)[:, None], len(SWEEP))
+    _, values = steps.descend_all(surface, starts, SWEEP, settings.steps)
+    return Comparison(settings, surface, walks, minimum, values[-1].copy())

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks import Array
-from .terrain import CURVES, Terrain
+from ...objectives.surfaces import Surface
+from .surfaces import CURVES
 
 GAPS = np.array(
     [
@@ -19,7 +20,7 @@ GAPS = np.array(
 
 @dataclass(frozen=True)
 class Settings:
-    terrain: Terrain = CURVES["Parabola"]
+    surface: Surface = CURVES["Parabola"]
     """The slope is taken at its start."""
     centred: bool = False
     """Draw the secant from x − h, not from x."""
@@ -48,16 +49,16 @@ class Secants:
 
 
 def run(settings: Settings) -> Secants:
-    terrain = settings.terrain
-    (x,) = terrain.start
+    surface = settings.surface
+    (x,) = surface.start
     back = GAPS * settings.centred
     ends = np.array([x - back, x + GAPS])
-    heights = terrain.formula.value(ends[None])
+    heights = surface.formula.value(ends[None])
     heights[~np.isfinite(heights)] = np.nan
     slopes = (heights[1] - heights[0]) / (GAPS + back)
 
     # A smooth slope changes less across a narrower gap. At a corner the jump stays.
-    near = terrain.slopes(x + np.array([[0, -1e-9, 1e-9, -1e-7, 1e-7]]))[0]
+    near = surface.slopes(x + np.array([[0, -1e-9, 1e-9, -1e-7, 1e-7]]))[0]
     narrow, wide = abs(near[2] - near[1]), abs(near[4] - near[3])
     corner = not np.isfinite(narrow) or narrow > max(0.9 * wide, 1e-9 * abs(near[0]))
     return Secants(settings, ends, heights, slopes, float(near[0]), bool(corner))

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
+from ...objectives.surfaces import Surface
 from ..frames import frame_steps
 from . import stationary, steps
-from .crowd import descend_all
-from .terrain import CURVES, Terrain
+from .surfaces import CURVES
 
 STARTS = 300
 NEAR = 0.02
@@ -19,17 +19,17 @@ NOWHERE = -1
 
 @dataclass(frozen=True)
 class Settings:
-    terrain: Terrain = CURVES["Waves"]
+    surface: Surface = CURVES["Waves"]
     rate: float = 0.05
     steps: int = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Crowd:
-    """Run 0 is from the terrain's own start. The others are spread over the view."""
+    """Run 0 is from the surface's own start. The others are spread over the view."""
 
     settings: Settings
-    terrain: Terrain
+    surface: Surface
     minima: list[stationary.Point]
     """Those found in view, lowest first."""
     steps: NDArray[np.int64]
@@ -51,14 +51,14 @@ class Crowd:
 
 
 def run(settings: Settings) -> Crowd:
-    terrain = steps.run(steps.Settings(settings.terrain, settings.rate, settings.steps)).terrain
-    minima = sorted(stationary.run(stationary.Settings(terrain)).minima, key=lambda p: p.value)
-    starts = np.column_stack([terrain.start, terrain.grid(STARTS)])
-    starts = starts[:, np.isfinite(terrain.formula.value(starts))]
-    (places,), values = descend_all(terrain, starts, settings.rate, settings.steps)
+    surface = steps.run(steps.Settings(settings.surface, settings.rate, settings.steps)).surface
+    minima = sorted(stationary.run(stationary.Settings(surface)).minima, key=lambda p: p.value)
+    starts = np.column_stack([surface.start, surface.grid(STARTS)])
+    starts = starts[:, np.isfinite(surface.formula.value(starts))]
+    (places,), values = steps.descend_all(surface, starts, settings.rate, settings.steps)
     fates = np.full(starts.shape[1], NOWHERE)
     if minima:
         away = np.array([np.abs(places[-2:] - point.place).max(axis=0) for point in minima])
-        fates = np.where(away.min(axis=0) < NEAR * terrain.radius, away.argmin(axis=0), NOWHERE)
+        fates = np.where(away.min(axis=0) < NEAR * surface.radius, away.argmin(axis=0), NOWHERE)
     shown = frame_steps(settings.steps, 45)
-    return Crowd(settings, terrain, minima, shown, places[shown], values[shown], fates)
+    return Crowd(settings, surface, minima, shown, places[shown], values[shown], fates)

@@ -6,7 +6,8 @@ from enum import Enum
 import numpy as np
 
 from ...checks import Array
-from .terrain import CURVES, Terrain
+from ...objectives.surfaces import Surface
+from .surfaces import CURVES
 
 MOST = 16
 APART = 1e-3
@@ -23,7 +24,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Settings:
-    terrain: Terrain = CURVES["Two valleys"]
+    surface: Surface = CURVES["Two valleys"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    terrain: Terrain
+    surface: Surface
     points: list[Point]
     """From left to right."""
     crowded: bool
@@ -49,69 +50,69 @@ class Survey:
 
     def slices(self, point: Point, distances: Array) -> Array:
         """How f changes from `point` along each of the Hessian's axes, in `curvatures`' order."""
-        formula = self.terrain.formula
+        formula = self.surface.formula
         _, axes = np.linalg.eigh(formula.hessian(point.place))
         along = point.place[:, None, None] + axes[:, :, None] * distances
         return np.asarray(formula.value(along) - point.value)
 
 
 def run(settings: Settings) -> Survey:
-    terrain = settings.terrain
+    surface = settings.surface
     with np.errstate(all="ignore"):
-        places = level_places(terrain)
-        points = classify(terrain, places) if places.size else []
+        places = level_places(surface)
+        points = classify(surface, places) if places.size else []
     points.sort(key=lambda point: (point.kind is Kind.UNDECIDED, point.value))
     kept = sorted(points[:MOST], key=lambda point: point.place.tolist())
-    return Survey(terrain, kept, len(points) > MOST)
+    return Survey(surface, kept, len(points) > MOST)
 
 
-def level_places(terrain: Terrain) -> Array:
+def level_places(surface: Surface) -> Array:
     """The solutions of ∇f = 0 in view that Newton's method reaches from a grid of guesses."""
-    w = terrain.grid(225)
-    steepness = np.linalg.norm(terrain.slopes(w), axis=0)
+    w = surface.grid(225)
+    steepness = np.linalg.norm(surface.slopes(w), axis=0)
     steep = np.quantile(np.append(steepness[np.isfinite(steepness)], 0), 0.75)
     moves = np.full_like(w, np.inf)
     for _ in range(80):
-        moving = np.abs(moves).max(axis=0) > 1e-11 * terrain.radius
+        moving = np.abs(moves).max(axis=0) > 1e-11 * surface.radius
         if not moving.any():
             break
-        moves[:, moving] = newton_moves(terrain, w[:, moving])
+        moves[:, moving] = newton_moves(surface, w[:, moving])
         w[:, moving] -= moves[:, moving]
-        moves[:, (np.abs(w.T - terrain.centre) > 2 * terrain.radius).any(axis=1)] = np.nan
+        moves[:, (np.abs(w.T - surface.centre) > 2 * surface.radius).any(axis=1)] = np.nan
 
     # The slope must be tiny all around: a corner has no slope, though its formula may give 0.
-    around = np.abs([terrain.slopes(near) for near in _neighbours(w, 1e-9 * terrain.radius)])
+    around = np.abs([surface.slopes(near) for near in _neighbours(w, 1e-9 * surface.radius)])
     level = around.max(axis=0) <= 1e-4 * steep
-    settled = np.abs(moves) < 1e-6 * terrain.radius
-    in_view = terrain.radius >= np.abs(w.T - terrain.centre).T
+    settled = np.abs(moves) < 1e-6 * surface.radius
+    in_view = surface.radius >= np.abs(w.T - surface.centre).T
     w = w[:, (level & settled & in_view).all(axis=0)]
-    same = np.abs(w[:, :, None] - w[:, None]).max(axis=0) < APART * terrain.radius
+    same = np.abs(w[:, :, None] - w[:, None]).max(axis=0) < APART * surface.radius
     return w[:, ~np.tril(same, -1).any(axis=1)]
 
 
-def newton_moves(terrain: Terrain, w: Array) -> Array:
+def newton_moves(surface: Surface, w: Array) -> Array:
     """H⁻¹∇f, which leads to level ground of any kind. It leaves a flat direction alone."""
-    hessians = terrain.formula.hessian(w).T
+    hessians = surface.formula.hessian(w).T
     known = np.asarray(np.isfinite(hessians).all(axis=(1, 2)))
     inverses = np.linalg.pinv(np.where(known[:, None, None], hessians, 0), 1e-14, hermitian=True)
-    return np.where(known, np.einsum("pij,jp->ip", inverses, terrain.slopes(w)), np.nan)
+    return np.where(known, np.einsum("pij,jp->ip", inverses, surface.slopes(w)), np.nan)
 
 
-def classify(terrain: Terrain, w: Array) -> list[Point]:
+def classify(surface: Surface, w: Array) -> list[Point]:
     """The second-derivative test. Where f″ = 0, the slope on either side decides."""
-    neighbours = _neighbours(w, APART * terrain.radius)
-    curvatures = terrain.curvatures(w)
+    neighbours = _neighbours(w, APART * surface.radius)
+    curvatures = surface.curvatures(w)
     # A curvature counts as 0 if it is nothing beside how much it changes close by.
-    change = np.fmax.reduce([np.abs(terrain.curvatures(n) - curvatures) for n in neighbours])
+    change = np.fmax.reduce([np.abs(surface.curvatures(n) - curvatures) for n in neighbours])
     noise = 0.01 * np.nan_to_num(change) + 1e-12 * np.abs(curvatures).max(axis=0)
     curvatures = np.where(np.abs(curvatures) > noise, curvatures, 0)
 
     signs, mixed = np.sign(curvatures), Kind.SADDLE
-    if terrain.variables == 1:
-        right, left = (np.sign(terrain.slopes(near)[0]) for near in neighbours)
+    if surface.variables == 1:
+        right, left = (np.sign(surface.slopes(near)[0]) for near in neighbours)
         signs, mixed = np.where(signs, signs, [right, -left]), Kind.INFLECTION
     kinds = {(1, 1): Kind.MINIMUM, (-1, -1): Kind.MAXIMUM, (-1, 1): mixed, (1, -1): mixed}
-    values = terrain.formula.value(w)
+    values = surface.formula.value(w)
     return [
         Point(place.round(7), float(value), curves, kinds.get(tuple(sign), Kind.UNDECIDED))
         for place, value, curves, sign in zip(w.T, values, curvatures.T, signs.T, strict=True)

@@ -7,13 +7,15 @@ import numpy as np
 from ...checks import Array, Values
 from ...descent import Status, Trace, minimize
 from ...objectives.base import Objective
+from ...objectives.surfaces import Surface
 from ...optimizers import GradientDescent
-from .terrain import CURVES, Terrain
+from ..crowd import crowd_losses, run_crowd
+from .surfaces import CURVES
 
 
 @dataclass(frozen=True)
 class Settings:
-    terrain: Terrain = CURVES["Parabola"]
+    surface: Surface = CURVES["Parabola"]
     rate: float = 0.2
     steps: int = 100
     ascent: bool = False
@@ -42,8 +44,8 @@ class UpsideDown(Objective):
 @dataclass(frozen=True, eq=False)
 class Walk:
     settings: Settings
-    terrain: Terrain
-    """The settings' terrain, with a view that holds the run unless it ran away."""
+    surface: Surface
+    """The settings' surface, with a view that holds the run unless it ran away."""
     trace: Trace
     """Its losses are f itself, under ascent too."""
     slopes: Array
@@ -71,16 +73,26 @@ class Walk:
     def left_domain(self) -> bool:
         """Whether the step after the last would land where f has no value."""
         landing = self.trace.weights[-1] + self.moves[-1]
-        return bool(np.isnan(self.terrain.formula.value(landing)))
+        return bool(np.isnan(self.surface.formula.value(landing)))
 
 
 def run(settings: Settings) -> Walk:
-    terrain, sign = settings.terrain, -1 if settings.ascent else 1
-    objective = UpsideDown(terrain.formula) if settings.ascent else terrain.formula
+    surface, sign = settings.surface, -1 if settings.ascent else 1
+    objective = UpsideDown(surface.formula) if settings.ascent else surface.formula
     optimizer = GradientDescent(settings.rate)
-    trace = minimize(objective, terrain.start, optimizer, steps=settings.steps, tol=settings.tol)
+    trace = minimize(objective, surface.start, optimizer, steps=settings.steps, tol=settings.tol)
     if trace.status is not Status.DIVERGED and trace.losses[-1] < trace.losses[0]:
-        terrain = terrain.holding(trace.weights)
-    slopes = terrain.slopes(trace.weights.T).T
+        surface = surface.holding(trace.weights)
+    slopes = surface.slopes(trace.weights.T).T
     trace = Trace(trace.weights, sign * trace.losses, trace.status)
-    return Walk(settings, terrain, trace, slopes, -sign * settings.rate * slopes)
+    return Walk(settings, surface, trace, slopes, -sign * settings.rate * slopes)
+
+
+def descend_all(surface: Surface, starts: Array, rates: Values, steps: int) -> tuple[Array, Array]:
+    """The places, shaped (variables, steps + 1, runs), and f there. A broken run turns to NaN."""
+    places = run_crowd(
+        surface.formula, starts, GradientDescent(1.0), np.arange(steps + 1), lr=rates
+    )
+    values = crowd_losses(surface.formula, places)
+    sound = np.isfinite(values)
+    return np.where(sound, places, np.nan), np.where(sound, values, np.nan)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...descent import Status
+from ...objectives.surfaces import Surface
 from . import steps
-from .terrain import CURVES, Terrain
+from .surfaces import CURVES
 
 BUDGET = 1000
 
 
 @dataclass(frozen=True)
 class Settings:
-    terrain: Terrain = CURVES["Terrace"]
+    surface: Surface = CURVES["Terrace"]
     rate: float = 0.05
     tol: float = 0.01
 
@@ -41,9 +42,9 @@ class Stop:
 
 def run(settings: Settings) -> Stop:
     walk, onward = (
-        steps.run(steps.Settings(settings.terrain, settings.rate, BUDGET, tol=tol))
+        steps.run(steps.Settings(settings.surface, settings.rate, BUDGET, tol=tol))
         for tol in (settings.tol, settings.tol * 1e-4)
     )
     start_slope, slope = np.hypot.reduce(walk.slopes[[0, -1]], axis=1, initial=0).tolist()
-    curvature = float(walk.terrain.curvatures(walk.trace.weights[-1:].T)[0, 0])
+    curvature = float(walk.surface.curvatures(walk.trace.weights[-1:].T)[0, 0])
     return Stop(walk, onward, slope, start_slope, curvature)

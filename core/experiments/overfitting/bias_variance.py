@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks import Array, check_count, check_number
-from ..polynomials import fit, predict
+from ..polynomials import fit_stack, predict
 from .samples import Samples, stacked
 
 RESAMPLES, SHOWN = 200, 12
@@ -51,7 +51,7 @@ def run(settings: Settings) -> Decomposition:
     x, y = truth.sample((RESAMPLES // 2, samples.rows), samples.noise, samples.seed, even=True)
     # With its mirror image the noise cancels in the mean fit, so none of it passes for bias.
     y = np.vstack([y, 2 * truth.at(x) - y])
-    fits = stacked([fit(x[0], y, degree, settings.lam) for degree in DEGREES.tolist()])
+    fits = stacked([fit_stack(x[0], y, degree, settings.lam) for degree in DEGREES.tolist()])
     mean_fits = fits.mean(axis=1)
 
     points, shares = truth.quadrature()

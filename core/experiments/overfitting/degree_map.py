@@ -8,7 +8,7 @@ import numpy as np
 from ...checks import Array, InputError, check_count, check_number
 from ...data import as_floats
 from ...splits import as_splits
-from ..polynomials import Directions, fit, mean_squared_error, powers
+from ..polynomials import fit, fit_stack, mean_squared_error
 from .samples import DEGREES, MAX_DEGREE, Samples, Sweep
 
 LAMS = np.logspace(-8, 1.5, 20)
@@ -54,14 +54,12 @@ def cross_validate_degrees(x: Any, y: Any, lams: Any = LAMS, cv: Any = 10, seed:
     if len(x) != len(y):
         raise InputError(f"x has {len(x)} rows but y has {len(y)}. They must match.")
     splits = as_splits(cv, len(x), seed=seed)
-    features = powers(x, MAX_DEGREE)
     total = np.zeros((MAX_DEGREE, len(lams)))
     for sizes in {(len(train), len(test)) for train, test in splits}:
         alike = [split for split in splits if tuple(map(len, split)) == sizes]
         train, test = map(np.array, zip(*alike, strict=True))
-        seen = features[train]
-        for row, degree in zip(total, DEGREES, strict=True):
-            fits = Directions(seen[..., :degree], y[train]).ridge(lams[:, None])
+        for row, degree in zip(total, DEGREES.tolist(), strict=True):
+            fits = fit_stack(x[train], y[train], degree, lams[:, None])
             row += mean_squared_error(fits, x[test], y[test]).sum(axis=1)
     return total / len(splits)
 

@@ -6,12 +6,13 @@ from enum import Enum
 import numpy as np
 
 from ...checks import Array, check_count
-from ...descent import walk
-from ...objectives.base import NO_PENALTY, Penalised
+from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...regularizers import Regularizer
-from ..polynomials import Directions, powers
+from ...solvers.stacks import Directions
+from ..crowd import run_crowd
+from ..polynomials import powers
 from .samples import DEGREES, MAX_DEGREE, Samples, Sweep, exact_fit, stacked
 
 CLOSE = 1.3
@@ -107,7 +108,7 @@ def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = F
     last = WALKED_STEPS if penalty.l1 else 10 / (lr * curvatures.min())  # e⁻¹⁰ of the way is left.
     steps = np.unique([float(f"{step:.2g}") for step in np.geomspace(1, last, frames).round()])
     if penalty.l1:
-        path, long_run_weight = _walked(features, y, penalty, lr)[steps.astype(int) - 1], None
+        path, long_run_weight = _walked(features, y, penalty, lr, steps), None
     else:
         path = directions.descent(steps, lr, penalty.lam)
         long_run_weight = float(np.abs(directions.descent(LONG_RUN, lr, penalty.lam)[1:]).max())
@@ -115,10 +116,9 @@ def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = F
     return Descent(Sweep.scored(steps, path, samples), lr, condition, long_run_weight)
 
 
-def _walked(features: Array, y: Array, penalty: Regularizer, lr: float) -> Array:
-    """The polynomial after each proximal step, on centred features like the closed form."""
-    centre, start = features.mean(axis=0), np.zeros(features.shape[1])
+def _walked(features: Array, y: Array, penalty: Regularizer, lr: float, steps: Array) -> Array:
+    """The polynomial after so many proximal steps, on centred features like the closed form."""
+    centre, start = features.mean(axis=0), np.zeros((features.shape[1], 1))
     model = LinearModel(features - centre, y - y.mean(), fit_intercept=False)
-    path = walk(Penalised(model, penalty, start.shape), start, GradientDescent(lr), WALKED_STEPS)
-    weights = np.array([w for w, _ in path])
+    weights = run_crowd(model, start, GradientDescent(lr), steps.astype(int), penalty)[..., 0].T
     return np.column_stack([y.mean() - weights @ centre, weights])

@@ -7,10 +7,9 @@ import numpy as np
 
 from ...checks import Array, InputError, check_count
 from ...objectives.base import NO_PENALTY
-from ...solvers.least_squares import least_squares
 from ..polynomials import fit, mean_squared_error, powers
 from .fitting import descend
-from .samples import MAX_DEGREE, Rows, Samples, Sweep, sparse_fits, stacked
+from .samples import MAX_DEGREE, Rows, Samples, Sweep, solve, stacked
 
 NO_REMEDY = "No remedy"
 LAMS = np.logspace(-11, 0, 23)
@@ -59,7 +58,7 @@ def l2(samples: Samples, degree: int) -> Trial:
 
 
 def l1(samples: Samples, degree: int) -> Trial:
-    return Trial("λ", Sweep.scored(LAMS, sparse_fits(*samples.training(), degree, LAMS), samples))
+    return Trial("λ", Sweep.scored(LAMS, fit(*samples.training(), degree, LAMS, 1.0), samples))
 
 
 def fewer_dimensions(samples: Samples, degree: int) -> Trial:
@@ -77,9 +76,7 @@ def augmentation(samples: Samples, degree: int) -> Trial:
     jitters = JITTERS * np.ptp(x)
     nudges = np.random.default_rng([samples.seed, 3]).uniform(-1, 1, len(copied_x))
     added = tuple((copied_x + jitter * nudges, copied_y) for jitter in jitters)
-    fits = [
-        _solve(powers(np.append(x, new_x), degree), np.append(y, new_y)) for new_x, new_y in added
-    ]
+    fits = [fit(np.append(x, new_x), np.append(y, new_y), degree) for new_x, new_y in added]
     return Trial("Jitter", Sweep.scored(jitters, np.array(fits), samples), added)
 
 
@@ -91,7 +88,7 @@ def dropout(samples: Samples, degree: int) -> Trial:
     shares = np.tile(np.arange(DROPOUT_PASSES)[:, None] / DROPOUT_PASSES, samples.rows * degree)
     luck = np.random.default_rng([samples.seed, 4]).permuted(shares, axis=0).reshape(features.shape)
     # Scaling up the survivors keeps each feature's mean, so predicting needs no dropping.
-    fits = [_solve(features * (luck >= p) / (1 - p), y) for p in DROP_RATES]
+    fits = [solve(features * (luck >= p) / (1 - p), y) for p in DROP_RATES]
     return Trial("Drop rate", Sweep.scored(DROP_RATES, np.array(fits), samples))
 
 
@@ -133,9 +130,3 @@ def run(settings: Settings) -> Ranking:
     errors = mean_squared_error(np.array([untreated, *tuned]), *samples.fresh()).tolist()
     ranked = sorted(zip([NO_REMEDY, *trials], errors, strict=True), key=lambda pair: pair[1])
     return Ranking(settings, untreated, trials, dict(ranked))
-
-
-def _solve(features: Array, y: Array) -> Array:
-    """Least squares on copies, which may be too alike to settle every weight."""
-    weights, intercept = least_squares(features, y, standardize=False)
-    return np.append(intercept, weights)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...checks import Array, InputError, check_count, check_number
 from ...regularizers import Regularizer
-from ...solvers.path import fit_path
-from ..polynomials import CURVES, Curve, fit, mean_squared_error, powers, predict
+from ...solvers.least_squares import least_squares
+from ..polynomials import CURVES, Curve, fit, fit_stack, mean_squared_error, predict
 
 MAX_DEGREE = 15
 DEGREES = np.arange(1, MAX_DEGREE + 1)
@@ -97,16 +97,14 @@ def stacked(polynomials: Sequence[Array]) -> Array:
     return table
 
 
-def sparse_fits(x: Array, y: Array, degree: int, lams: Array, l1_ratio: float = 1.0) -> Array:
-    """A polynomial for each λ of a penalty with an L1 part, which has no closed form."""
-    features = powers(x, degree)
-    path = fit_path(features, y, l1_ratio=l1_ratio, lams=lams, standardize=False, warn=False)
-    return np.column_stack([path.intercepts, path.weights])
+def solve(features: Array, y: Array, lam: float = 0.0) -> Array:
+    """`least_squares` on features other than plain powers, with the intercept first."""
+    weights, intercept = least_squares(features, y, lam, standardize=False)
+    return np.append(intercept, weights)
 
 
 def exact_fit(x: Array, y: Array, degree: int, penalty: Regularizer) -> Array:
     """The polynomial that minimises the mean squared error plus the penalty."""
-    if not penalty.l1:
-        return fit(x, y, degree, penalty.lam)
-    lams = np.array([penalty.lam])
-    return sparse_fits(x, y, degree, lams, penalty.l1 / penalty.lam).ravel()
+    if penalty.l1:
+        return fit(x, y, degree, penalty.lam, penalty.l1 / penalty.lam)
+    return fit_stack(x, y, degree, penalty.lam)  # `fit` would make the first view wait for SciPy.

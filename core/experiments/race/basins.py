@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ...checks import Array
 from ...objectives.surfaces import Surface
 from ...stepping import Optimizer
+from ..crowd import crowd_losses
 from ..frames import frame_steps
-from .crowd import crowd_losses, run_crowd
 from .race import Settings
 from .track import Track
 
@@ -43,8 +43,8 @@ def run(settings: Settings) -> Basins:
     assert isinstance(surface, Surface)
     optimizer = track.optimizer(settings.entries[0], settings.boost)
     costs = frame_steps(track.steps, 50)
-    weights = run_crowd(track, optimizer, surface.grid(SIDE), optimizer.lr, costs)
-    losses, ends = crowd_losses(track, weights), weights[:, -1]
+    weights = track.crowd(optimizer, surface.grid(SIDE**2), optimizer.lr, costs)
+    losses, ends = crowd_losses(track.objective, weights, track.regularizer), weights[:, -1]
 
     fates = np.full(SIDE**2, ELSEWHERE)
     fates[np.isinf(losses[-1]) | ~(np.abs(ends) < 1e3 * surface.radius).all(axis=0)] = DIVERGED

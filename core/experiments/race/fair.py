@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ...checks import Array, InputError
 from ...stepping import Optimizer
+from ..crowd import crowd_losses
 from ..frames import frame_steps
-from .crowd import crowd_losses, run_crowd
 from .race import Settings
 from .track import Entry, Track
 
@@ -58,8 +58,8 @@ def run(settings: Settings) -> Contest:
     trials, bests = {}, []
     for entry, optimizer in optimizers.items():
         rates = np.repeat(optimizer.lr * RATE_FACTORS, TUNING_STARTS)
-        weights = run_crowd(track, optimizer, tuning_starts, rates, tuning_costs)
-        trials[entry] = losses = crowd_losses(track, weights)
+        weights = track.crowd(optimizer, tuning_starts, rates, tuning_costs)
+        trials[entry] = losses = crowd_losses(track.objective, weights, track.regularizer)
         bests.append((losses.min(), weights.reshape(len(weights), -1)[:, losses.argmin()]))
     best_loss, best_weights = min(bests, key=lambda best: best[0])
     start_loss = float(np.median(track.problem(starts).value(starts)))
@@ -82,8 +82,8 @@ def run(settings: Settings) -> Contest:
         scores = np.median(typical_gap(tried, tuning_costs), axis=1)
         rates = optimizer.lr * RATE_FACTORS
         tuned = replace(optimizer, lr=float(rates[scores.argmin()]))
-        weights = run_crowd(final, tuned, starts[:, TUNING_STARTS:], tuned.lr, costs)
-        reached = gaps(crowd_losses(track, weights))
+        weights = final.crowd(tuned, starts[:, TUNING_STARTS:], tuned.lr, costs)
+        reached = gaps(crowd_losses(track.objective, weights, track.regularizer))
         sizes = np.linalg.norm(np.clip(np.nan_to_num(weights, nan=1e30), -1e30, 1e30), axis=0)
         contestants.append(
             Contestant(

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...checks import Array, InputError
+from ...checks import Array, InputError, Values
 from ...datasets import Dataset
 from ...descent import Status, minimize
 from ...objectives.base import NO_PENALTY, Objective, Penalised
@@ -15,6 +16,8 @@ from ...optimizers import OPTIMIZERS, LineSearch, Newton
 from ...regularizers import Regularizer
 from ...schedules import Constant, Schedule
 from ...stepping import Optimizer
+from ..crowd import run_crowd
+from ..curvature import largest_curvature, rounded, surface_curvature
 
 MOST_NEWTON_WEIGHTS = 64
 
@@ -72,30 +75,27 @@ class Track:
     @cached_property
     def curvature(self) -> float:
         """The largest curvature that a descent from the start can meet."""
-        w = self.start[:, None]
         if isinstance(self.ground, Surface):
-            w = np.hstack([w, self.ground.grid(31)])
-        problem = self.problem(w)
-        with np.errstate(all="ignore"):
-            losses, hessians = problem.value(w), problem.hessian(w).T
-            slope = np.linalg.norm(problem.gradient(w)[:, 0])
-        below = hessians[(losses <= losses[0]) & np.isfinite(hessians).all(axis=(1, 2))]
-        largest = np.abs(np.linalg.eigvalsh(below)).max(initial=0)
-        # Flat faces have no curvature, and then the slope sets the scale.
-        return float(np.clip(largest or np.nan_to_num(slope) / self.distance or 1, 1e-100, 1e100))
+            return surface_curvature(self.ground, self.regularizer)
+        start = self.start[:, None]
+        return largest_curvature(self.objective, self.regularizer, start, self.distance)
+
+    @property
+    def rate_limit(self) -> float:
+        """Above this rate, plain descent overshoots by more at each step."""
+        return 2 / self.curvature
 
     def optimizer(self, entry: Entry, boost: float = 1.0) -> Optimizer:
         """The racer's optimizer, at `boost` times its rate. Raises if it cannot run here."""
         kind = OPTIMIZERS[entry.kind]
         pace = self.ground.pace if isinstance(self.ground, Surface) else 1.0
-        suggested = kind.sensible_lr(self.curvature / pace, self.distance) / (
-            3 if entry.second else 1
-        )
-        optimizer = kind(**{"lr": float(f"{suggested:.2g}")} | dict(entry.settings))
+        suggested = kind.sensible_lr(self.curvature / pace, self.distance)
+        rate = rounded(suggested / 3 if entry.second else suggested)
+        optimizer = kind(**{"lr": rate} | dict(entry.settings))
         optimizer.check(self.regularizer)
         if kind is Newton and len(self.start) > MOST_NEWTON_WEIGHTS:
             raise InputError(f"Newton is too slow here beyond {MOST_NEWTON_WEIGHTS} weights.")
-        return replace(optimizer, lr=float(f"{optimizer.lr * boost:.6g}"))
+        return replace(optimizer, lr=rounded(optimizer.lr * boost, 6))
 
     def field(
         self, entries: tuple[Entry, ...], boost: float = 1.0
@@ -110,6 +110,22 @@ class Track:
         if not optimizers:
             raise InputError(" ".join(refusals))
         return optimizers, refusals
+
+    def crowd(
+        self, optimizer: Optimizer, starts: Array, rates: Values, costs: NDArray[np.int64]
+    ) -> Array:
+        """`run_crowd` under the track's rules."""
+        return run_crowd(
+            self.objective,
+            starts,
+            optimizer,
+            costs,
+            self.regularizer,
+            lr=rates,
+            schedule=self.schedule,
+            batch_size=self.batch_size,
+            seed=self.seed,
+        )
 
     def settle(self, w: Array) -> tuple[Array, float]:
         """Go on from `w` to the minimum nearby, and return it with its loss."""

@@ -6,11 +6,12 @@ import numpy as np
 
 from ...checks import Array
 from ...descent import Trace, minimize
-from ...objectives.base import NO_PENALTY
+from ...objectives.base import NO_PENALTY, Penalised
 from ...objectives.surfaces import Surface
+from ...optimizers import OPTIMIZERS
 from ...regularizers import L2, Regularizer
 from ...stepping import Optimizer
-from ..race.track import Entry, Track
+from ..curvature import rounded, surface_curvature
 from .surfaces import LOSSES
 
 LATE = 100
@@ -57,7 +58,9 @@ class Descent:
 
 def descend(settings: Settings) -> tuple[Optimizer, Trace]:
     surface, regularizer = settings.surface, settings.regularizer
-    optimizer = Track(surface, regularizer).optimizer(Entry(settings.optimizer), settings.boost)
+    kind, curvature = OPTIMIZERS[settings.optimizer], surface_curvature(surface, regularizer)
+    rate = rounded(kind.sensible_lr(curvature / surface.pace, surface.radius))
+    optimizer = kind(rounded(rate * settings.boost, 6))
     trace = minimize(surface.formula, surface.start, optimizer, regularizer, settings.steps)
     return optimizer, trace
 
@@ -69,8 +72,8 @@ def run(settings: Settings) -> Descent:
     if regularizer.lam:
         _, unpenalised = descend(replace(settings, regularizer=NO_PENALTY))
 
-    grid = surface.grid(61)
-    sums = Track(surface, regularizer).problem(grid).value(grid)
+    grid = surface.grid(61**2)
+    sums = Penalised(surface.formula, regularizer, grid.shape).value(grid)
     sums = np.where(np.isnan(sums), np.inf, sums)
     clearly_lower = trace.losses[-1] - 1e-6 * np.abs(trace.losses[[0, -1]]).sum()
     lower = grid[:, sums.argmin()] if sums.min() < clearly_lower else None

@@ -8,16 +8,14 @@ from numpy.typing import NDArray
 from ...checks import Array
 from ...datasets import Dataset
 from ...descent import minimize
-from ...losses import CrossEntropy, Logistic, Squared
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...regularizers import L1, L2, Regularizer
+from ..curvature import curvature_bound, rounded
 from ..frames import frame_steps
 from .task import Recipe, Task, by_feature
 
 FRAMES = 50
-STEEPEST_BEND = {Squared: 2.0, Logistic: 0.25, CrossEntropy: 0.5}
-"""The most that each loss curves, as a function of the scores."""
 
 
 @dataclass(frozen=True)
@@ -78,9 +76,7 @@ class Training:
 def run(settings: Settings) -> Training:
     task, lam = Task.of(settings.data, settings.seed), settings.lam
     model = LinearModel(task.table.standardized(), task.y, task.table.loss)
-    widest = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
-    curvature = STEEPEST_BEND[type(model.loss)] * widest + 2 * lam
-    optimizer = GradientDescent(float(f"{settings.pace * 2 / curvature:.2g}"))
+    optimizer = GradientDescent(rounded(settings.pace * 2 / curvature_bound(model, L2(lam))))
     # From 0, the proximal step would keep most zeros and never be seen to make one.
     start = np.random.default_rng([settings.seed, 1]).uniform(-0.5, 0.5, model.size)
     start *= model.penalty_mask(model.size)

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
-from ...descent import RUNAWAY, walk
-from ...objectives.base import NO_PENALTY, Penalised
+from ...descent import RUNAWAY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...schedules import Schedule
+from ...solvers.least_squares import least_squares
+from ..crowd import run_crowd
 
 TRUTH = np.array([1.5, 1.0])
 START = np.array([-1.5, 2.0])
@@ -33,7 +34,7 @@ class Line:
     @cached_property
     def best(self) -> Array:
         """The w and b of least training error."""
-        return np.asarray(np.linalg.lstsq(self.model.X, self.model.y)[0], dtype=float)
+        return np.append(*least_squares(self.model.X[:, :1], self.model.y))
 
     @cached_property
     def excess(self) -> LinearModel:
@@ -65,19 +66,18 @@ def train(
     schedule: Schedule | None = None,
 ) -> Array:
     """A run from `START` for each rate: shape (runs, steps + 1, 2). One that explodes turns NaN."""
-    start = np.tile(START[:, None], len(rates))
-    path = walk(
-        Penalised(model, NO_PENALTY, start.shape),
-        start,
+    starts = np.tile(START[:, None], len(rates))
+    weights = run_crowd(
+        model,
+        starts,
         GradientDescent(1.0),
-        steps,
+        np.arange(steps + 1),
         lr=np.array(rates),
         schedule=schedule,
         batch_size=batch_size,
         seed=seed,
-    )
+    ).T
     with np.errstate(all="ignore"):
-        weights = np.array([start, *(w for w, _ in path)]).transpose(2, 0, 1)
         sound = np.logical_and.accumulate((weights**2).sum(axis=2) < RUNAWAY, axis=1)
     return np.where(sound[..., None], weights, np.nan)
 

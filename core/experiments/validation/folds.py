@@ -10,7 +10,7 @@ from ...datasets import Dataset
 from ...solvers.least_squares import least_squares
 from ...solvers.path import fit_path
 from ...splits import Indices, Split
-from ..polynomials import powers
+from ..polynomials import POWER_NAMES, powers
 from .plan import Recipe, fold_name, holdout, k_fold
 
 CLASS_LAM = 0.01  # Without a penalty, classes that can be separated have no finite fit.
@@ -113,8 +113,7 @@ def shuffled(settings: Settings) -> Dataset:
     data = settings.data
     if isinstance(data, Recipe):
         (x,), (y,) = data.draw(1, settings.seed)
-        names = ("x", "x²", "x³", "x⁴", "x⁵", "x⁶", "x⁷", "x⁸")[: settings.degree]
-        return Dataset("Generated", powers(x, settings.degree), y, names)
+        return Dataset("Generated", powers(x, settings.degree), y, POWER_NAMES[: settings.degree])
     order = np.random.default_rng(settings.seed).permutation(len(data.y))
     # This only sets the unit in which weights are shown: each fit scales its own training rows.
     return Dataset(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
-from .growing import growing_fits, with_ones
+from ...solvers.stacks import growing_fits, with_ones
 from .plan import k_fold
 
 FOLDS, SETS, MOST_KEPT, FRESH_ROWS = 5, 20, 15, 200

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
+from ...solvers.stacks import fit_line, products, total_error
 from .plan import k_fold
 
 FOLDS, SETS = 5, 100
@@ -65,25 +66,6 @@ def draw(settings: Settings) -> tuple[Array, Array, Array]:
     y = rng.normal(size=(settings.rows, SETS, 1))
     own = rng.normal(size=(settings.rows, *correlations.shape))
     return correlations * y + np.sqrt(1 - correlations**2) * own, y, correlations
-
-
-def products(x: Array, y: Array) -> Array:
-    """The sums of 1, x, y, x², xy and y² over the rows: all that a line's fit or error needs."""
-    pairs = (np.einsum("i...,i...->...", a, b) for a, b in [(x, x), (x, y), (y, y)])
-    return np.array(np.broadcast_arrays(float(len(x)), x.sum(axis=0), y.sum(axis=0), *pairs))
-
-
-def fit_line(sums: Array) -> tuple[Array, Array]:
-    n, x, y, xx, xy, _ = sums
-    slope = (n * xy - x * y) / (n * xx - x * x)
-    return slope, (y - slope * x) / n
-
-
-def total_error(a: Array, b: Array, sums: Array) -> Array:
-    """Σ (ax + b − y)², multiplied out."""
-    n, x, y, xx, xy, yy = sums
-    total: Array = a * (a * xx + 2 * (b * x - xy)) + b * (b * n - 2 * y) + yy
-    return total
 
 
 def cross_validate(folds: list[Array]) -> Array:

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...checks import Array
 from ...datasets import Dataset
+from ...solvers.stacks import growing_fits, leave_one_out_errors, with_ones
+from ...splits import Split
 from ..polynomials import powers
-from .growing import growing_fits, leave_one_out_errors, validation_errors, with_ones
 from .plan import Recipe, fold_name, holdout, k_fold
 
 HIGHEST_DEGREE = 8
@@ -90,6 +91,16 @@ def data_sets(settings: Settings) -> tuple[Array, Array]:
     rng = np.random.default_rng([settings.seed, 1])
     orders = rng.permuted(np.tile(np.arange(y.shape[1]), (repeats, 1)), axis=1)
     return X[0, orders], y[0, orders]
+
+
+def validation_errors(X: Array, y: Array, splits: list[Split]) -> Array:
+    """Each growing model's mean squared error over all the validation rows: shape (..., models)."""
+    misses = [
+        X[..., test, :] @ growing_fits(X[..., train, :], y[..., train]) - y[..., test, None]
+        for train, test in splits
+    ]
+    errors: Array = np.mean(np.concatenate(misses, axis=-2) ** 2, axis=-2)
+    return errors
 
 
 def run(settings: Settings) -> Repeats:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
+from ...solvers.stacks import with_ones
 from ...splits import Indices, Split, as_splits
 from ..polynomials import CURVES
-from .growing import with_ones
 
 ROWS, SETS, FRESH_ROWS = 60, 100, 240
 AHEAD = 10  # How many rows a forecast covers.

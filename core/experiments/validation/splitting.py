@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks import Array
+from ...solvers.stacks import weighted_ridge
 from ...splits import Split, as_splits
 from .scenarios import ROWS, SETS, Draw, Groups, Scenario
 
@@ -47,13 +48,6 @@ class Splitting:
         return float(method.estimates.mean() / self.true_errors.mean() - 1)
 
 
-def ridge(X: Array, y: Array, importance: Array) -> Array:
-    """Weights for stacks of data sets whose rows count unequally. The first column is ones."""
-    counted = X.mT * importance[..., None, :]
-    penalty = PENALTY * np.diag(np.arange(X.shape[-1]) > 0)
-    return np.asarray(np.linalg.solve(counted @ X + penalty, counted @ y[..., None])[..., 0])
-
-
 def scores(X: Array, weights: Array) -> Array:
     return (X @ weights[..., None])[..., 0]
 
@@ -67,7 +61,7 @@ def cross_validate(
         train, test = (np.array(rows * (SETS // len(plans))) for rows in zip(*splits, strict=True))
         training = np.zeros((SETS, ROWS))
         training[sets, train] = 1
-        weights.append(ridge(X, data.y, scenario.importance(data.y, training)))
+        weights.append(weighted_ridge(X, data.y, scenario.importance(data.y, training), PENALTY))
         errors.append(scenario.error(scores(X[sets, test], weights[-1]), data.y[sets, test]))
     first = np.array(weights)[:, 0]
     fitted = scores(X[0], first), scores(scenario.features(grid), first)
@@ -82,6 +76,6 @@ def run(settings: Settings) -> Splitting:
     shuffles = [as_splits(folds, ROWS, seed=SHUFFLES * seed + i) for i in range(SHUFFLES)]
     plain = cross_validate(scenario, data, X, shuffles, grid)
     suited = cross_validate(scenario, data, X, [scenario.splits(folds, seed)], grid)
-    final = ridge(X, data.y, scenario.importance(data.y, np.ones(ROWS)))
+    final = weighted_ridge(X, data.y, scenario.importance(data.y, np.ones(ROWS)), PENALTY)
     truth = scenario.error(scores(scenario.features(data.fresh_x), final), data.fresh_y)
     return Splitting(settings, x, y, grid, plain, suited, truth)

@@ -1,0 +1,44 @@
+"""How sharply a loss can bend, which sets the rate that suits it."""
+
+import numpy as np
+
+from ..checks import Array
+from ..losses import CrossEntropy, Logistic
+from ..objectives.base import Objective, Penalised
+from ..objectives.linear import LinearModel
+from ..objectives.surfaces import Surface
+from ..regularizers import Regularizer
+
+BENDS = {Logistic(): 0.25, CrossEntropy(): 0.5}
+"""The most that a loss bends. The squared losses reach 2, which also suits the hinge's corner."""
+
+
+def largest_curvature(
+    objective: Objective, regularizer: Regularizer, points: Array, distance: float
+) -> float:
+    """The largest at the start, which is the first column of `points`, or at any lower point."""
+    problem = Penalised(objective, regularizer, points.shape)
+    with np.errstate(all="ignore"):
+        losses, hessians = problem.value(points), problem.hessian(points).T
+        slope = np.linalg.norm(problem.gradient(points)[:, 0])
+    below = hessians[(losses <= losses[0]) & np.isfinite(hessians).all(axis=(1, 2))]
+    largest = np.abs(np.linalg.eigvalsh(below)).max(initial=0)
+    # Flat faces have no curvature, and then the slope sets the scale.
+    return float(np.clip(largest or np.nan_to_num(slope) / distance or 1, 1e-100, 1e100))
+
+
+def surface_curvature(surface: Surface, regularizer: Regularizer) -> float:
+    """The largest that a descent from the start can meet in view."""
+    points = np.column_stack([surface.start, surface.grid(31**2)])
+    return largest_curvature(surface.formula, regularizer, points, surface.radius)
+
+
+def curvature_bound(model: LinearModel, regularizer: Regularizer) -> float:
+    """No weights have a larger curvature, so any rate below 2 / this is stable."""
+    stretch = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
+    return float(BENDS.get(model.loss, 2) * stretch + 2 * regularizer.l2)
+
+
+def rounded(rate: float, digits: int = 2) -> float:
+    """A rate that a page can print in full."""
+    return float(f"{rate:.{digits}g}")

@@ -1,0 +1,70 @@
+"""The controls for a function to descend: a typed formula, the view of it, and the start."""
+
+import streamlit as st
+
+from core import Formula, Surface
+from core.objectives.expression import FUNCTIONS, VARIABLES
+from core.objectives.parsing import MAX_LENGTH, FormulaError
+from core.objectives.surfaces import FARTHEST
+
+from . import controls
+from .text import place, plain
+
+YOUR_FORMULA = "Your formula"
+EXAMPLE = "x^2/4 + sin(2x) + (y - x/2)^2"
+RADII = [0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0]
+
+
+def ask_typed(example: str = EXAMPLE, variables: int = 2) -> Surface:
+    """The visitor's own function, and how much of it to show."""
+    text = _formula(example, variables).text
+    return Surface(text, radius=controls.ladder("Half-width of the view", "radius", 3.0, RADII))
+
+
+def ask_start(surface: Surface, label: str = "Start") -> Surface:
+    """A box for each coordinate, which `controls.set_point` fills too."""
+    point = []
+    columns = st.columns(surface.variables, gap="small")
+    for column, name, usual in zip(columns, "xy", surface.start, strict=False):
+        with column:
+            given = controls.optional_number(
+                f"{label} {name}", name, -FARTHEST, FARTHEST, placeholder=f"{usual:g}", step=0.1
+            )
+        point.append(usual if given is None else given)
+    moved = surface.starting_at(tuple(point))
+    if moved.start != tuple(point):
+        st.caption(
+            f"There is no usable slope at {place(point)}, so this uses {place(moved.start)}."
+        )
+    return moved
+
+
+def forget_start() -> None:
+    """A start that suited the last function would not suit the next."""
+    st.session_state.update(x=None, y=None)
+
+
+def _formula(default: str, variables: int) -> Formula:
+    """While the typed formula has a fault, that is shown and `default` stands in."""
+    names = ", ".join(VARIABLES[:variables])
+    hint = f"Use {names}, pi, e, + - * / ^, |x| and {', '.join(FUNCTIONS)}."
+    try:
+        typed = Formula(controls.text(f"f({names})", "formula", default, MAX_LENGTH, help=hint))
+        if typed.variables <= variables:
+            slopes = r" \\ ".join(typed.latex(by) for by in VARIABLES[:variables])
+            gradient = (
+                rf"\nabla f &= \begin{{pmatrix}} {slopes} \end{{pmatrix}}"
+                if variables > 1
+                else f"f' &= {slopes}"
+            )
+            if len(gradient) > 3000:  # Too long to read, and slow to set.
+                gradient = ""
+            st.latex(
+                rf"\small \begin{{aligned}} f &= {typed.latex()} \\ {gradient} \end{{aligned}}"
+            )
+            return typed
+        st.error(f"Use only {names} here. Until then this shows `{default}`.")
+    except FormulaError as error:
+        st.error(f"{plain(error.reason)} Until then this shows `{default}`.")
+        st.code(error.pointer, language=None)
+    return Formula(default)
