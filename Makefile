@@ -16,7 +16,7 @@ bench: .venv/requirements-dev.done
 	$(BIN)/python -m benchmarks
 
 pictures: .venv/requirements-dev.done
-	$(BIN)/python -m benchmarks.pictures
+	$(BIN)/python -m docs.make_pictures
 
 .venv/%.done: %.txt requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r $<

@@ -7,17 +7,21 @@ import asyncio
 import random
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from io import BytesIO
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import psutil
+from playwright.sync_api import FilePayload
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from .browser import Server, serve, view_links
+from .browser import Server, chromium, serve, settle, view_links
 from .harness import print_table
 
 VISITORS = 30
@@ -83,20 +87,34 @@ async def lecture(server: Server, first_seed: int, reruns: int, pause: float) ->
     return [len(times), median(times), quantiles(times, n=20)[-1], max(megabytes), megabytes[-1]]
 
 
+def upload(server: Server) -> None:
+    """Upload as many cells as the page allows, from a real browser, and wait for the report."""
+    rng, file = np.random.default_rng(0), BytesIO()
+    X = rng.normal(size=(100_000, 9))
+    table = np.column_stack([X, X[:, 0] + rng.normal(size=len(X))])
+    np.savetxt(file, table, "%.6f", ",", header=",".join("abcdefghiy"), comments="")
+    with chromium() as browser, browser.new_page() as page:
+        page.goto(f"{server.url}/your_data")
+        settle(page)
+        payload = FilePayload(name="large.csv", mimeType="text/csv", buffer=file.getvalue())
+        page.locator("input[type=file]").first.set_input_files(payload)
+        page.get_by_text("100,000 rows and 10 columns").wait_for(timeout=120_000)
+
+
 def rows() -> Iterator[list[object]]:
-    everyone = psutil.Process().cpu_affinity()
+    cores = psutil.Process().cpu_affinity()
     with TemporaryDirectory() as cache:
-        psutil.Process().cpu_affinity(everyone[:1])  # The server inherits this.
-        with serve(env={"NUMBA_CACHE_DIR": cache}) as server:
-            psutil.Process().cpu_affinity(everyone[1:] or everyone)
+        psutil.Process().cpu_affinity(cores[:1])  # The server inherits this.
+        with serve(env={"NUMBA_CACHE_DIR": cache}) as server, ThreadPoolExecutor() as pool:
+            psutil.Process().cpu_affinity(cores[1:] or cores)
             yield ["Just woken, a change every 3 s", *asyncio.run(lecture(server, 0, 10, 3))]
-            yield ["A change every 3 s", *asyncio.run(lecture(server, 30, 10, 3))]
             for part in range(1, 5):
-                yield [
-                    f"No pauses, part {part}",
-                    *asyncio.run(lecture(server, 30 + 30 * part, 17, 0)),
-                ]
-    psutil.Process().cpu_affinity(everyone)
+                figures = asyncio.run(lecture(server, VISITORS * part, 17, 0))
+                yield [f"No pauses, part {part}", *figures]
+            uploading = pool.submit(upload, server)
+            figures = asyncio.run(lecture(server, VISITORS * 5, 10, 3))
+            uploading.result(timeout=0)
+            yield ["A change every 3 s, and the largest upload", *figures]
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ from .stepping import Optimizer, State
 
 MAX_STEPS = 10_000_000
 BLOCK = 250  # Steps are checked a block at a time: checking each would cost more than taking it.
+BLOCK_SCORES = 200_000  # On many rows a block is shorter, to bound its memory.
 PATIENCE = 25  # Short steps in a row that make a stall. Momentum can pause and then go on.
 RUNAWAY = 1e6  # A loss this many times the start's, with growing steps, is on its way to overflow.
 
@@ -61,7 +62,7 @@ def walk(
     """
     optimizer.check(objective.regularizer)
     lr = optimizer.lr if lr is None else lr
-    shares = (schedule or Constant()).share(np.arange(1.0, steps + 1), steps).tolist()
+    shares = map(float, (schedule or Constant()).share(np.arange(1.0, steps + 1), steps))
     batches: Iterator[Penalised] = repeat(objective)
     if batch_size is not None:
         parts = objective.objective.batches(batch_size, seed)
@@ -121,9 +122,9 @@ def _follow(
     def trace(status: Status, last: int) -> Trace:
         return Trace(np.vstack(weights)[: last + 1], np.hstack(losses)[: last + 1], status)
 
-    start_slope = float(np.linalg.norm(problem.subgradient(start)))
     taken = streak = 0
-    while len(block := np.array([w for w, _ in islice(path, BLOCK)])):
+    size = min(BLOCK, 1 + BLOCK_SCORES // problem.objective.rows)
+    while len(block := np.array([w for w, _ in islice(path, size)])):
         lengths = np.linalg.norm(np.diff(block, axis=0, prepend=weights[-1][-1:]), axis=1)
         weights.append(block)
         losses.append(values(block.T))
@@ -133,7 +134,7 @@ def _follow(
                 return _cut_runaway(trace(Status.DIVERGED, taken), tol)
             taken += 1
             streak = streak + 1 if short else 0
-            if short and is_minimum(problem, w, start_slope, tol):
+            if short and is_minimum(problem, w, start, tol):
                 return trace(Status.CONVERGED, taken)
             if streak == patience:
                 return trace(Status.STALLED, taken - streak + 1)
@@ -152,11 +153,11 @@ def _cut_runaway(trace: Trace, tol: float) -> Trace:
     return Trace(trace.weights[:rows], trace.losses[:rows], Status.DIVERGED)
 
 
-def is_minimum(problem: Penalised, w: Array, start_slope: float, tol: float) -> bool:
+def is_minimum(problem: Penalised, w: Array, start: Array, tol: float) -> bool:
     """A short step proves nothing: the slope must be tiny too, and no direction curve down."""
     tiny = min(math.sqrt(tol), 0.01)
     slope = problem.subgradient(w)
-    level = np.linalg.norm(slope) <= tiny * start_slope
+    level = np.linalg.norm(slope) <= tiny * np.linalg.norm(problem.subgradient(start))
     if problem.objective.convex and level:
         return True
     # A weight that L1 holds at its corner cannot move, whatever the curvature there.
@@ -165,6 +166,8 @@ def is_minimum(problem: Penalised, w: Array, start_slope: float, tol: float) -> 
     hessian = problem.hessian(w)[np.ix_(free, free)]
     if not np.isfinite(hessian).all():
         return bool(level and (np.diag(hessian) >= 0).all())
+    if free.all() and not hessian.any() and problem.value(w) > problem.value(start):
+        return False  # Thrown onto a plateau so flat that even its curvature rounds to 0.
     curvatures, axes = np.linalg.eigh(hessian)
     # A run that starts at the minimum has no slope to compare with, so measure the way left.
     arrived = (np.abs(slope[free] @ axes) <= tol * curvatures).all()

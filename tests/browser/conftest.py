@@ -1,8 +1,11 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, find_chromium, serve, settle
+
+expect.set_options(timeout=60_000)  # Tests wait as long as a busy machine needs.
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,15 @@ def test_a_typed_formula_and_a_clicked_start_travel_in_the_link(open_link):
     assert open_link("race?view=Fair+race").locator(".st-key-standings").inner_text() != standings
 
 
+def test_a_click_on_a_mark_sets_the_start_too(open_link):
+    page = open_link("race?problem=Bowl")
+    dot = page.locator(f"{CHART} .mark-symbol path").nth(3).bounding_box()
+    page.mouse.click(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
+    page.wait_for_url(re.compile(r"x=(1|0\.9)"))
+    settle(page)
+    expect(page.locator(".stException")).to_have_count(0)
+
+
 def test_the_download_has_every_step(open_link):
     page = open_link(
         "race?racers=Gradient+descent&problem=Bowl&Gradient+descent.lr=0.001&steps=1000"

@@ -16,9 +16,8 @@ MAX_BYTES = 450_000
 
 def all_views():
     """(page, label) for each view of each lesson."""
-    names = [name for name in COURSE if (ROOT / "pages" / f"{name}.py").exists()]
     return [
-        (n, label) for n in names for label in getattr(import_module(f"pages.{n}"), "VIEWS", ())
+        (n, label) for n in COURSE for label in getattr(import_module(f"pages.{n}"), "VIEWS", ())
     ]
 
 

@@ -1,0 +1,11 @@
+"""Run every benchmark, each in a process of its own so that none warms another."""
+
+import subprocess
+import sys
+
+LIBRARY = ("paths", "training", "degree_map", "race", "reading", "fitting")
+DASHBOARD = ("response", "cold_start", "load")
+
+if __name__ == "__main__":
+    for name in LIBRARY + DASHBOARD:
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
