@@ -97,7 +97,7 @@ def _rows(clock: Clock, turn: Turn) -> None:
     words = [f"w = ({number(round(a, 2))}, {number(round(b, 2))})" for a, b in weights.tolist()]
     lines = np.column_stack([weights, 0 * ANGLES])
     chart(
-        "The weights turn the boundary",
+        "Weights turn the boundary",
         *shared.plane(sample),
         [
             shared.dots(sample, shared.drawn(sample)),

@@ -1,13 +1,11 @@
 """On rows that a line separates, the logistic loss has no minimum until a penalty gives it one."""
 
-import math
-
 import numpy as np
 import streamlit as st
 
 from core import L2, Logistic
 from core.experiments.classification import separable
-from core.experiments.classification.separable import Growth, Settings
+from core.experiments.classification.separable import SURE, Growth, Settings
 from core.experiments.classification.training import train
 from pages._ui import controls
 from pages._ui.axes import Axis
@@ -22,8 +20,6 @@ from pages._ui.view import View
 from . import shared
 
 COLOURS = [PINK, GREEN]
-SURE = math.log(9)
-"""The score at which a class has a probability of 90%."""
 
 
 def ask() -> Settings:

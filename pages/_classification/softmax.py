@@ -102,7 +102,7 @@ def explain(model: Classes) -> None:
         r"\text{Here }"
         rf"p_{{\text{{true}}}} = \frac{{{terms[truth]}}}{{{' + '.join(terms)}}}"
         rf" = {tex(model.probabilities[-1, truth])},\qquad "
-        rf"-\log p_{{\text{{true}}}} = {tex(-log_softmax(scores)[truth])}"
+        rf"-\log p_{{\text{{true}}}} = {tex(model.followed_loss)}"
     )
     st.markdown(
         "Each class has its own linear score, and owns the region where that score is the "
@@ -113,10 +113,6 @@ def explain(model: Classes) -> None:
         "the accuracy has stopped, because it also rewards being sure. The confusion matrix "
         f"counts the {shared.unseen(model.sample)} rows: everything off its diagonal is a mistake."
     )
-
-
-def _unmagnified(model: Classes) -> float:
-    return float(probabilities(model.scores[-1] / model.settings.magnify).max())
 
 
 VIEW = View(
@@ -141,10 +137,10 @@ VIEW = View(
             "It rises",
             {"magnify": 10.0},
             lambda model: ["It stays", "It rises", "It falls"][
-                int(np.sign(model.probabilities[-1].max() - _unmagnified(model)))
+                int(np.sign(model.probabilities[-1].max() - model.unmagnified_confidence))
             ],
             lambda model: (
-                f"It goes from {number(_unmagnified(model))} to "
+                f"It goes from {number(model.unmagnified_confidence)} to "
                 f"{number(model.probabilities[-1].max(), 5)}. The winner is the same, but softmax "
                 "works on the gaps between the scores, and those are ten times as wide."
             ),

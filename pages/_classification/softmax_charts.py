@@ -10,7 +10,7 @@ from core.experiments.classification.softmax import Classes
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.controls import set_point
-from pages._ui.live import curves
+from pages._ui.live import bars, curves, zero_rings
 from pages._ui.marks import Layer, boxes, labels, note, points, polygon, rule
 from pages._ui.player import Clock
 from pages._ui.text import number
@@ -70,7 +70,7 @@ def one_row(clock: Clock, model: Classes) -> None:
     low, high = min(model.scores.min(), 0), max(model.scores.max(), 0)
     room = 0.15 * (high - low) or 1
     chart(
-        "The marked row's scores",
+        "Marked row's scores",
         classes,
         Axis("Score z", limits=(low - room / 3, high + room)),
         _bars(clock, model, model.scores, lambda score: number(round(score, 3))),
@@ -97,13 +97,11 @@ def _bars(
 ) -> list[Layer]:
     names, frame = model.sample.classes, clock.frames[:, None]
     k = np.arange(len(names))
-    bars = boxes(
-        k - 0.38, 0, k + 0.38, values, series=names, colour=palette(k), only=frame, legend=False
-    )
+    layer = bars(names, values, colour=palette(k), only=frame)
     if len(names) > 5:  # No room for the numbers, which the tooltips still give.
-        return [bars]
+        return [layer]
     words = [[short(value) for value in row] for row in values.tolist()]
-    return [bars, labels(k, np.maximum(values, 0), words, dy=-8, size=11, only=frame)]
+    return [layer, labels(k, np.maximum(values, 0), words, dy=-8, size=11, only=frame)]
 
 
 def progress(clock: Clock, model: Classes) -> None:
@@ -182,15 +180,7 @@ def weights(clock: Clock, model: Classes) -> None:
                 tip=names[shown],
             ),
             rule(x=0, dashed=False, opacity=0.4),
-            points(
-                0,
-                low[zero_class, zero_column] + 0.45 * width,
-                size=28,
-                hollow=True,
-                colour=INK,
-                only=at,
-                tip="exactly 0",
-            ),
+            zero_rings(0, low[zero_class, zero_column] + 0.45 * width, at),
         ],
         alt="A bar for each class's weight on each column. A ring marks an exact zero.",
         clock=clock,

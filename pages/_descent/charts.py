@@ -1,6 +1,6 @@
 """The pictures that the views of the descent page share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 from core import Status, Surface
 from core.checks import Array
 from core.experiments.descent.steps import Walk
+from core.experiments.frames import at_steps
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
 from pages._ui.controls import set_point
+from pages._ui.live import STEP, curves
 from pages._ui.maps import backdrop
 from pages._ui.marks import Layer, line, points
 from pages._ui.player import Clock
 from pages._ui.theme import BLUE, GREY
-
-STEP = Axis("Step", limits=(0, None), whole=True)
 
 
 def padded(title: str, low: float, high: float) -> Axis:
@@ -51,12 +51,7 @@ def draw(title: str, surface: Surface, *parts: Any, clickable: bool = True, **op
 def spots(walk: Walk, steps: ArrayLike) -> Array:
     """Where the run is on `ground` at those steps, as a row of x and a row of y."""
     drawn = np.column_stack([walk.trace.weights, walk.trace.losses])[:, :2]
-    return at(drawn, steps).T
-
-
-def at(rows: Array, steps: ArrayLike) -> Array:
-    """The rows for those steps. A run that has ended stays where it is."""
-    return np.asarray(rows[np.minimum(np.asarray(steps, dtype=int), len(rows) - 1)])
+    return at_steps(drawn, steps).T
 
 
 def trail(clock: Clock, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **name: Any) -> list[Layer]:
@@ -72,30 +67,23 @@ def history(
     title: str,
     up: Axis,
     clock: Clock,
-    curves: ArrayLike,
-    names: Sequence[str],
+    runs: Mapping[str, Array],
     colours: Sequence[str],
-    *,
     legend: bool = False,
 ) -> None:
-    """Curves against the step: whole but faint, and firm as far as the clock."""
-    looks: dict[str, Any] = {"series": np.c_[list(names)], "colour": np.c_[list(colours)]}
-    x, curves = clock.values, until_gone(up, np.asarray(curves))
-    layers = [
-        line(x, curves, opacity=0.3, legend=False, **looks),
-        line(x, curves, since=clock.frames, legend=legend, **looks),
-        points(x, curves, only=clock.frames, legend=False, **looks),
-    ]
+    """Each run's value at every step, as a curve that follows the clock."""
+    shown = {name: until_gone(up, at_steps(run, clock.values)) for name, run in runs.items()}
+    layers = curves(clock, shown, colours, legend=legend, preview=True)
     alt = f"{title}, against the step, following the player."
     chart(title, STEP, up, layers, alt=alt, clock=clock)
 
 
-def until_gone(up: Axis, curves: Array) -> Array:
-    """End each curve as it leaves the chart for good, or its swings would draw a fence."""
-    low, high = up.span(curves)
-    outside = (curves < low) | (curves > high)
-    gone = np.logical_and.accumulate(outside[..., ::-1], axis=-1)[..., ::-1]
-    return np.where(gone.cumsum(axis=-1) > 1, np.nan, curves)
+def until_gone(up: Axis, curve: Array) -> Array:
+    """End a curve as it leaves the chart for good, or its swings would draw a fence."""
+    low, high = up.span(curve)
+    outside = (curve < low) | (curve > high)
+    gone = np.logical_and.accumulate(outside[::-1])[::-1]
+    return np.where(gone.cumsum() > 1, np.nan, curve)
 
 
 def calm_axis(title: str, runs: Sequence[Array], walks: Sequence[Walk]) -> Axis:

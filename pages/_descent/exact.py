@@ -8,14 +8,12 @@ from core.experiments.descent.exact import BUDGET, FEATURES, ROWS, Contest, Sett
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
-from pages._ui.live import curves
+from pages._ui.live import STEP, curves
 from pages._ui.marks import boxes, line, points, rule
 from pages._ui.player import Clock, player
 from pages._ui.text import count, number, tex
 from pages._ui.theme import BLUE, ORANGE
 from pages._ui.view import View
-
-from .charts import STEP
 
 MOST_BARS = 20
 DESCENT, EXACT = BLUE, ORANGE
@@ -23,7 +21,7 @@ DESCENT, EXACT = BLUE, ORANGE
 
 def settings() -> Settings:
     features = controls.ladder("Features", "features", Settings.features, FEATURES)
-    rho = controls.ladder("Correlation between features", "rho", 0.0, [0.0, 0.3, 0.6, 0.9])
+    rho = controls.ladder("Correlation", "rho", 0.0, [0.0, 0.3, 0.6, 0.9])
     tols = controls.decades(1e-8, 0.01, marks=(1,))
     tol = controls.ladder("Stop at a step shorter than ε", "tol", Settings.tol, tols)
     with controls.more():
@@ -48,8 +46,8 @@ def show(contest: Contest) -> None:
         _weights(contest, clock)
     with right:
         layers = [
-            rule(y=contest.lowest, colour=EXACT, series="exact"),
-            *curves(clock, {"descent": contest.losses}, [DESCENT]),
+            rule(y=contest.lowest, colour=EXACT, series="Exact"),
+            *curves(clock, {"Descent": contest.losses}, [DESCENT]),
         ]
         alt = "Descent's training error against the step, falling to that of the exact solution."
         chart("Training error", STEP, Axis("Error", "log"), layers, alt=alt, clock=clock)
@@ -61,7 +59,7 @@ def show(contest: Contest) -> None:
         ([theirs.memory, ours.memory], [theirs.work, ours.work]),
         strict=True,
     ):
-        names, colours = [["exact"], ["descent"]], [[EXACT], [DESCENT]]
+        names, colours = [["Exact"], ["Descent"]], [[EXACT], [DESCENT]]
         layers = [
             rule(x=contest.settings.features),
             line(FEATURES, costs, series=names, colour=colours),
@@ -76,12 +74,12 @@ def _weights(contest: Contest, clock: Clock) -> None:
     weights, solution = contest.weights[:, :MOST_BARS], contest.solution[:MOST_BARS]
     at, now = np.arange(len(solution)), clock.frames[:, None]
     chart(
-        "The weights" if len(contest.solution) <= MOST_BARS else f"The first {MOST_BARS} weights",
+        "Weights" if len(contest.solution) <= MOST_BARS else f"First {MOST_BARS} weights",
         Axis("Feature", names=[str(j + 1) for j in at]),
         Axis("Weight"),
         [
-            boxes(at - 0.35, 0, at + 0.35, weights, colour=DESCENT, only=now, series="descent"),
-            points(at, solution, size=60, hollow=True, colour=EXACT, series="exact"),
+            boxes(at - 0.35, 0, at + 0.35, weights, colour=DESCENT, only=now, series="Descent"),
+            points(at, solution, size=60, hollow=True, colour=EXACT, series="Exact"),
         ],
         alt="A bar for each of descent's weights, and a ring at its exact value.",
         clock=clock,

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import MAPS
+from core.experiments.frames import at_steps
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock
 from pages._ui.surfaces import YOUR_FORMULA
@@ -21,16 +22,16 @@ from .walking import MOVE, SLOPE
 def picture(walk: Walk, clock: Clock, height: int) -> None:
     surface, now = walk.surface, clock.frames
     across, up, layers = charts.ground(surface)
-    here, move = charts.spots(walk, clock.values), charts.at(walk.moves, clock.values).T
+    here, move = charts.spots(walk, clock.values), at_steps(walk.moves, clock.values).T
     (x, y), (x2, y2) = here, here + move
     with np.errstate(all="ignore"):
         level = 0.35 * surface.radius * np.array([-move[1], move[0]]) / np.hypot(*move)
     layers += [
         line(x, y, width=1.2, colour=BLUE, opacity=0.3),
         points(x, y, size=22, colour=BLUE, opacity=0.3),
-        segments(*here - level, *here + level, colour=SLOPE, only=now, series="contour's tangent"),
+        segments(*here - level, *here + level, colour=SLOPE, only=now, series="Contour's tangent"),
         segments([x, x2], y, x2, [y, y2], dashed=True, colour=MOVE, only=now),
-        *arrows(x, y, x2, y2, colour=MOVE, only=now, series="next step"),
+        *arrows(x, y, x2, y2, colour=MOVE, only=now, series="Next step"),
         *charts.trail(clock, x, y),
     ]
     alt = "A contour map of f, with the path so far and an arrow for the next step."

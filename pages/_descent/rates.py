@@ -74,20 +74,19 @@ def show(result: Comparison) -> None:
     losses = [walk.trace.losses for walk in walks]
     up = charts.calm_axis("f", losses, walks)
     with first:
-        curves = [charts.at(run, clock.values) for run in losses]
-        charts.history("The loss f", up, clock, curves, names, COLOURS)
+        charts.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
     with second:
         name = "xy"[surface.variables - 1]
         weights = [walk.trace.weights[:, -1] for walk in walks]
         axis = charts.calm_axis(name, weights, walks)
-        curves = [charts.at(run, clock.values) for run in weights]
-        charts.history(f"The weight {name}", axis, clock, curves, names, COLOURS)
+        runs = dict(zip(names, weights, strict=True))
+        charts.history(f"Weight {name}", axis, clock, runs, COLOURS)
     with third:
         low, high = up.span(np.hstack(losses))
         ends = np.clip([run[-1] for run in losses], low, high - 0.03 * (high - low))
         layers = [line(SWEEP, result.finals, colour=GREY)]
         if result.limit:
-            layers.append(rule(x=result.limit, series="limit"))
+            layers.append(rule(x=result.limit, series="Limit"))
         tips = [f"{fate(walk)}, f = {number(walk.trace.losses[-1])}" for walk in walks]
         layers.append(points(result.settings.rates, ends, size=70, colour=COLOURS, tip=tips))
         chart(

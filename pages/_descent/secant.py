@@ -9,11 +9,12 @@ from core.experiments.descent.surfaces import CURVES
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.marks import Layer, line, note, points, rule, segments
+from pages._ui.live import followed
+from pages._ui.marks import note, points, rule, segments
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.text import number, place, tex
+from pages._ui.text import number, place, setting, tex
 from pages._ui.theme import BLUE
 from pages._ui.view import View
 
@@ -52,22 +53,18 @@ def verdict(secants: Secants) -> str:
 
 
 def show(secants: Secants) -> None:
-    clock = player("h", GAPS, labels=[f"h = {number(h)}" for h in GAPS], rest=0)
+    clock = player("h", GAPS, labels=[setting("h", h) for h in GAPS], rest=0)
     main, side = st.columns([3, 2])
     with main:
         _picture(secants, clock)
     with side:
-        truth = rule(y=secants.derivative, colour=SLOPE, series="tangent")
-        slopes = [*[truth] * (not secants.corner), *_sweep(clock, secants.slopes)]
+        truth = rule(y=secants.derivative, colour=SLOPE, series="Tangent")
+        slopes = [*[truth] * (not secants.corner), *followed(clock, secants.slopes, 70)]
         alt = "The secant's slope against h, beside the tangent's."
-        chart("The secant's slope", H, Axis("Slope"), slopes, alt=alt, clock=clock)
-        errors = _sweep(clock, secants.errors)
+        chart("Secant's slope", H, Axis("Slope"), slopes, alt=alt, clock=clock)
+        errors = followed(clock, secants.errors, 70)
         alt = "How far the secant's slope is from the derivative, against h."
         chart("Its error", H, Axis("Error", "log", decades=16), errors, alt=alt, clock=clock)
-
-
-def _sweep(clock: Clock, values: Array) -> list[Layer]:
-    return [line(GAPS, values), points(GAPS, values, size=70, only=clock.frames)]
 
 
 def _picture(secants: Secants, clock: Clock) -> None:
@@ -81,7 +78,7 @@ def _picture(secants: Secants, clock: Clock) -> None:
         return x - reach, y - reach * slope, x + reach, y + reach * slope
 
     if not secants.corner:
-        layers.append(segments(*through(x, y, secants.derivative), colour=SLOPE, series="tangent"))
+        layers.append(segments(*through(x, y, secants.derivative), colour=SLOPE, series="Tangent"))
     sums = [
         "f has no value there"
         if np.isnan(slope)
@@ -92,7 +89,7 @@ def _picture(secants: Secants, clock: Clock) -> None:
     ]
     layers += [
         segments([left, right], low, right, [low, high], dashed=True, colour=BLUE, only=now),
-        segments(*through(left, low, secants.slopes), width=2, only=now, series="secant"),
+        segments(*through(left, low, secants.slopes), width=2, only=now, series="Secant"),
         points(secants.ends, secants.heights, size=80, only=now),
         points(x, y, size=80, colour=SLOPE),
         note(sums, corner="top right", only=now),

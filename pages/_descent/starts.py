@@ -11,6 +11,7 @@ from core.experiments.descent.steps import descend_all
 from core.experiments.descent.surfaces import CURVES
 from pages._ui import controls
 from pages._ui.charts import MAIN, chart
+from pages._ui.live import STEP
 from pages._ui.marks import labels, line, points
 from pages._ui.player import player
 from pages._ui.surfaces import YOUR_FORMULA
@@ -63,8 +64,8 @@ def show(crowd: Crowd) -> None:
     layers += [
         points(x[0, 1:], f[0, 1:], size=24, colour=colours[1:], tip="a start"),
         points(x[:, few], f[:, few], size=130, colour=colours[few], only=now),
-        points(x[0, 0], f[0, 0], size=160, hollow=True, colour=INK, series="your start"),
-        points(x[:, 0], f[:, 0], size=70, colour=INK, only=clock.frames, series="your run"),
+        points(x[0, 0], f[0, 0], size=160, hollow=True, colour=INK, series="Your start"),
+        points(x[:, 0], f[:, 0], size=70, colour=INK, only=clock.frames, series="Your run"),
     ]
     if 0 < len(crowd.minima) <= 8:
         shares = [f"{crowd.share(i):.0%} end here" for i in range(len(crowd.minima))]
@@ -77,13 +78,13 @@ def show(crowd: Crowd) -> None:
         charts.draw(title, crowd.surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
     with side:
         looks: dict[str, Any] = {"group": few, "colour": colours[few], "since": now}
-        for title, axis, runs in ("The loss f", up, f), ("The weight x", across, x):
+        for title, axis, runs in ("Loss", up, f), ("Weight x", across, x):
             layers = [
                 line(clock.values[:, None], runs[:, few], width=1.2, opacity=0.7, **looks),
                 line(clock.values, runs[:, 0], colour=INK, since=clock.frames),
             ]
             alt = f"{title} of each run against the step, following the player."
-            chart(title, charts.STEP, axis, layers, alt=alt, clock=clock)
+            chart(title, STEP, axis, layers, alt=alt, clock=clock)
 
 
 def explain(crowd: Crowd) -> None:

@@ -66,8 +66,17 @@ def show(survey: Survey) -> None:
     main, side = st.columns([3, 2])
     with main:
         alt = "The function, with a coloured dot wherever its slope is 0."
-        parts = "The function", surface, across, up, layers
-        charts.draw(*parts, alt=alt, clock=clock, height=MAIN, clickable=False)
+        charts.draw(
+            "Flat points",
+            surface,
+            across,
+            up,
+            layers,
+            alt=alt,
+            clock=clock,
+            height=MAIN,
+            clickable=False,
+        )
     with side:
         if surface.variables == 1:
             _derivatives(survey, clock, across)
@@ -80,7 +89,7 @@ def show(survey: Survey) -> None:
 def _marks(
     found: list[Point], clock: Clock, x: ArrayLike, y: ArrayLike, legend: bool = False
 ) -> list[Layer]:
-    kinds, colours = [p.kind.value for p in found], [LOOKS[p.kind][0] for p in found]
+    kinds, colours = [p.kind.value.capitalize() for p in found], [LOOKS[p.kind][0] for p in found]
     return [
         points(x, y, size=100, series=kinds, colour=colours, legend=legend),
         points(x, y, size=380, hollow=True, colour=INK, only=clock.frames),

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import CURVES
+from core.experiments.frames import at_steps
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock
 from pages._ui.predictions import Prediction
@@ -23,17 +24,17 @@ def picture(walk: Walk, clock: Clock, height: int) -> None:
     surface, now = walk.surface, clock.frames
     across, up, layers = charts.ground(surface, [walk])
     x, y = charts.spots(walk, clock.values)
-    slope, move = (charts.at(rows, clock.values)[:, 0] for rows in (walk.slopes, walk.moves))
+    slope, move = (at_steps(rows, clock.values)[:, 0] for rows in (walk.slopes, walk.moves))
     reach, landing = 0.3 * surface.radius, surface.formula.value((x + move)[None])
     with np.errstate(all="ignore"):
         tangent = x - reach, y - reach * slope, x + reach, y + reach * slope
     layers += [
         line(x, y, width=1, colour=BLUE, opacity=0.35),
         points(x, y, size=40, colour=BLUE, opacity=0.45),
-        points(x, y, size=40, colour=BLUE, since=now, series="visited"),
-        segments(*tangent, width=2.5, colour=SLOPE, only=now, series="tangent"),
+        points(x, y, size=40, colour=BLUE, since=now, series="Visited"),
+        segments(*tangent, width=2.5, colour=SLOPE, only=now, series="Tangent"),
         segments(x + move, y, x + move, landing, dashed=True, colour=MOVE, only=now),
-        *arrows(x, y, x + move, y, colour=MOVE, only=now, series="next step"),
+        *arrows(x, y, x + move, y, colour=MOVE, only=now, series="Next step"),
         points(x + move, landing, size=90, hollow=True, colour=MOVE, only=now),
         points(x, y, size=150, colour=BLUE, only=now),
     ]

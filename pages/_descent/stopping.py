@@ -8,11 +8,11 @@ from core.descent import PATIENCE, is_minimum
 from core.experiments.descent import stopping
 from core.experiments.descent.stopping import Settings, Stop
 from core.experiments.descent.surfaces import FUNCTIONS
-from core.experiments.frames import frame_steps
+from core.experiments.frames import at_steps, frame_steps
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.live import curves
+from pages._ui.live import STEP, curves
 from pages._ui.marks import labels, line, points, rule
 from pages._ui.player import player
 from pages._ui.text import number, tex
@@ -21,7 +21,7 @@ from pages._ui.view import View
 
 from . import ask, charts, words
 
-ONWARD = "if it went on"
+ONWARD = "If it went on"
 
 
 def settings() -> Settings:
@@ -65,7 +65,7 @@ def show(stop: Stop) -> None:
     x, y = charts.spots(walk, clock.values)
     layers += [
         points(*charts.spots(onward, later), size=20, colour=ORANGE, series=ONWARD),
-        *charts.trail(clock, x, y, series="the run"),
+        *charts.trail(clock, x, y, series="This run"),
         labels(
             x[-1],
             y[-1],
@@ -89,25 +89,25 @@ def show(stop: Stop) -> None:
         tol = walk.settings.tol
         top = 100 * np.nanmax([tol, *lengths[:6]]) if stop.endless else None
         chart(
-            "The length of each step",
-            charts.STEP,
+            "Length of each step",
+            STEP,
             Axis("‖Δw‖", "log", (None, top)),
             [
                 rule(y=tol, colour=RED, series=f"ε = {number(tol)}"),
-                line(later, charts.at(further, later), colour=ORANGE),
-                *curves(clock, {"step": charts.at(lengths, clock.values)}, [BLUE], legend=False),
+                line(later, at_steps(further, later), colour=ORANGE),
+                *curves(clock, {"Step": at_steps(lengths, clock.values)}, [BLUE], legend=False),
             ],
             alt="The length of each step, against the threshold ε.",
             clock=clock,
         )
         losses = walk.trace.losses, onward.trace.losses
         chart(
-            "The loss f",
-            charts.STEP,
+            "Loss",
+            STEP,
             charts.calm_axis("f", losses, [walk, onward]),
             [
-                line(later, charts.at(losses[1], later), colour=ORANGE),
-                *curves(clock, {"f": charts.at(losses[0], clock.values)}, [BLUE], legend=False),
+                line(later, at_steps(losses[1], later), colour=ORANGE),
+                *curves(clock, {"f": at_steps(losses[0], clock.values)}, [BLUE], legend=False),
             ],
             alt="The loss against the step, and how it would have gone on.",
             clock=clock,

@@ -8,7 +8,7 @@ import streamlit as st
 
 from core import GradientDescent, Surface, minimize
 from core.experiments.descent.steps import Settings, UpsideDown, Walk
-from core.experiments.frames import frame_steps
+from core.experiments.frames import at_steps, frame_steps
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
@@ -48,19 +48,19 @@ def show(walk: Walk, picture: Callable[[Walk, Clock, int], None]) -> None:
         picture(walk, clock, 362 - ROW * size)
         _update(walk, clock)
     with side:
-        losses, weights = (charts.at(rows, clock.values) for rows in (trace.losses, trace.weights))
         up = charts.calm_axis("f", [trace.losses], [walk])
-        title = "The height f" if walk.settings.ascent else "The loss f"
-        charts.history(title, up, clock, losses, ["f"], [BLUE])
+        title = "Height" if walk.settings.ascent else "Loss"
+        charts.history(title, up, clock, {"f": trace.losses}, [BLUE])
         names, colours = ["x", "y"][:size], [BLUE, PINK][:size]
         up = charts.calm_axis(", ".join(names), [trace.weights], [walk])
-        title = "The weight x" if size == 1 else "The weights"
-        charts.history(title, up, clock, weights.T, names, colours, legend=size > 1)
+        title = "Weight x" if size == 1 else "Weights"
+        weights = dict(zip(names, trace.weights.T, strict=True))
+        charts.history(title, up, clock, weights, colours, legend=size > 1)
 
 
 def _update(walk: Walk, clock: Clock) -> None:
     w, slopes, moves = (
-        charts.at(rows, clock.values) for rows in (walk.trace.weights, walk.slopes, walk.moves)
+        at_steps(rows, clock.values) for rows in (walk.trace.weights, walk.slopes, walk.moves)
     )
     size = walk.surface.variables
     terms = np.stack(np.broadcast_arrays(w, walk.settings.rate, slopes, w + moves), axis=-1)
@@ -73,7 +73,7 @@ def _update(walk: Walk, clock: Clock) -> None:
     colours, frames = [BLUE, INK, SLOPE, MOVE], clock.frames[:, None, None]
     signs = ["+" if walk.settings.ascent else "−", "×", "="]
     chart(
-        "The update in numbers",
+        "Update in numbers",
         Axis("", limits=(-0.2, 4)),
         Axis("", limits=(-0.3, size + 0.4), reverse=True),
         [

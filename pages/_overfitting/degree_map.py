@@ -12,7 +12,7 @@ from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, SMALL, chart
 from pages._ui.marks import boxes, points
 from pages._ui.player import Clock, player
-from pages._ui.text import count, number
+from pages._ui.text import count, number, setting
 from pages._ui.theme import RED, shade
 from pages._ui.view import View
 
@@ -52,14 +52,14 @@ def verdict(found: Map) -> str:
 
 def show(found: Map) -> None:
     samples, along = found.settings.samples, found.along
-    clock = player("λ", LAMS, rest=along.best)
+    clock = player("λ", LAMS, labels=[setting("λ", lam, 2) for lam in LAMS], rest=along.best)
     x = samples.grid()
     main, side = st.columns([3, 2])
     with main:
         _map_chart(found, clock)
     with side:
         fit = shared.moving_fit(clock, x, along.curves(x))
-        shared.fit_chart("The fit at the ring", samples, [fit], clock, SMALL)
+        shared.fit_chart("Fit at the ring", samples, [fit], clock, SMALL)
         shared.weight_chart(clock, along.weights)
     errors = {"Training": along.training, "Cross-validated": along.validation}
     title = "Error along the ring's row"
@@ -72,7 +72,7 @@ def _map_chart(found: Map, clock: Clock) -> None:
     colours = shade(np.log(found.errors / least) / np.log(WORST_SHADE))
     tips = [
         [
-            f"degree {degree} · λ {number(lam, 2)} · error {number(e)}"
+            f"degree {degree} · λ = {number(lam, 2)} · error {number(e)}"
             for lam, e in zip(LAMS, row, strict=True)
         ]
         for degree, row in zip(DEGREES, found.errors, strict=True)

@@ -61,7 +61,7 @@ def show(run: Descents) -> None:
         errors = {"Training": run.training, "Validation": run.validation}
         shared.error_chart(clock, across, errors, samples.noise, marks=[threshold], height=MAIN)
     with side:
-        shared.fit_chart("The fit", samples, fits, clock, SMALL)
+        shared.fit_chart("Fit", samples, fits, clock, SMALL)
         chart(
             "Size of the weights",
             across,

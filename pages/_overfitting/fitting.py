@@ -10,7 +10,7 @@ from pages._ui import controls
 from pages._ui.marks import note
 from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number, tex
+from pages._ui.text import count, number, penalty_tex
 from pages._ui.view import View
 
 from . import shared
@@ -84,7 +84,7 @@ def show(fits: Fits) -> None:
     main, side = st.columns([3, 2])
     with main:
         layers = [shared.moving_fit(clock, x, sweep.curves(x)), note(readings, only=clock.frames)]
-        shared.fit_chart("The fit", samples, layers, clock)
+        shared.fit_chart("Fit", samples, layers, clock)
     with side:
         shared.error_chart(clock, across, errors, samples.noise)
         degrees = fits.settings.degree if fits.descent else sweep.values
@@ -93,8 +93,7 @@ def show(fits: Fits) -> None:
 
 def explain(fits: Fits) -> None:
     settings, penalty = fits.settings, fits.settings.penalty
-    parts = ((penalty.l1, r"\sum_k |w_k|"), (penalty.l2, r"\sum_k w_k^2"))
-    cost = "".join(f" + {tex(strength)} {term}" for strength, term in parts if strength)
+    cost = penalty_tex(penalty, r"\sum_k |w_k|", r"\sum_k w_k^2")
     rows = settings.samples.rows
     st.latex(shared.data_latex(settings.samples))
     st.latex(

@@ -80,7 +80,7 @@ def show(tug: Tug) -> None:
         losses = {"Squared": tug.squared.losses, "Huber": tug.huber.losses}
         chart(
             "Training loss",
-            Axis("Step", limits=(0, None), whole=True),
+            live.STEP,
             Axis("Mean loss", limits=(0, None)),
             live.curves(clock, losses, COLOURS.tolist()),
             alt="Each line's own loss against the step of gradient descent.",

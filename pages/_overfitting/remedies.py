@@ -10,9 +10,10 @@ from core.experiments.polynomials import predict
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import SMALL, chart
-from pages._ui.marks import Layer, boxes, labels, line, points, rule
+from pages._ui.live import bars
+from pages._ui.marks import Layer, labels, line, points, rule
 from pages._ui.player import player
-from pages._ui.text import number, table
+from pages._ui.text import number, setting, table
 from pages._ui.theme import FIT, GREY, RED, SKY
 from pages._ui.view import View
 
@@ -61,7 +62,8 @@ def show(ranking: Ranking) -> None:
     samples, shown = ranking.settings.samples, ranking.settings.shown
     trial = ranking.trials[shown]
     sweep, by_degree = trial.sweep, trial.setting == "Degree"
-    clock = player(trial.setting, sweep.values, rest=sweep.best)
+    captions = [setting(trial.setting, value, 2) for value in sweep.values]
+    clock = player(trial.setting, sweep.values, labels=captions, rest=sweep.best)
     x = samples.grid()
     fits = [
         *_added_rows(trial),
@@ -72,7 +74,7 @@ def show(ranking: Ranking) -> None:
     main, side = st.columns([3, 2])
     with main:
         _ranking_chart(ranking)
-        shared.fit_chart("The fit", samples, fits, clock, SMALL)
+        shared.fit_chart("Fit", samples, fits, clock, SMALL)
     with side:
         across = shared.DEGREE if by_degree else shared.log_axis(trial.setting, sweep.values)
         errors = {"Training": sweep.training, "Validation": sweep.validation}
@@ -101,19 +103,10 @@ def _ranking_chart(ranking: Ranking) -> None:
     figures = [f"{'→ ' * bool(error > reach)}{number(error)}" for error in errors]
     chart(
         "Ranking on fresh rows",
-        Axis("Mean squared error", limits=(0, 1.17 * reach)),
+        Axis("Squared error", limits=(0, 1.17 * reach)),
         Axis("", names=names, reverse=True),
         [
-            boxes(
-                0,
-                place - 0.38,
-                ends,
-                place + 0.38,
-                series=names,
-                colour=colours,
-                tip=figures,
-                legend=False,
-            ),
+            bars(names, ends, sideways=True, colour=colours, tip=figures),
             rule(x=noise, series="Noise"),
             labels(np.maximum(ends, noise), place, figures, align="left", dx=5),
         ],
@@ -135,7 +128,7 @@ def explain(ranking: Ranking) -> None:
         {
             "Remedy": name,
             "What it does": HOW[name],
-            "Chosen": f"{trial.setting} {number(trial.sweep.values[trial.sweep.best], 2)}",
+            "Chosen": setting(trial.setting, trial.sweep.values[trial.sweep.best], 2),
         }
         for name, trial in ranking.trials.items()
     ]

@@ -33,7 +33,7 @@ def ask_rows_and_noise(rows: int = Samples.rows, most: int = ROWS[-1]) -> tuple[
 
 
 def ask_l2() -> float:
-    return controls.ladder("L2 strength λ", "lam", 0.0, [0.0, *LAMS])
+    return controls.ladder("Strength λ of L2", "lam", 0.0, [0.0, *LAMS])
 
 
 def ask_samples(rows: int, noise: float) -> Samples:
@@ -95,16 +95,14 @@ def error_chart(
     """
     whole, level = np.array(list(errors.values())), noise**2
     floor = max(min(whole.min(), level) / 1.5, float(f"{depth * level:.1g}"))
-    names, tints = np.array(list(errors))[:, None], np.array(colours)[:, None]
     chart(
         title,
         across,
-        Axis("Mean squared error", "log", (floor, None)),
+        Axis("Squared error", "log", (floor, None)),
         [
             rule(y=level, series="Noise", colour=GREY),
             *marks,
-            line(clock.values, whole, series=names, colour=tints, opacity=0.25, legend=False),
-            *live.curves(clock, errors, colours),
+            *live.curves(clock, errors, colours, preview=True),
         ],
         alt=f"{', '.join(errors)}: mean squared error against {across.title}, on a log scale.",
         clock=clock,

@@ -10,9 +10,9 @@ from core.experiments.race import basins
 from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.live import curves
+from pages._ui.live import bars, curves
 from pages._ui.maps import minimum_mark, region_image
-from pages._ui.marks import boxes, labels, picture, points
+from pages._ui.marks import labels, picture, points
 from pages._ui.player import player
 from pages._ui.text import count, number
 from pages._ui.theme import BLUE, GREY, PALETTE
@@ -44,7 +44,7 @@ def verdict(result: Basins) -> str:
 def show(result: Basins) -> None:
     surface, found = charts.surface_of(result.track), len(result.minima)
     # The two negative fates count from the end of these lists.
-    names = [*LETTERS[:found], "diverged", "elsewhere"]
+    names = [*LETTERS[:found], "Diverged", "Elsewhere"]
     colours = np.array([*PALETTE[:found], BROKEN, GREY])
     fates = [*range(found), DIVERGED, ELSEWHERE]
     clock = player("Gradient evaluations", result.costs, rest=0)
@@ -81,29 +81,19 @@ def show(result: Basins) -> None:
             },
         )
     with side:
-        place, shares = np.arange(len(names)), [100 * result.share(fate) for fate in fates]
+        shares = [100 * result.share(fate) for fate in fates]
         chart(
             "Where they end",
             Axis("% of starts", limits=(0, 100)),
             Axis("", names=names, reverse=True),
-            [
-                boxes(
-                    0,
-                    place - 0.38,
-                    shares,
-                    place + 0.38,
-                    series=names,
-                    colour=colours,
-                    legend=False,
-                )
-            ],
+            [bars(names, shares, sideways=True, colour=colours)],
             alt="The share of the starts that end at each minimum.",
         )
         chart(
             "Median loss",
             Axis(clock.name, limits=(0, None)),
             Axis("Loss", "symlog"),
-            curves(clock, {"median": result.median_losses}, [BLUE], legend=False),
+            curves(clock, {"Median": result.median_losses}, [BLUE], legend=False),
             alt="The median loss of the runs against cost, growing with the player.",
             clock=clock,
         )

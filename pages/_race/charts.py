@@ -8,17 +8,17 @@ from numpy.typing import NDArray
 
 from core import Status, Surface
 from core.checks import Array
-from core.experiments.frames import frame_steps
+from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
+from pages._ui import live
 from pages._ui.axes import Axis
 from pages._ui.charts import SMALL, chart
+from pages._ui.live import STEP
 from pages._ui.maps import backdrop, minimum_mark, start_mark
 from pages._ui.marks import Layer, line, points
 from pages._ui.player import Clock, player
 from pages._ui.theme import OPTIMIZER_COLOURS
-
-STEP = Axis("Step", limits=(0, None), whole=True)
 
 
 def start_clock(race: Race, autoplay: bool = False) -> Clock:
@@ -27,16 +27,12 @@ def start_clock(race: Race, autoplay: bool = False) -> Clock:
 
 
 def at_frames(clock: Clock, runs: Sequence[Array]) -> Array:
-    """Each run's rows at the clock's steps. A run that has ended stays where it is."""
-    return np.array([rows[np.minimum(clock.values.astype(int), len(rows) - 1)] for rows in runs])
+    """Each run's rows at the clock's steps."""
+    return np.array([at_steps(rows, clock.values) for rows in runs])
 
 
 def looks(entries: Sequence[Entry]) -> dict[str, Any]:
-    """A name and a colour for each racer, as a column."""
-    return {
-        "series": np.array([entry.name for entry in entries])[:, None],
-        "colour": np.array([OPTIMIZER_COLOURS[entry.kind] for entry in entries])[:, None],
-    }
+    return live.looks([e.name for e in entries], [OPTIMIZER_COLOURS[e.kind] for e in entries])
 
 
 def lines(entries: Sequence[Entry], x: Any, y: Array, **options: Any) -> list[Layer]:
@@ -114,7 +110,7 @@ def loss_chart(
 
 
 def size_chart(clock: Clock, race: Race) -> None:
-    sizes = [np.hypot.reduce(racer.trace.weights, axis=1, initial=0) for racer in race.racers]
+    sizes = [racer.norms for racer in race.racers]
     calm = [
         s.max()
         for s, r in zip(sizes, race.racers, strict=True)

@@ -52,7 +52,7 @@ def show(contest: Contest) -> None:
     cost = Axis(name, limits=(0, None))
     entries = [c.entry for c in field]
     looks = charts.looks(entries)
-    low, middle, high = np.quantile([c.gaps for c in field], [0.25, 0.5, 0.75], axis=2)
+    low, middle, high = np.stack([c.quartiles for c in field], axis=1)
 
     main, side = st.columns([3, 2])
     with main:
@@ -101,7 +101,7 @@ def show(contest: Contest) -> None:
             "Racer": c.entry.name,
             "Tuned rate η": number(c.optimizer.lr, 2),
             "Typical gap": number(c.score, 2),
-            "Final gap": number(np.median(c.gaps[-1]), 2),
+            "Final gap": number(c.quartiles[1, -1], 2),
             "Rates that work": f"{c.usable_rates} of {RATES}",
         }
         for place, c in enumerate(contest.standings, start=1)

@@ -17,7 +17,7 @@ from pages._ui.text import number
 from pages._ui.theme import OPTIMIZER_COLOURS
 from pages._ui.view import View
 
-from . import charts, words
+from . import charts, listing, words
 from .ask import ask
 
 
@@ -84,7 +84,7 @@ def _leader_weights(clock: Clock, race: Race) -> None:
         clock,
         weights[:, largest],
         [names[i] for i in largest],
-        title="The leader's largest weights",
+        title="Leader's largest weights",
         colour=OPTIMIZER_COLOURS[leader.entry.kind],
         sideways=True,
     )
@@ -114,8 +114,8 @@ VIEW = View(
     verdict=words.verdict,
     show=show,
     explain=words.explain,
-    sources=words.sources,
-    script=words.script,
+    sources=listing.sources,
+    script=listing.script,
     presets={
         "Zigzag": _duel(
             "Gradient descent",
@@ -139,7 +139,7 @@ VIEW = View(
             lambda race: _fate(race.racers[0]),
             lambda race: (
                 f"The steep direction has curvature {number(race.track.curvature)}, so any rate"
-                f" above {number(2 / race.track.curvature)} overshoots by more each time. At"
+                f" above {number(race.track.rate_limit)} overshoots by more each time. At"
                 f" {number(race.racers[0].optimizer.lr)} it is gone by step"
                 f" {race.racers[0].trace.steps}."
             ),

@@ -13,7 +13,7 @@ from pages._ui.marks import Layer, labels, line, points
 from pages._ui.theme import GREY
 from pages._ui.view import View
 
-from . import charts, words
+from . import charts, listing, words
 from .ask import ask
 
 WIRES = 25
@@ -106,7 +106,7 @@ VIEW = View(
     verdict=words.verdict,
     show=show,
     explain=words.explain,
-    sources=words.sources,
-    script=words.script,
+    sources=listing.sources,
+    script=listing.script,
     presets={name: {"problem": name} for name in ("Saddle", "Several minima", "Cliff", "Ring")},
 )

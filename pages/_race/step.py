@@ -17,7 +17,7 @@ from pages._ui.text import number
 from pages._ui.theme import GREY, INK, RED
 from pages._ui.view import View
 
-from . import charts, words
+from . import charts, listing, words
 from .ask import ask
 
 MOMENTUM = "#7b6fd0"
@@ -50,15 +50,15 @@ def show(steps: Steps) -> None:
 
     x, y, layers = charts.ground(race.track)
     layers += charts.trails(clock, [race.racers[0].entry], w[None, :, 0], w[None, :, 1], size=80)
-    layers += arrow(reach(-gradient, 0.45), "downhill, −g", RED)
+    layers += arrow(reach(-gradient, 0.45), "Downhill, −g", RED)
     if steps.momentum is not None:
         layers += arrow(
-            reach(-charts.at_frames(clock, [steps.momentum])[0], 0.4), "momentum", MOMENTUM
+            reach(-charts.at_frames(clock, [steps.momentum])[0], 0.4), "Momentum", MOMENTUM
         )
     tip = reach(move, 0.3)
     for corner in np.array([tip[:, 0], w[:, 1]]), np.array([w[:, 0], tip[:, 1]]):
-        layers += arrow(corner.T, "its x and y parts", GREY)
-    layers += arrow(tip, "the step", INK)
+        layers += arrow(corner.T, "Its x and y parts", GREY)
+    layers += arrow(tip, "Step", INK)
 
     main, side = st.columns([3, 2])
     with main:
@@ -88,7 +88,7 @@ def _numbers(clock: Clock, rows: dict[str, Array]) -> None:
     text = np.vectorize(number)(np.array(list(rows.values())))
     place = np.arange(len(rows))[:, None, None]
     chart(
-        "The update in numbers",
+        "Update in numbers",
         Axis("", names=["x", "y"]),
         Axis("", names=list(rows), reverse=True),
         [labels([0, 1], place, text, size=13, only=clock.frames[:, None])],
@@ -111,8 +111,8 @@ VIEW = View(
     verdict=verdict,
     show=show,
     explain=lambda steps: words.explain(steps.race),
-    sources=lambda steps: words.sources(steps.race),
-    script=lambda steps: words.script(steps.race),
+    sources=lambda steps: listing.sources(steps.race),
+    script=lambda steps: listing.script(steps.race),
     presets={
         name: {"optimizer": name} for name in ("Gradient descent", "AdaGrad", "Adam", "Newton")
     },

@@ -1,16 +1,15 @@
-"""What the race page says: the verdict, the standings, the formulas and the script."""
+"""What the race page says: the verdict, the standings and the formulas."""
 
 from collections import Counter
 from dataclasses import fields
-from typing import Any
 
 import streamlit as st
 
-from core import Formula, GradientDescent, LinearModel, Optimizer, Status, Surface, minimize
+from core import GradientDescent, LinearModel, Optimizer, Status
 from core.datasets import Dataset
-from core.experiments.race.race import ARRIVED, TOL, Race, Racer
+from core.experiments.race.race import ARRIVED, Race, Racer
 from core.experiments.race.track import Track
-from pages._ui.text import count, listed, number, table, tex
+from pages._ui.text import count, listed, number, penalty_tex, table, tex
 
 _SYMBOLS = {
     "lr": r"\eta",
@@ -47,7 +46,7 @@ def verdict(race: Race) -> str:
 
 
 def _divergence(race: Race, racer: Racer) -> str:
-    trace, rate, limit = racer.trace, racer.optimizer.lr, 2 / race.track.curvature
+    trace, rate, limit = racer.trace, racer.optimizer.lr, race.track.rate_limit
     cause = f"the rate {number(rate)} threw it out of the function's domain or off to infinity"
     if trace.losses[-1] < -1e5 * (1 + abs(trace.losses[0])):
         cause = "the function falls without end"
@@ -88,12 +87,7 @@ def _arrival(racer: Racer) -> str:
 
 
 def explain_problem(track: Track) -> None:
-    regularizer, objective = track.regularizer, track.objective
-    penalty = "".join(
-        rf" + {tex(strength)} \sum {term}"
-        for strength, term in ((regularizer.l1, "|w|"), (regularizer.l2, "w^2"))
-        if strength
-    )
+    objective, penalty = track.objective, penalty_tex(track.regularizer)
     if isinstance(track.ground, Dataset):
         assert isinstance(objective, LinearModel)
         st.markdown(
@@ -127,44 +121,3 @@ def explain(race: Race) -> None:
         "curves down, and has *stalled* otherwise. Below, $g$ is the gradient."
     )
     explain_rules({racer.entry.name: racer.optimizer for racer in race.racers})
-
-
-def sources(race: Race) -> list[Any]:
-    kinds = [type(racer.optimizer) for racer in race.racers]
-    return [*(k for kind in kinds for k in kind.__mro__[-3::-1]), Optimizer.step, minimize]
-
-
-def script(race: Race) -> str:
-    """Plain calls to `minimize` that give the same traces."""
-    track = race.track
-    used: list[type] = [
-        type(track.regularizer),
-        type(track.schedule),
-        *(type(r.optimizer) for r in race.racers),
-    ]
-    if isinstance(track.ground, Surface):
-        used.append(Formula)
-        setup = f"\nobjective = {track.objective!r}\nstart = {track.start.tolist()}"
-    else:
-        used.append(LinearModel)
-        setup = (
-            f"from core.datasets import load\n\ntable = {track.ground!r}\n"
-            "objective = LinearModel(table.standardized(), table.target(), table.loss)\n"
-            "start = [0.0] * objective.size"
-        )
-    racers = "".join(f"    {r.entry.name!r}: {r.optimizer!r},\n" for r in race.racers)
-    return f"""\
-from core import {", ".join(sorted({kind.__name__ for kind in used}))}, minimize
-{setup}
-racers = {{
-{racers}}}
-traces = {{
-    name: minimize(
-        objective, start, optimizer, {track.regularizer!r}, steps={track.steps}, tol={TOL},
-        schedule={track.schedule!r}, batch_size={track.batch_size}, seed={track.seed},
-    )
-    for name, optimizer in racers.items()
-}}
-for name, trace in traces.items():
-    print(name, trace.status.value, trace.steps, trace.losses[-1])
-"""

@@ -9,16 +9,17 @@ from core.experiments.regularization.fence import TURNS, Fence, zoom
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
+from pages._ui.live import followed, looks, zero_rings
 from pages._ui.maps import contour_map, origin_lines, square
 from pages._ui.marks import line, note, points, polygon, rule, segments
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.text import number, tex
+from pages._ui.text import number, setting, tex
 from pages._ui.theme import FIT, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
 from pages._ui.view import View
 
-from .shared import LAMS, SIZES, ask_loss, place, weight_axis, weights_note
+from .shared import LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
 
 POWERS = {"L1": 1, "L2": 2}
 SHAPES = {1: "diamond", 2: "circle"}
@@ -38,7 +39,7 @@ def ask() -> Settings:
 
 
 def verdict(sweep: Sweep) -> str:
-    shape, best = SHAPES[sweep.settings.power], place(sweep.best)
+    shape, best = SHAPES[sweep.settings.power], weights_text(sweep.best)
     delta = f"δ = {number(sweep.budgets[sweep.chosen])}"
     match sweep.outcome:
         case Outcome.EMPTY:
@@ -82,8 +83,10 @@ def _zero(sweep: Sweep) -> str | None:
 
 
 def show(sweep: Sweep) -> None:
-    lams = ["no λ" if np.isnan(lam) else f"λ {number(lam)}" for lam in sweep.lams]
-    labels = [f"δ {number(delta)} · {lam}" for delta, lam in zip(sweep.budgets, lams, strict=True)]
+    lams = ["no λ" if np.isnan(lam) else setting("λ", lam) for lam in sweep.lams]
+    labels = [
+        f"δ = {number(delta)} · {lam}" for delta, lam in zip(sweep.budgets, lams, strict=True)
+    ]
     clock = player("δ", sweep.budgets, labels=labels, rest=sweep.chosen)
     budget = Axis("Budget δ, shrinking", limits=(0, sweep.budgets[0]), reverse=True)
     main, side = st.columns([3, 2])
@@ -99,7 +102,7 @@ def _map(clock: Clock, sweep: Sweep) -> None:
     turns = np.append(TURNS[:: 64 if power == 1 else 4], 0)
     outline = sweep.fence.point(sweep.radii[:, None], turns)
     chart(
-        "The fence meets a contour",
+        "Where the fence meets a contour",
         *square(surface.centre, surface.radius),
         [
             contour_map(surface.formula, surface.centre, surface.radius),
@@ -147,7 +150,6 @@ def _losses(clock: Clock, sweep: Sweep, budget: Axis) -> None:
 
 
 def _weights(clock: Clock, sweep: Sweep, budget: Axis) -> None:
-    names, colours = [["x"], ["y"]], [[SKY], [PINK]]
     at, _ = np.nonzero(sweep.weights == 0)
     words = ["" if np.isnan(w).any() else weights_note(w) for w in sweep.weights]
     chart(
@@ -156,9 +158,8 @@ def _weights(clock: Clock, sweep: Sweep, budget: Axis) -> None:
         weight_axis(sweep.weights),
         [
             rule(y=0, opacity=0.4),
-            line(sweep.budgets, sweep.weights.T, series=names, colour=colours),
-            points(sweep.budgets, sweep.weights.T, colour=colours, only=clock.frames),
-            points(sweep.budgets[at], 0, hollow=True, size=130, colour=INK, only=at),
+            *followed(clock, sweep.weights.T, **looks(["x", "y"], [SKY, PINK])),
+            zero_rings(sweep.budgets[at], 0, at, 130),
             note(words, corner="top right", only=clock.frames),
         ],
         alt="Both weights against the budget. A ring marks an exact zero.",
@@ -212,8 +213,8 @@ VIEW = View(
             {"penalty": "L2", "set": BY_BUDGET, "delta": 0.25},
             lambda sweep: "Exactly 0" if sweep.best[1] == 0 else "Small, but not 0",
             lambda sweep: (
-                f"The best point is {place(sweep.best)}. Near an axis a circle allows a little y "
-                "for almost no x, so any y that helps the loss is worth keeping."
+                f"The best point is {weights_text(sweep.best)}. Near an axis a circle allows a "
+                "little y for almost no x, so any y that helps the loss is worth keeping."
             ),
         )
     ],

@@ -14,17 +14,17 @@ from core.regularizers import Regularizer, soft_threshold
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
-from pages._ui.live import curves
+from pages._ui.live import curves, zero_rings
 from pages._ui.maps import contour_map, origin_lines, square, start_mark
 from pages._ui.marks import Layer, line, note, points, rule
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA, ask_start
-from pages._ui.text import count, listed, number, tex
-from pages._ui.theme import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
+from pages._ui.text import count, listed, number, penalty_tex, tex
+from pages._ui.theme import FIT, GREY, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
 from pages._ui.view import View
 
-from .shared import LAMS, SIZES, ask_loss, place, weight_axis, weights_note
+from .shared import LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
 
 MAP, CURVE = 275, 165
 FLAT = Formula("0")
@@ -49,7 +49,7 @@ def ask() -> Settings:
 
 
 def verdict(descent: Descent) -> str:
-    trace, regularizer, end = descent.trace, descent.settings.regularizer, place(descent.end)
+    trace, regularizer, end = descent.trace, descent.settings.regularizer, weights_text(descent.end)
     height = "sum" if regularizer.lam else "loss"
     if trace.status is Status.DIVERGED:
         causes = "there may be no minimum, or the run has met the edge of the formula's domain"
@@ -75,12 +75,12 @@ def verdict(descent: Descent) -> str:
             "not converged**."
         )
     if descent.lower is not None:
-        return f"{opening} The {height} is lower near {place(descent.lower.round(2))}."
+        return f"{opening} The {height} is lower near {weights_text(descent.lower.round(2))}."
     if not regularizer.lam:
         return f"{opening} There is no penalty, so only the loss and the start decide."
     alone = descent.unpenalised
     if alone.status is Status.CONVERGED:
-        return f"{opening} Without the penalty it converges to {place(alone.weights[-1])}."
+        return f"{opening} Without the penalty it converges to {weights_text(alone.weights[-1])}."
     return (
         f"{opening} Without the penalty it does not converge in "
         f"{count(descent.settings.steps, 'step')}."
@@ -129,7 +129,7 @@ def show(descent: Descent) -> None:
             [
                 rule(y=0, opacity=0.4),
                 *curves(clock, dict(zip("xy", path.T, strict=True)), [SKY, PINK]),
-                points(steps[at], 0, hollow=True, size=130, colour=INK, only=at, tip="exactly 0"),
+                zero_rings(steps[at], 0, at, 130),
                 note([weights_note(w) for w in path], corner="top right", only=clock.frames),
             ],
             alt="Both weights against the step. A ring marks an exact zero.",
@@ -178,8 +178,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
 
 def explain(descent: Descent) -> None:
     surface, regularizer = descent.settings.surface, descent.settings.regularizer
-    factors = {1: regularizer.l1, 2: regularizer.l2}
-    penalty = " + ".join(rf"{tex(c)}\,({SIZES[p]})" for p, c in factors.items() if c) or "0"
+    penalty = penalty_tex(regularizer, f"({SIZES[1]})", f"({SIZES[2]})").removeprefix(" + ") or "0"
     st.latex(
         rf"\underbrace{{{surface.formula.latex()}}}_{{\text{{loss}}}} + "
         rf"\underbrace{{{penalty}}}_{{\text{{penalty}}}}"

@@ -24,7 +24,7 @@ def ask_loss(default: str) -> Surface:
     return LOSSES[name]
 
 
-def place(w: Array) -> str:
+def weights_text(w: Array) -> str:
     """(0.95, 0). Only an exact zero is written as 0."""
     tiny = (np.abs(w) < 1e-5) & (w != 0)
     x, y = ("almost 0" if t else number(v) for v, t in zip(w, tiny, strict=True))

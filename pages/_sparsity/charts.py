@@ -1,26 +1,24 @@
 """The charts that the views share."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from core.checks import Array
 from core.experiments.sparsity.sweep import Fits, Sweep
 from core.experiments.sparsity.task import Task
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, SMALL, chart
+from pages._ui.live import followed
 from pages._ui.marks import Layer, boxes, line, note, points, rule, segments
 from pages._ui.player import Clock, player
-from pages._ui.text import number
+from pages._ui.text import error_name, setting
 from pages._ui.theme import GREY, INK, L1_COLOUR, L2_COLOUR, palette
-
-from .words import error_name
 
 NAMES, COLOURS = np.array([["L1"], ["L2"]]), np.array([[L1_COLOUR], [L2_COLOUR]])
 
 
 def lam_player(sweep: Sweep) -> Clock:
     """It opens on the λ that the one-standard-error rule picks for L1."""
-    captions = [f"λ = {number(lam, 2)}" for lam in sweep.lams]
+    captions = [setting("λ", lam, 2) for lam in sweep.lams]
     return player("λ", sweep.lams, labels=captions, rest=sweep.l1.validation.index_1se)
 
 
@@ -30,15 +28,6 @@ def lam_axis(clock: Clock) -> Axis:
 
 def cursor(clock: Clock) -> Layer:
     return rule(x=clock.values, only=clock.frames, dashed=False, opacity=0.35)
-
-
-def followed(clock: Clock, l1: ArrayLike, l2: ArrayLike, *, legend: bool = False) -> list[Layer]:
-    """A whole curve for each penalty, with a dot that follows the clock."""
-    both = np.array([l1, l2])
-    return [
-        line(clock.values, both, series=NAMES, colour=COLOURS, legend=legend),
-        points(clock.values, both, series=NAMES, colour=COLOURS, only=clock.frames, legend=False),
-    ]
 
 
 def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
@@ -94,10 +83,11 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
 def loss_curves(clock: Clock, sweep: Sweep) -> None:
     l1, l2 = sweep.l1, sweep.l2
     training = [l1.training_errors, l2.training_errors]
+    validation = [l1.validation.mean_losses, l2.validation.mean_losses]
     chart(
         "Loss",
         lam_axis(clock),
-        Axis(error_name(sweep.task), limits=(0, None)),
+        Axis(error_name(sweep.task.table.classes), limits=(0, None)),
         [
             cursor(clock),
             line([], [], series="Validation", colour=INK),
@@ -111,7 +101,7 @@ def loss_curves(clock: Clock, sweep: Sweep) -> None:
                 dashed=True,
                 legend=False,
             ),
-            *followed(clock, l1.validation.mean_losses, l2.validation.mean_losses),
+            *followed(clock, validation, series=NAMES, colour=COLOURS, legend=False),
         ],
         alt="Training error and cross-validated error against λ, under L1 and under L2.",
         clock=clock,
@@ -127,15 +117,7 @@ def paths(clock: Clock, sweep: Sweep, fits: Fits, height: int = SMALL) -> None:
     penalty = "L1" if fits is sweep.l1 else "L2"
     layers = [
         cursor(clock),
-        line(clock.values, weights, series=names, colour=colours, width=1.6, legend=False),
-        points(
-            *(clock.values, weights),
-            size=28,
-            series=names,
-            colour=colours,
-            only=clock.frames,
-            legend=False,
-        ),
+        *followed(clock, weights, 28, series=names, colour=colours, legend=False),
         note(
             [f"{count} of {len(names)} exactly 0" for count in fits.zeros],
             corner="top right",

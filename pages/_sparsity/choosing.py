@@ -10,7 +10,7 @@ from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.marks import labels, line, note, points, rule, segments
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number, table, tex
+from pages._ui.text import count, error_name, number, table, tex
 from pages._ui.theme import INK, L1_COLOUR, TRAINING, TRUTH, VALIDATION
 from pages._ui.view import View
 
@@ -60,7 +60,7 @@ def show(sweep: Sweep) -> None:
         chart(
             "Loss under L1",
             charts.lam_axis(clock),
-            Axis(words.error_name(sweep.task), limits=(0, top)),
+            Axis(error_name(sweep.task.table.classes), limits=(0, top)),
             layers,
             alt="Cross-validated error against λ with error bars, and the two λ that it picks.",
             clock=clock,

@@ -38,7 +38,7 @@ def show(sweep: Sweep) -> None:
 
 
 def explain(sweep: Sweep) -> None:
-    words.objectives(sweep.task, r"\lambda")
+    words.objectives(sweep.task)
     st.markdown(
         "Each line is one feature's weight, fitted afresh at every λ. Under L1 a line runs into "
         "0 at a corner. Under L2 it only glides toward 0. The features that L1 keeps longest "

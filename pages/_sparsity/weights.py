@@ -7,6 +7,7 @@ from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Sweep
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
+from pages._ui.live import followed
 from pages._ui.predictions import Prediction
 from pages._ui.text import count, number
 from pages._ui.view import View
@@ -26,7 +27,7 @@ def verdict(sweep: Sweep) -> str:
 
 
 def show(sweep: Sweep) -> None:
-    clock = charts.lam_player(sweep)
+    clock, zeros = charts.lam_player(sweep), [sweep.l1.zeros, sweep.l2.zeros]
     main, side = st.columns([3, 2])
     with main:
         charts.paired_bars(clock, sweep.task, sweep.l1.weights, sweep.l2.weights)
@@ -38,7 +39,7 @@ def show(sweep: Sweep) -> None:
             Axis("Weights at 0", whole=True),
             [
                 charts.cursor(clock),
-                *charts.followed(clock, sweep.l1.zeros, sweep.l2.zeros, legend=True),
+                *followed(clock, zeros, series=charts.NAMES, colour=charts.COLOURS),
             ],
             alt="How many weights are exactly 0 at each λ, under L1 and under L2.",
             clock=clock,
@@ -46,7 +47,7 @@ def show(sweep: Sweep) -> None:
 
 
 def explain(sweep: Sweep) -> None:
-    words.objectives(sweep.task, r"\lambda")
+    words.objectives(sweep.task)
     st.markdown(
         "L2 pulls on a weight with the force $2\\lambda w$, which fades as the weight shrinks, "
         "so the weight never quite reaches 0. L1 pulls with the force $\\lambda$ however small "

@@ -7,10 +7,6 @@ from core.experiments.sparsity.task import Task
 from pages._ui.text import count, listed, plain
 
 
-def error_name(task: Task) -> str:
-    return "Log loss" if task.table.classes else "Squared error"
-
-
 def named(task: Task, features: list[int], most: int = 4) -> str:
     names = [f"**{plain(task.table.features[j])}**" for j in features[:most]]
     return listed(names + [f"{len(features) - most} more"] * (len(features) > most))
@@ -28,12 +24,12 @@ def keeps(sweep: Sweep, index: int) -> str:
     return named(sweep.task, kept)
 
 
-def objectives(task: Task, lam: str) -> None:
+def objectives(task: Task) -> None:
     loss = r"-\log p_i(y_i)" if task.table.classes else r"(w \cdot x_i + b - y_i)^2"
     mean = rf"\frac{{1}}{{{len(task.y)}}} \sum_i {loss}"
     st.latex(
-        rf"\begin{{aligned}} \text{{L1:}} \quad & {mean} + {lam} \sum_j |w_j| \\ "
-        rf"\text{{L2:}} \quad & {mean} + {lam} \sum_j w_j^2 \end{{aligned}}"
+        rf"\begin{{aligned}} \text{{L1:}} \quad & {mean} + \lambda \sum_j |w_j| \\ "
+        rf"\text{{L2:}} \quad & {mean} + \lambda \sum_j w_j^2 \end{{aligned}}"
     )
 
 

@@ -10,7 +10,7 @@ from core.experiments.stochastic.line import START, Line, train
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.live import curves
+from pages._ui.live import curves, looks
 from pages._ui.maps import start_mark
 from pages._ui.marks import line, note, points
 from pages._ui.player import Clock, player
@@ -81,14 +81,14 @@ def show(result: Comparison) -> None:
         )
         model = result.settings.line.model
         x, y = model.X[:MOST_DOTS, 0], model.y[:MOST_DOTS]
-        ends, looks = (x.min(), x.max()), shared.looks(NAMES, COLOURS)
+        ends, each = (x.min(), x.max()), looks(NAMES, COLOURS)
         chart(
-            "The lines that those weights draw",
+            "Lines that those weights draw",
             Axis("x"),
             Axis("y", limits=(y.min() - 1, y.max() + 1)),
             [
                 points(x, y, size=12, colour=GREY, opacity=0.6),
-                shared.fitted_lines(clock, weights, ends, width=2, legend=False, **looks),
+                shared.fitted_lines(clock, weights, ends, width=2, legend=False, **each),
             ],
             alt="The rows, and each run's line at the player's position.",
             clock=clock,
@@ -113,7 +113,7 @@ def _map(result: Comparison, clock: Clock) -> None:
         shared.best_fit(fit),
     ]
     chart(
-        "The weights",
+        "Weights",
         across,
         up,
         layers,

@@ -9,6 +9,7 @@ from core.experiments.stochastic.line import Line
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
+from pages._ui.live import followed
 from pages._ui.maps import square
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock, player
@@ -36,7 +37,7 @@ def settings() -> Settings:
 
 
 def verdict(result: Cloud) -> str:
-    at, length = result.chosen, float(np.linalg.norm(result.gradient))
+    at, length = result.chosen, result.length
     batches, spread = f"Batches of {count(result.sizes[at], 'row')}", result.spreads[at]
     if at == len(result.sizes) - 1:
         return f"A batch of all {result.sizes[at]} rows gives the true gradient every time."
@@ -67,12 +68,12 @@ def show(result: Cloud) -> None:
     across = Axis("Rows in a batch", "log")
     with side:
         chart(
-            "The typical miss",
+            "Typical miss",
             across,
             Axis("Distance", limits=(0, None)),
             [
-                line(sizes, result.expected_spreads, colour=GREY, series="by the formula"),
-                points(sizes, result.spreads, size=25, series="measured"),
+                line(sizes, result.expected_spreads, colour=GREY, series="By the formula"),
+                points(sizes, result.spreads, size=25, series="Measured"),
                 points(sizes, result.spreads, size=110, only=now),
             ],
             alt="The spread of the estimates against the batch size, beside its formula.",
@@ -83,10 +84,7 @@ def show(result: Cloud) -> None:
             "Steps that would go uphill",
             across,
             Axis("% of batches", limits=(0, max(1.1 * shares.max(), 10))),
-            [
-                line(sizes, shares, colour=RED),
-                points(sizes, shares, size=110, colour=RED, only=now),
-            ],
+            followed(clock, shares, 110, colour=RED),
             alt="The share of batches whose step would raise the training error.",
             clock=clock,
         )
@@ -95,10 +93,10 @@ def show(result: Cloud) -> None:
 def _cloud(result: Cloud, clock: Clock) -> None:
     x, y = np.moveaxis(result.estimates[:, :DOTS], 2, 0)
     now, gradient = clock.frames[:, None], result.gradient
-    radius = max(2.2 * result.spreads[result.chosen], 0.8 * np.linalg.norm(gradient), 1e-3)
+    radius = max(2.2 * result.spreads[result.chosen], 0.8 * result.length, 1e-3)
     centre = 0.8 * gradient
     kinds = result.uphill[:, :DOTS].astype(int)
-    names, colours = np.array(["one batch", "steps uphill"]), np.array([BLUE, RED])
+    names, colours = np.array(["One batch", "Steps uphill"]), np.array([BLUE, RED])
     chart(
         "Gradients",
         *square((centre[0], centre[1]), radius, ("∂L/∂w", "∂L/∂b")),
@@ -109,7 +107,7 @@ def _cloud(result: Cloud, clock: Clock) -> None:
             points(
                 x, y, size=26, opacity=0.6, series=names[kinds], colour=colours[kinds], only=now
             ),
-            *arrows(0, 0, *gradient, colour=INK, series="all rows"),
+            *arrows(0, 0, *gradient, colour=INK, series="All rows"),
             points(*gradient, size=30, colour=INK, tip="the true gradient"),
             points(
                 x.mean(axis=1),
@@ -117,7 +115,7 @@ def _cloud(result: Cloud, clock: Clock) -> None:
                 size=200,
                 hollow=True,
                 colour=GREEN,
-                series="mean of the dots",
+                series="Mean of the dots",
                 only=clock.frames,
             ),
         ],

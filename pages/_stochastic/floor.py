@@ -9,7 +9,7 @@ from core.experiments.stochastic.line import Line, train
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.live import curves
+from pages._ui.live import STEP, curves, looks
 from pages._ui.marks import points, rule
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
@@ -20,7 +20,6 @@ from pages._ui.view import View
 from . import shared
 
 COLOURS = ORANGE, PINK, GREEN
-STEP = Axis("Step", limits=(0, None))
 
 
 def settings() -> Settings:
@@ -57,7 +56,7 @@ def verdict(result: Floors) -> str:
 
 def show(result: Floors) -> None:
     clock, rate = player("Step", result.steps), result.settings.rate
-    names = f"constant {number(rate)}", f"constant {number(rate / SMALLER)}", "scheduled"
+    names = f"Constant {number(rate)}", f"Constant {number(rate / SMALLER)}", "Scheduled"
     main, side = st.columns([3, 2])
     with main:
         floors = [
@@ -76,7 +75,7 @@ def show(result: Floors) -> None:
     with side:
         _close_up(result, clock, names)
         chart(
-            "The rates",
+            "Rates",
             STEP,
             Axis("Rate η", limits=(0, None)),
             curves(clock, dict(zip(names, result.rates, strict=True)), COLOURS, legend=False),
@@ -93,13 +92,11 @@ def _close_up(result: Floors, clock: Clock, names: tuple[str, ...]) -> None:
     across, up, layers = shared.bowl(fit, fit.best, float(np.clip(radius, 0.01, 3)))
     w, b = np.moveaxis(result.weights, 2, 0)
     frames = result.steps.searchsorted(result.dot_steps) + np.arange(3)[:, None, None]
-    looks = shared.looks(names, COLOURS)
+    each = looks(names, COLOURS)
     frames = np.minimum(frames, len(result.steps) - 1)
-    layers += [shared.best_fit(fit), points(w, b, size=18, only=frames, legend=False, **looks)]
+    layers += [shared.best_fit(fit), points(w, b, size=18, only=frames, legend=False, **each)]
     alt = "A close-up of the best fit, with a dot for each run's latest weights."
-    chart(
-        "The latest weights, close up", across, up, layers, alt=alt, clock=clock, true_aspect=True
-    )
+    chart("Latest weights, close up", across, up, layers, alt=alt, clock=clock, true_aspect=True)
 
 
 def explain(result: Floors) -> None:

@@ -1,6 +1,5 @@
 """The controls and charts that the views of the stochastic page share."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ RATES = [0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0
 
 
 def noise() -> float:
-    return controls.ladder("Noise in y", "noise", Line.noise, [0.0, 0.1, 0.25, 0.5, 1.0, 2.0])
+    return controls.ladder("Noise", "noise", Line.noise, [0.0, 0.1, 0.25, 0.5, 1.0, 2.0])
 
 
 def rows() -> int:
@@ -36,11 +35,6 @@ def best_fit(line: Line) -> Layer:
 def gap_axis(gaps: Array) -> Axis:
     """A run that explodes leaves the chart, and does not flatten the rest."""
     return Axis("Gap", "log", (None, min(2 * np.nanmax(gaps), 100 * gaps[0, 0])), decades=8)
-
-
-def looks(names: Sequence[str], colours: Sequence[str]) -> dict[str, Any]:
-    """A name and a colour for each run, as a column."""
-    return {"series": np.c_[list(names)], "colour": np.c_[list(colours)]}
 
 
 def fitted_lines(clock: Clock, weights: Array, ends: tuple[float, float], **options: Any) -> Layer:

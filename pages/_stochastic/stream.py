@@ -8,7 +8,7 @@ from core.experiments.stochastic.stream import DECAY, DRIFTS, ROWS, STRIDE, Sett
 from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.live import curves
+from pages._ui.live import curves, looks
 from pages._ui.marks import line, points, rule
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
@@ -18,7 +18,7 @@ from pages._ui.view import View
 
 from . import shared
 
-NAMES = "constant rate", "decaying rate"
+NAMES = "Constant rate", "Decaying rate"
 COLOURS = ORANGE, GREEN
 SEEN = Axis("Rows seen", limits=(0, ROWS))
 
@@ -31,12 +31,8 @@ def settings() -> Settings:
         return Settings(drift, rate, noise, controls.seed())
 
 
-def winner(result: Stream) -> int:
-    return int(np.nan_to_num(result.late_errors, nan=np.inf).argmin())
-
-
 def verdict(result: Stream) -> str:
-    errors, best = result.late_errors, winner(result)
+    errors, best = result.late_errors, result.winner
     if np.isnan(errors).all():
         return (
             f"Both learners **diverge**: the rate {number(result.settings.rate)} is too large for "
@@ -45,8 +41,8 @@ def verdict(result: Stream) -> str:
     other = errors[1 - best]
     rival = "while the other diverges" if np.isnan(other) else f"against {number(other)}"
     return (
-        f"Over the last {ROWS // 2} rows the **{NAMES[best]}** predicts better, with an error of "
-        f"**{number(errors[best])}**, {rival}. The noise alone would cost about "
+        f"Over the last {ROWS // 2} rows the **{NAMES[best].lower()}** predicts better, with an "
+        f"error of **{number(errors[best])}**, {rival}. The noise alone would cost about "
         f"{number(result.settings.noise**2)}."
     )
 
@@ -64,7 +60,7 @@ def show(result: Stream) -> None:
             SEEN,
             Axis("Error", "log", (None, top), decades=6),
             [
-                *([rule(y=noise, colour=TRUTH, series="noise alone")] if noise else []),
+                *([rule(y=noise, colour=TRUTH, series="Noise alone")] if noise else []),
                 *curves(clock, dict(zip(NAMES, result.errors, strict=True)), COLOURS, legend=False),
             ],
             alt="Each learner's error on rows that it has not yet learned from.",
@@ -72,11 +68,11 @@ def show(result: Stream) -> None:
         )
         slopes = dict(zip(NAMES, result.weights[..., 0], strict=True))
         chart(
-            "The weight w",
+            "Weight w",
             SEEN,
             Axis("Slope w", limits=(-2.5, 2.5)),
             [
-                line(result.seen, result.truth[:, 0], dashed=True, colour=TRUTH, series="truth"),
+                line(result.seen, result.truth[:, 0], dashed=True, colour=TRUTH, series="Truth"),
                 *curves(clock, slopes, COLOURS, legend=False),
             ],
             alt="The true slope, and each learner's, against the rows seen.",
@@ -88,16 +84,14 @@ def _latest(result: Stream, clock: Clock) -> None:
     x, y = result.x.reshape(-1, STRIDE), result.y.reshape(-1, STRIDE)
     ends, reach = (-3.0, 3.0), 5 + result.settings.noise
     chart(
-        "The stream now",
+        "Latest rows",
         Axis("x", limits=ends),
         Axis("y", limits=(1 - reach, 1 + reach)),
         [
-            points(x, y, colour=BLUE, only=clock.frames[:, None], series=f"last {STRIDE} rows"),
+            points(x, y, colour=BLUE, only=clock.frames[:, None], series=f"Last {STRIDE} rows"),
+            shared.fitted_lines(clock, result.weights, ends, width=3, **looks(NAMES, COLOURS)),
             shared.fitted_lines(
-                clock, result.weights, ends, width=3, **shared.looks(NAMES, COLOURS)
-            ),
-            shared.fitted_lines(
-                clock, result.truth, ends, dashed=True, colour=TRUTH, series="truth"
+                clock, result.truth, ends, dashed=True, colour=TRUTH, series="Truth"
             ),
         ],
         alt="The latest rows, the true line, and the two learners' lines.",
@@ -141,10 +135,10 @@ VIEW = View(
     predictions=[
         Prediction(
             "Now the true line stands still. Which learner predicts better in the end?",
-            [f"The {name}" for name in NAMES],
-            f"The {NAMES[1]}",
+            [f"The {name.lower()}" for name in NAMES],
+            f"The {NAMES[1].lower()}",
             {"drift": "None", "rate": 0.1},
-            lambda result: f"The {NAMES[winner(result)]}",
+            lambda result: f"The {NAMES[result.winner].lower()}",
             lambda result: (
                 "With nothing to follow, forgetting only adds jitter. The constant rate's error is "
                 f"{number(result.late_errors[0])}, and the decaying rate's "

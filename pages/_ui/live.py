@@ -1,32 +1,74 @@
-"""The two live charts that most views have: the loss curves and the weights."""
+"""What most views draw on their clock: curves, bars and the weights."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .axes import Axis
 from .charts import SMALL, chart
-from .marks import Layer, boxes, line, points
+from .marks import Layer, Options, boxes, line, points
 from .player import Clock
 from .theme import BLUE, INK
 
+STEP = Axis("Step", limits=(0, None), whole=True)
+
+
+def looks(names: Sequence[str], colours: Sequence[str]) -> dict[str, Any]:
+    """The options that give each row of a mark's values its own name and colour."""
+    return {"series": np.array(names)[:, None], "colour": np.array(colours)[:, None]}
+
 
 def curves(
-    clock: Clock, values: Mapping[str, ArrayLike], colours: Sequence[str], *, legend: bool = True
+    clock: Clock,
+    values: Mapping[str, ArrayLike],
+    colours: Sequence[str],
+    *,
+    legend: bool = True,
+    preview: bool = False,
 ) -> list[Layer]:
     """Named curves with a value for each frame, which grow with the clock behind a dot.
 
-    A curve with fewer values than there are frames ends early.
+    With `preview` each shows faintly from the start. One with too few values ends early.
     """
     rows = np.full((len(values), len(clock.values)), np.nan)
     for row, curve in zip(rows, values.values(), strict=True):
         row[: np.size(curve)] = curve
-    series, colour = np.array(list(values))[:, None], np.array(colours)[:, None]
+    each = looks(list(values), colours)
     return [
-        line(clock.values, rows, series=series, colour=colour, since=clock.frames, legend=legend),
-        points(clock.values, rows, series=series, colour=colour, only=clock.frames, legend=False),
+        *([line(clock.values, rows, opacity=0.3, legend=False, **each)] if preview else []),
+        line(clock.values, rows, since=clock.frames, legend=legend, **each),
+        points(clock.values, rows, only=clock.frames, legend=False, **each),
     ]
+
+
+def followed(
+    clock: Clock, y: ArrayLike, size: float = 45, **options: Unpack[Options]
+) -> list[Layer]:
+    """Whole curves with a value for each frame, each with a dot that follows the clock."""
+    dot: Options = {**options, "only": clock.frames, "legend": False}
+    return [line(clock.values, y, **options), points(clock.values, y, size=size, **dot)]
+
+
+def bars(
+    names: Sequence[str],
+    values: ArrayLike,
+    *,
+    base: float = 0,
+    sideways: bool = False,
+    **options: Unpack[Options],
+) -> Layer:
+    """A bar for each name, on an axis of those names."""
+    low, high = np.arange(len(names)) - 0.38, np.arange(len(names)) + 0.38
+    options = {"series": names, "legend": False, **options}
+    if sideways:
+        return boxes(base, low, values, high, **options)
+    return boxes(low, base, high, values, **options)
+
+
+def zero_rings(x: ArrayLike, y: ArrayLike, frames: ArrayLike, size: float = 28) -> Layer:
+    return points(x, y, size=size, hollow=True, colour=INK, only=frames, tip="exactly 0")
 
 
 def weight_bars(
@@ -50,29 +92,20 @@ def weight_bars(
     if log:
         values = np.abs(values)
         top = limit or max(2 * float(np.nanmax(values)), 1e-30)
-        base = max(float(values[values > 0].min(initial=top)) / 10, min(top / 1e4, 1e-3))
+        floor = max(values[values > 0].min(initial=top) / 10, min(top / 1e4, 1e-3))
+        base = float(10 ** np.floor(np.log10(floor)))
         size = Axis("Magnitude", "log", (base, top))
     else:
         base = 0.0
         size = Axis("Weight", limits=(-limit, limit) if limit else (None, None))
-    place, frame = np.arange(len(names)), clock.frames[:, None]
     at, which = np.nonzero(zero)
-    bar: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike] = (
-        place - 0.38,
-        base,
-        place + 0.38,
-        values,
-    )
-    ring: tuple[ArrayLike, ArrayLike] = which, base
-    axes = Axis("", names=names, reverse=sideways), size
-    if sideways:
-        bar, ring, axes = (bar[1], bar[0], bar[3], bar[2]), ring[::-1], axes[::-1]
+    named, frame = Axis("", names=names, reverse=sideways), clock.frames[:, None]
     chart(
         title,
-        *axes,
+        *((size, named) if sideways else (named, size)),
         [
-            boxes(*bar, series=names, colour=colour, only=frame, legend=False),
-            points(*ring, size=28, hollow=True, colour=INK, only=at, tip="exactly 0"),
+            bars(names, values, base=base, sideways=sideways, colour=colour, only=frame),
+            zero_rings(base, which, at) if sideways else zero_rings(which, base, at),
         ],
         alt=f"{title}: one bar for each, following the player. A ring marks an exact zero.",
         clock=clock,

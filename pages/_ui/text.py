@@ -39,9 +39,9 @@ def place(point: Iterable[float]) -> str:
     return f"x\u00a0=\u00a0{parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
 
 
-def setting(name: str, value: float) -> str:
+def setting(name: str, value: float, digits: int = 3) -> str:
     """λ = 0.1, or Step 3."""
-    return f"{name} = {number(value)}" if len(name) == 1 else f"{name} {number(value)}"
+    return f"{name}{' =' if len(name) == 1 else ''} {number(value, digits)}"
 
 
 def penalty_tex(regularizer: Regularizer, l1: str = r"\sum |w|", l2: str = r"\sum w^2") -> str:

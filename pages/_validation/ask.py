@@ -8,7 +8,7 @@ EVERY_ROW = "Leave-one-out"
 
 
 def folds() -> int | None:
-    k = controls.ladder("Folds k", "folds", "5", ["2", "3", "5", "10", "20", EVERY_ROW])
+    k = controls.ladder("Folds", "folds", "5", ["2", "3", "5", "10", "20", EVERY_ROW])
     return None if k == EVERY_ROW else int(k)
 
 

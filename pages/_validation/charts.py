@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.checks import Array
+from core.experiments.validation.histograms import pile_up
+from pages._ui.live import looks
 from pages._ui.marks import Layer, boxes
 from pages._ui.theme import GREEN, PINK, SKY
 
 METHOD_COLOURS = {"Holdout": PINK, "Leave-one-out": SKY}
-BINS = 41
 
 
 def method_colour(name: str) -> str:
@@ -24,6 +25,12 @@ def off_by(bias: float) -> str:
     return f"{abs(bias):.0%} too {'high' if bias > 0 else 'low'}"
 
 
+def spread_out(categories: ArrayLike) -> Array:
+    """Places on an axis of categories, nudged so that dots do not hide each other."""
+    nudges = np.random.default_rng(0).uniform(-0.3, 0.3, np.shape(categories))
+    return np.asarray(np.add(categories, nudges))
+
+
 def histograms(
     samples: Mapping[str, Array],
     colours: Sequence[str],
@@ -32,24 +39,15 @@ def histograms(
 ) -> tuple[tuple[float, float], list[Layer]]:
     """A histogram for each name, on a reversed axis of those names, and the range that they cover.
 
-    A value joins its bar in frame `since`. Far outliers join the end bars. The range also covers
-    the values in `holding`.
+    A value joins its bar in frame `since`. The range also covers the values in `holding`.
     """
-    values = np.array(list(samples.values()))
-    first, lower, upper, last = np.quantile(values, [0.005, 0.25, 0.75, 0.995], axis=1)
-    low = min([*np.maximum(first, lower - 3 * (upper - lower)), *holding])
-    high = max([*np.minimum(last, upper + 3 * (upper - lower)), *holding])
-    width = (high - low or 1) / (BINS - 1)
-    bins = np.clip(np.round((values - low) / width), 0, BINS - 1).astype(int)
-    counts = np.cumsum(bins[..., None] == np.arange(BINS), axis=1)
-    heights = np.take_along_axis(counts, bins[..., None], axis=2)[..., 0]
-    floor, centres = np.arange(len(values))[:, None] + 0.45, low + bins * width
+    bins, centres, heights = pile_up(np.array(list(samples.values())), holding)
+    width, floor = bins[1] - bins[0], np.arange(len(samples))[:, None] + 0.45
     bars = boxes(
         *(centres - 0.46 * width, floor, centres + 0.46 * width),
         floor - 0.72 * heights / heights.max(axis=1, keepdims=True),
-        series=np.array(list(samples))[:, None],
-        colour=np.array(colours)[:, None],
         since=since,
         legend=False,
+        **looks(list(samples), colours),
     )
-    return (low - width, high + width), [bars]
+    return (bins[0] - width, bins[-1] + width), [bars]

@@ -15,11 +15,12 @@ from pages._ui.charts import chart
 from pages._ui.marks import Layer, boxes, line, points, rule, segments
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number, tex
+from pages._ui.text import count, error_name, number, tex
 from pages._ui.theme import FIT, GREY, INK, TRAINING, TRUTH, VALIDATION
 from pages._ui.view import View
 
 from . import ask
+from .charts import spread_out
 
 MOST_POINTS = 100
 """Of one fit's validation rows, or four times as many of all the folds'."""
@@ -104,7 +105,7 @@ def _curve(clock: Clock, run: Folds, fits: list[Fit], recipe: plan.Recipe) -> No
     frame, row, predictions = _held_out(fits, MOST_POINTS)
     curves = predict(np.array([fit.coefficients for fit in fits]), grid)
     chart(
-        "The fit",
+        "Fit",
         Axis("x"),
         Axis("y", limits=(min(y.min(), -1) - 0.3, max(y.max(), 1) + 0.3)),
         [
@@ -126,7 +127,7 @@ def _predictions(clock: Clock, run: Folds, fits: list[Fit]) -> None:
     x, axes = table.y, (Axis("Target"), Axis("Prediction"))
     layers: list[Layer] = []
     if table.classes:
-        x = table.y + np.random.default_rng(0).uniform(-0.3, 0.3, len(x))
+        x = spread_out(table.y)
         axes = Axis("", names=table.classes), Axis("Probability of its class", limits=(0, 1.05))
     else:
         ends = [x.min(), x.max()]
@@ -151,7 +152,7 @@ def _losses(clock: Clock, run: Folds, fits: list[Fit]) -> None:
     ]
     if run.true_error is not None:
         layers.insert(0, rule(y=run.true_error, series="True", colour=TRUTH, width=2))
-    title = "Log loss" if run.table.classes else "Squared error"
+    title = error_name(run.table.classes)
     far_apart = errors.max() > 30 * np.median(errors) > 0
     chart(
         "Loss",

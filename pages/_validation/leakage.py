@@ -15,6 +15,8 @@ from pages._ui.text import count
 from pages._ui.theme import FIT, GREY, PINK, SKY, TRUTH, VALIDATION
 from pages._ui.view import View
 
+from .charts import spread_out
+
 
 def ask() -> Settings:
     usual = Settings()
@@ -50,7 +52,7 @@ def show(run: Leakage) -> None:
     chosen, other = run.chosen, run.honest if run.settings.leak else run.leaky
     names = {run.leaky: "Chosen before the split", run.honest: "Chosen inside each fold"}
     mean = 100 * chosen.accuracy.mean(axis=0)
-    low, high = 100 * np.quantile(chosen.accuracy, [0.1, 0.9], axis=0)
+    low, high = 100 * chosen.band
     main, side = st.columns([3, 2])
     with main:
         chart(
@@ -80,7 +82,6 @@ def show(run: Leakage) -> None:
         )
     with side:
         heads = run.y > 0
-        scatter = np.random.default_rng(0).uniform(-0.3, 0.3, len(heads))
         chart(
             "Validation rows of one data set",
             Axis("Score: above 0 predicts heads"),
@@ -89,7 +90,7 @@ def show(run: Leakage) -> None:
                 rule(x=0, colour=GREY),
                 points(
                     chosen.scores.T,
-                    heads + scatter,
+                    spread_out(heads),
                     size=35,
                     colour=np.where(heads, PINK, SKY),
                     only=clock.frames[:, None],

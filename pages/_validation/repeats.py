@@ -102,7 +102,7 @@ def _estimates(clock: Clock, run: Repeats) -> None:
     if known:
         layers.append(rule(x=0, width=1.5, series="No miss"))
     chart(
-        "How far each estimate falls from the truth" if known else "The estimates",
+        "How far each estimate falls from the truth" if known else "Estimates",
         Axis("Estimate − true error" if known else "Estimated squared error", limits=limits),
         Axis("", limits=(-0.5, len(misses) - 0.5), reverse=True),
         layers,
@@ -150,12 +150,10 @@ def _curves(clock: Clock, run: Repeats, models: Axis) -> None:
 def _choices(clock: Clock, run: Repeats, models: Axis) -> None:
     names, colours, errors = _contenders(run)
     sizes, width = np.arange(errors.shape[2]), 0.84 / len(errors)
-    counts = np.cumsum(errors.argmin(axis=2)[..., None] == sizes, axis=1)[
-        :, clock.values.astype(int) - 1
-    ]
+    counts = experiment.times_chosen(errors)[:, clock.values.astype(int) - 1]
     left = sizes - 0.42 + width * np.arange(len(errors))[:, None, None]
     chart(
-        "The model each picks",
+        "Model that each picks",
         models,
         Axis("Times chosen", whole=True),
         [

@@ -17,7 +17,7 @@ from pages._ui.text import number
 from pages._ui.theme import FIT, GREEN, GREY, PINK, TRAINING, TRUTH, VALIDATION
 from pages._ui.view import View
 
-from .charts import histograms, off_by
+from .charts import histograms, off_by, spread_out
 
 
 class Lesson(NamedTuple):
@@ -77,7 +77,7 @@ def ask() -> Settings:
     strength = controls.slider(
         "Strength of the effect", "strength", 100, 0, 100, 25, format="%d%%", help=hint
     )
-    folds = controls.ladder("Folds k", "folds", Settings.folds, [3, 5, 10])
+    folds = controls.ladder("Folds", "folds", Settings.folds, [3, 5, 10])
     return Settings(kind(strength / 100), folds, controls.seed(Settings.seed))
 
 
@@ -144,7 +144,7 @@ def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> None:
     scenario, x, y = run.settings.scenario, run.x, run.y
     tallies = [f"{_lesson(run).tally}: {scenario.tally(*split)}" for split in method.splits]
     if isinstance(scenario, RareClass):
-        y = (y > 0) + np.random.default_rng(0).uniform(-0.3, 0.3, ROWS)
+        y = spread_out(y > 0)
         axes = Axis("x"), Axis("", names=["Common", "Rare"])
         crossing = run.grid[np.abs(method.curves).argmin(axis=1)]
         fit = [

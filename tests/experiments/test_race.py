@@ -11,7 +11,8 @@ from core.datasets import load
 from core.experiments.race import basins, fair, race, step
 from core.experiments.race.race import Settings
 from core.experiments.race.track import Entry, Track
-from pages._race.words import script, verdict
+from pages._race.listing import script
+from pages._race.words import verdict
 
 EVERYONE = tuple(Entry(kind) for kind in OPTIMIZERS)
 

@@ -55,7 +55,7 @@ class Sample:
             return self
         chosen = min(number, len(self.classes)) - 1
         y = (self.y == chosen).astype(np.intp)
-        return replace(self, y=y, classes=("the rest", self.classes[chosen]))
+        return replace(self, y=y, classes=("The rest", self.classes[chosen]))
 
     def best_two_columns(self) -> "Sample":
         """Keep the pair of columns that sets the training rows' classes furthest apart."""

@@ -13,6 +13,8 @@ from .samples import Codes, Sample, two_classes, two_clouds
 from .training import Fit, poor_line, train
 
 ROWS = 60
+SURE = float(np.log(9))
+"""The score at which a class has a probability of 90%."""
 SETTLED = 0.01
 """A run has settled if going on to the minimum would change no score by this much."""
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...checks import Array
 from ...datasets import Dataset
-from ...losses import CrossEntropy, softmax
+from ...losses import CrossEntropy, log_softmax, softmax
 from ...regularizers import L2, Regularizer
 from ..frames import frame_steps
 from .samples import Codes, Sample, blobs, from_table
@@ -63,6 +63,15 @@ class Classes:
     @property
     def probabilities(self) -> Array:
         return np.asarray(softmax(self.scores.T).T)
+
+    @property
+    def unmagnified_confidence(self) -> float:
+        """The followed row's largest probability in the end, had its scores not been multiplied."""
+        return float(softmax(self.scores[-1] / self.settings.magnify).max())
+
+    @property
+    def followed_loss(self) -> float:
+        return float(-log_softmax(self.scores[-1])[self.sample.y[self.followed]])
 
 
 def run(settings: Settings) -> Classes:

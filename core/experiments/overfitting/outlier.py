@@ -10,7 +10,7 @@ from ...descent import Trace, minimize
 from ...losses import Huber, Loss, Squared
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
-from ..frames import frame_steps
+from ..frames import at_steps, frame_steps
 from ..polynomials import Curve, predict
 
 LINE = Curve(lambda x: 1 - x, "1 - x")
@@ -69,15 +69,15 @@ def run(settings: Settings) -> Tug:
     points, shares = LINE.quadrature()
 
     def line(loss: Loss, trace: Trace) -> Line:
-        shown = np.minimum(steps, trace.steps)
-        path = trace.weights[shown, ::-1]  # A model keeps its intercept last, a polynomial first.
+        # A model keeps its intercept last, a polynomial first.
+        path = at_steps(trace.weights, steps)[:, ::-1]
         moved = path[-1] - train(x, clean, loss).weights[-1, ::-1]
         fitted = predict(path[-1], x)
         pulls = np.abs(loss.slope(fitted, y))
         return Line(
             loss,
             path,
-            trace.losses[shown],
+            at_steps(trace.losses, steps),
             drag=float(np.sqrt(predict(moved, points) ** 2 @ shares)),
             miss=float((y - fitted)[outlier]),
             pull=float(pulls[outlier] / pulls.sum()),

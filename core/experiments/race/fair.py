@@ -34,6 +34,11 @@ class Contestant:
     """The median size of the weights at each cost."""
     score: float
 
+    @property
+    def quartiles(self) -> Array:
+        """Of the gap over the starts: shape (3, costs)."""
+        return np.quantile(self.gaps, [0.25, 0.5, 0.75], axis=1)
+
 
 @dataclass(frozen=True, eq=False)
 class Contest:

@@ -29,6 +29,11 @@ class Racer:
     trace: Trace
     arrival: int | None = None
 
+    @property
+    def norms(self) -> Array:
+        """‖w‖ at each step."""
+        return np.asarray(np.hypot.reduce(self.trace.weights, axis=1, initial=0))
+
 
 @dataclass(frozen=True, eq=False)
 class Race:

@@ -38,6 +38,11 @@ class Cloud:
         return int(self.sizes.searchsorted(min(self.settings.batch_size, self.sizes[-1])))
 
     @property
+    def length(self) -> float:
+        """Of the true gradient."""
+        return float(np.linalg.norm(self.gradient))
+
+    @property
     def spreads(self) -> Array:
         """The root-mean-square distance of the estimates from the gradient."""
         return np.asarray(np.sqrt(((self.estimates - self.gradient) ** 2).sum(axis=2).mean(axis=1)))

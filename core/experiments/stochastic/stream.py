@@ -59,6 +59,10 @@ class Stream:
         """Each learner's error over the second half of the stream."""
         return np.asarray(self.errors[:, self.seen > ROWS // 2].mean(axis=1))
 
+    @property
+    def winner(self) -> int:
+        return int(np.nan_to_num(self.late_errors, nan=np.inf).argmin())
+
 
 def run(settings: Settings) -> Stream:
     x, error = np.random.default_rng(settings.seed).standard_normal((2, ROWS))

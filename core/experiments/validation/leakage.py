@@ -32,6 +32,11 @@ class Validated:
     accuracy: Array
     """Shape (sets, models)."""
 
+    @property
+    def band(self) -> Array:
+        """The lower and upper ends of the middle 80% of each model's accuracies."""
+        return np.quantile(self.accuracy, [0.1, 0.9], axis=0)
+
 
 @dataclass(frozen=True, eq=False)
 class Leakage:

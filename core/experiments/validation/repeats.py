@@ -77,6 +77,11 @@ class Repeats:
         return float(np.mean(chosen <= 1.1 * self.true_errors.min(axis=1)))
 
 
+def times_chosen(errors: Array) -> Array:
+    """How often each model has had the least error so far. The shape is (..., repeats, models)."""
+    return np.cumsum(errors.argmin(axis=-1)[..., None] == np.arange(errors.shape[-1]), axis=-2)
+
+
 def data_sets(settings: Settings) -> tuple[Array, Array]:
     """X of shape (repeats, rows, columns), with its column of ones, and y."""
     data, repeats = settings.data, settings.repeats
