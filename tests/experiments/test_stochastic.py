@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from core import Constant, Cosine, GradientDescent, InverseTime, StepDecay, minimize
 from core.experiments.stochastic import batches, cloud, floor, stream
-from core.experiments.stochastic.line import START, Line, SideBySide, means_up_to, train
+from core.experiments.stochastic.line import START, Line, means_up_to, train
 
 quick = settings(max_examples=20, deadline=None, derandomize=True)
 
@@ -23,7 +23,7 @@ def test_the_gap_is_the_training_error_above_that_of_numpy_s_fit(seed, w, b):
 
 def test_runs_side_by_side_equal_runs_on_their_own():
     model, schedules, rates = Line().model, (Constant(), Cosine(5)), (0.05, 0.1)
-    together = train(model, rates, 60, 7, 3, SideBySide(schedules))
+    together = train(model, rates, 60, 7, 3, schedules)
     for weights, rate, schedule in zip(together, rates, schedules, strict=True):
         options = {"steps": 60, "tol": 0, "schedule": schedule, "batch_size": 7, "seed": 3}
         assert weights == pytest.approx(

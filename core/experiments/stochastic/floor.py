@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...checks import Array
 from ...schedules import Constant, InverseTime, Schedule
-from .line import START, Line, SideBySide, means_up_to, train
+from .line import START, Line, means_up_to, rate_shares, train
 
 SMALLER = 10
 """How many times smaller the second constant rate is."""
@@ -63,14 +63,14 @@ class Floors:
 def run(settings: Settings) -> Floors:
     line, last = settings.line, settings.steps
     rates = [settings.rate, settings.rate / SMALLER, settings.rate]
-    schedule = SideBySide((Constant(), Constant(), settings.schedule))
-    weights = train(line.model, rates, last, settings.batch_size, line.seed, schedule)
+    schedules = Constant(), Constant(), settings.schedule
+    weights = train(line.model, rates, last, settings.batch_size, line.seed, schedules)
     steps = np.arange(0, last + 1, last // FRAMES)
     dots = np.arange(0, last + 1, max(last // DOTS, 1))
     return Floors(
         settings,
         steps,
-        (rates * schedule.share(np.maximum(steps, 1.0), last)).T,
+        (rates * rate_shares(schedules, np.maximum(steps, 1.0), last)).T,
         means_up_to(line.gaps(weights), steps),
         dots,
         weights[:, dots],

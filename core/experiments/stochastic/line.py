@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks import Array
+from ...checks import Array, Values
 from ...descent import RUNAWAY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
-from ...schedules import Schedule
+from ...schedules import Constant, Schedule
 from ...solvers.least_squares import least_squares
+from ...stepping import State
 from ..crowd import run_crowd
 
 TRUTH = np.array([1.5, 1.0])
@@ -47,14 +48,20 @@ class Line:
         return np.reshape(self.excess.value(weights.reshape(-1, 2).T), weights.shape[:-1])
 
 
-@dataclass(frozen=True)
-class SideBySide(Schedule):
-    """One schedule for each of several runs, which can then share their batches."""
+@dataclass(frozen=True, eq=False)
+class SideBySide(GradientDescent):
+    """Runs that share their batches, though each follows a schedule of its own."""
 
-    schedules: tuple[Schedule, ...]
+    shares: Array
+    """Shape (steps, runs)."""
 
-    def share(self, t: Array, steps: int) -> Array:
-        return np.column_stack([schedule.share(t, steps) for schedule in self.schedules])
+    def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
+        return super().update(g, state, t, lr * self.shares[int(t) - 1])
+
+
+def rate_shares(schedules: Sequence[Schedule], t: Array, steps: int) -> Array:
+    """Each schedule's share of its rate at the steps `t`, as a column."""
+    return np.column_stack([schedule.share(t, steps) for schedule in schedules])
 
 
 def train(
@@ -63,17 +70,17 @@ def train(
     steps: int,
     batch_size: int,
     seed: int = 0,
-    schedule: Schedule | None = None,
+    schedules: Sequence[Schedule] = (Constant(),),
 ) -> Array:
     """A run from `START` for each rate: shape (runs, steps + 1, 2). One that explodes turns NaN."""
     starts = np.tile(START[:, None], len(rates))
+    optimizer = SideBySide(1.0, rate_shares(schedules, np.arange(1.0, steps + 1), steps))
     weights = run_crowd(
         model,
         starts,
-        GradientDescent(1.0),
+        optimizer,
         np.arange(steps + 1),
         lr=np.array(rates),
-        schedule=schedule,
         batch_size=batch_size,
         seed=seed,
     ).T

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...checks import Array
 from ...objectives.linear import LinearModel
 from ...schedules import Constant, InverseTime
-from .line import TRUTH, SideBySide, means_up_to, train
+from .line import TRUTH, means_up_to, train
 
 ROWS = 1000
 STRIDE = 20
@@ -69,7 +69,7 @@ def run(settings: Settings) -> Stream:
     slopes = DRIFTS[settings.drift](np.arange(ROWS + 1) / ROWS)
     y = slopes[1:] * x + TRUTH[1] + settings.noise * error
     model = InOrder(x[:, None], y)
-    weights = train(model, [settings.rate] * 2, ROWS, 1, schedule=SideBySide((Constant(), DECAY)))
+    weights = train(model, [settings.rate] * 2, ROWS, 1, schedules=(Constant(), DECAY))
     errors = model.loss.value((weights[:, :-1] * model.X).sum(axis=2), y)
     seen = np.arange(STRIDE, ROWS + 1, STRIDE)
     truth = np.column_stack([slopes[seen], np.full(len(seen), TRUTH[1])])
