@@ -23,9 +23,8 @@ from sklearn.utils.validation import (
 from .checks import Array, InputError, check_count, check_kind
 from .data import as_classes, as_floats
 from .losses import CrossEntropy, Logistic, Loss, MarginLoss, Squared, softmax
-from .solvers.sample import as_table
-
-MAX_CLASSES = 1000
+from .solvers.problem import check_classes
+from .solvers.sample import as_table, check_squares, check_unmasked
 
 
 class InputTypeError(InputError, TypeError):
@@ -33,7 +32,7 @@ class InputTypeError(InputError, TypeError):
 
 
 @contextmanager
-def _as_input_errors() -> Iterator[None]:
+def as_input_errors() -> Iterator[None]:
     try:
         yield
     except TypeError as error:
@@ -82,9 +81,11 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         self, X: Any, y: Any, *, reset: bool = True, least_rows: int = 1
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """Keep or compare the column names. NaN is left to the solvers, which find it for free."""
+        check_unmasked("X", X)
+        check_unmasked("y", y)
         for_X = {"ensure_all_finite": False, "ensure_min_samples": least_rows}
         for_y = {"ensure_all_finite": False, "ensure_2d": False, "dtype": None}
-        with _as_input_errors():
+        with as_input_errors():
             X, y = validate_data(self, X, y, reset=reset, validate_separately=(for_X, for_y))
             y = column_or_1d(y, warn=True)
         if len(y) != len(X):
@@ -93,7 +94,8 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        with _as_input_errors():
+        check_unmasked("X", X)
+        with as_input_errors():
             X = as_floats("X", validate_data(self, X, reset=False, ensure_all_finite=False), ndim=2)
         scores: Array = X @ self.coef_.T + self.intercept_
         return scores
@@ -115,7 +117,10 @@ class Regression(RegressorMixin, LinearEstimator):  # type: ignore[misc]
         self.loss_ = self._loss(Squared())
         if isinstance(self.loss_, MarginLoss | CrossEntropy):
             raise InputError(f"{self.loss_} is a loss for classes. Use a Classifier, or Squared().")
-        return [Target(as_floats("y", y, ndim=1))]
+        y = as_floats("y", y, ndim=1)
+        with np.errstate(over="ignore"):
+            check_squares(np.einsum("i,i", y, y))
+        return [Target(y)]
 
     def _keep(self, weights: Array, intercepts: Array) -> None:
         self.coef_, self.intercept_ = weights[0], float(intercepts[0])
@@ -158,18 +163,14 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows classified right. scikit-learn's own refuses labels such as 0.5."""
         predicted = self.predict(X)
-        with _as_input_errors():
+        with as_input_errors():
             check_consistent_length(predicted, y, sample_weight)
             return float(np.average(predicted == column_or_1d(y), weights=sample_weight))
 
     def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
         self.classes_, codes = _found_classes(y) if classes is None else _known_classes(y, classes)
         count = len(self.classes_)
-        if count > MAX_CLASSES:
-            raise InputError(
-                f"y has {count:,} classes, and the limit is {MAX_CLASSES:,}. "
-                "If it is a quantity, use a Regressor."
-            )
+        check_classes(self.classes_, len(y) if classes is None else 2 * count)
         self.loss_ = self._loss(Logistic() if count == 2 else CrossEntropy())
         if isinstance(self.loss_, CrossEntropy):
             return [Target(1.0 * (np.arange(count)[:, None] == codes))]
@@ -187,13 +188,7 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
 def _found_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     if y.dtype.kind == "f":
         as_floats("y", y, ndim=1)  # Infinity is no label.
-    classes, codes = as_classes(y)
-    many = len(classes) > min(20, max(2, len(y) / 2))
-    if many and classes.dtype.kind == "f" and (classes % 1).any():
-        raise InputError(
-            f"Unknown label type: y is continuous, with {len(classes):,} values. Use a Regressor."
-        )
-    return classes, codes
+    return as_classes(y)
 
 
 def _known_classes(y: NDArray[Any], classes: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:

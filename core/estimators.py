@@ -8,18 +8,19 @@ from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
 from .checks import Array, InputError, check_count, check_kind, check_number
+from .data import as_classes
 from .descent import MAX_STEPS, Status
-from .estimator_base import Classification, LinearEstimator, Regression, Target
+from .estimator_base import Classification, LinearEstimator, Regression, Target, as_input_errors
 from .losses import CrossEntropy, Loss, MarginLoss
 from .objectives.base import NO_PENALTY
 from .regularizers import Regularizer
 from .schedules import Constant, Cosine, Schedule
 from .solvers.path import Path, fit_path
-from .solvers.problem import LOSSES
+from .solvers.problem import LOSSES, check_flag
 from .solvers.results import issue
 from .splits import as_splits
 from .stepping import Optimizer
-from .validation import CrossValidation, cross_validate_path
+from .validation import RARE, CrossValidation, cross_validate_path, rare_classes
 
 if TYPE_CHECKING:
     from .solvers.stream import Stream
@@ -101,8 +102,7 @@ class _Fitted(LinearEstimator):
             if getattr(self, name) is not None:
                 check_kind(name, getattr(self, name), kind, example)
         for name in ("standardize", "fit_intercept"):
-            if not isinstance(flag := getattr(self, name), bool | np.bool_):
-                raise InputError(f"{name} must be True or False, but it is {flag!r}.")
+            check_flag(name, getattr(self, name))
         if self.batch_size is not None:
             check_count("batch_size", self.batch_size)
         check_count("epochs", self.epochs, at_most=MAX_STEPS)
@@ -185,8 +185,9 @@ class Classifier(Classification, _Fitted):
         known = getattr(self, "classes_", classes)
         if classes is not None and set(np.ravel(classes)) != set(np.ravel(known)):
             raise InputError(f"classes must stay {known.tolist()}, as in the first call.")
-        if known is None and y is not None and len(set(np.ravel(y))) == 1:
-            raise InputError("y shows only one class so far. Name them all with classes=[...].")
+        with as_input_errors():
+            if known is None and y is not None and len(set(np.ravel(y))) == 1:
+                raise InputError("y shows only one class so far. Name them all with classes=[...].")
         return self._partial_fit(X, y, known)
 
 
@@ -215,7 +216,7 @@ class _CrossValidated(LinearEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose λ, and fit all the rows with it. Rows of one group stay in one fold."""
-        if self.rule not in ("min", "1se"):
+        if not isinstance(self.rule, str) or self.rule not in ("min", "1se"):
             raise InputError(f'rule must be "min" or "1se", but it is {self.rule!r}.')
         with self._all_or_nothing():
             X, y = self._table(X, y, least_rows=2)
@@ -233,17 +234,21 @@ class _CrossValidated(LinearEstimator):
         options |= {"loss": self.loss_, "warn": False}
         stratify = isinstance(self, Classification)
         cv = as_splits(self.cv, len(X), seed=self._seed(), y=y, stratify=stratify, groups=groups)
-        if len(targets) == 1:
-            takes_labels = isinstance(self.loss_, MarginLoss | CrossEntropy)
-            return cross_validate_path(X, y if takes_labels else targets[0].y, cv, **options)
+        takes_labels = isinstance(self.loss_, MarginLoss | CrossEntropy)
+        if isinstance(self, Regression):
+            return cross_validate_path(X, targets[0].y, cv, **options)
+        if takes_labels and len(targets) == 1:
+            return cross_validate_path(X, y, cv, **options)
         # One class against the rest: all share one λ, on the grid that starts highest.
         if self.lams is None:
             options["lams"] = max((fit_path(X, y, **options).lams for y, _ in targets), key=max)
         results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
+        # Those fits know the classes only as ±1, so the rare ones are named here instead.
+        notes = [tuple(n for n in result.notes if not n.startswith(RARE)) for result in results]
         return CrossValidation(
             _joined([result.path for result in results], targets),
             np.sum([result.fold_losses for result in results], axis=0),
-            _titled([result.notes for result in results], targets),
+            _titled(notes, targets) + rare_classes(*as_classes(y), cv),
         )
 
 

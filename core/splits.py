@@ -1,6 +1,6 @@
 """Ways to divide rows between training and testing."""
 
-from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ Indices: TypeAlias = NDArray[np.intp]
 Split: TypeAlias = tuple[Indices, Indices]
 
 MOST_CELLS = 10**8  # Folds × rows: leave-one-out on 10,000 rows, whose row numbers fill 800 MB.
-DECK = 2**16  # Rows are shuffled this many at a time, so a chunk of a huge table can find its own.
+DECK = 2**12  # Rows are shuffled this many at a time, so a chunk of a huge table can find its own.
 
 
 def as_splits(
@@ -34,8 +34,7 @@ def as_splits(
     [[0, 3], [1, 2]]
     """
     seed = check_count("seed", seed, at_least=0)
-    if groups is not None and np.shape(groups) != (rows,):
-        raise InputError(f"groups must name a group for each of the {rows} rows.")
+    groups = None if groups is None else _as_groups(groups, rows)
     if np.isscalar(cv) or cv is None:
         folds = check_folds(cv, rows)
         if folds > 100 and folds * rows > MOST_CELLS:
@@ -50,9 +49,9 @@ def as_splits(
     if hasattr(cv, "split"):
         try:
             cv = list(cv.split(np.empty((rows, 1)), y, groups))
-        except ValueError as error:
+        except (TypeError, ValueError) as error:
             raise InputError(f"cv cannot split these rows: {error}") from None
-    pairs = list(cv) if isinstance(cv, Iterable) else []
+    pairs = list(cv) if np.iterable(cv) else []
     if not pairs or any(not hasattr(pair, "__len__") or len(pair) != 2 for pair in pairs):
         raise InputError(
             "cv must be a number of folds, a scikit-learn splitter, or a list of (train, test) "
@@ -93,13 +92,24 @@ def _deal_groups(groups: Any, folds: int, seed: int) -> Indices:
     return np.minimum(turn, 2 * folds - 1 - turn)[codes]
 
 
+def _as_groups(groups: Any, rows: int) -> NDArray[Any]:
+    with suppress(TypeError, ValueError):  # Ragged, or of kinds that cannot be sorted together.
+        labels = np.asarray(groups)
+        if labels.shape == (rows,) and (labels == labels).all() and len(np.unique(labels)):
+            return labels
+    raise InputError(
+        f"groups must name a group for each of the {rows} rows, all of one kind, none missing."
+    )
+
+
 def _as_rows(chosen: Any, rows: int) -> Indices:
-    index = np.asarray(chosen)
-    if index.dtype == np.bool_ and index.shape == (rows,):
-        index = np.flatnonzero(index)
-    usable = index.ndim == 1 and index.size and index.dtype.kind in "iu"
-    if not usable or index.min() < 0 or index.max() >= rows:
-        raise InputError(
-            f"Each side of a split in cv must list one or more row numbers from 0 to {rows - 1}."
-        )
-    return index.astype(np.intp, copy=False)
+    with suppress(ValueError):  # Ragged.
+        index = np.asarray(chosen)
+        if index.dtype == np.bool_ and index.shape == (rows,):
+            index = np.flatnonzero(index)
+        usable = index.ndim == 1 and index.size and index.dtype.kind in "iu"
+        if usable and index.min() >= 0 and index.max() < rows:
+            return index.astype(np.intp, copy=False)
+    raise InputError(
+        f"Each side of a split in cv must list one or more row numbers from 0 to {rows - 1}."
+    )

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .checks import Array, check_count
-from .data import as_targets
 from .losses import Loss
 from .solvers.chunks import is_chunked, split_chunks
 from .solvers.folds import class_codes, fit_chunked_folds, fit_folds
 from .solvers.problem import Problem
 from .solvers.results import Path, issue
-from .solvers.sample import Rows, as_table
-from .splits import Split, as_splits
+from .splits import Indices, Split, as_splits
 
 __all__ = ["CrossValidation", "as_splits", "cross_validate_path"]
+
+RARE = "The class"  # How a note about a rare class begins.
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +101,13 @@ def cross_validate_path(
         whole, samples = split_chunks(X, y, problem.loss, cv, seed, groups)
         path, folds = fit_chunked_folds(problem, whole, samples)
     else:
-        X = as_table(X)
-        targets, classes = as_targets(y, problem.loss, len(X))
-        splits = as_splits(cv, len(X), seed=seed, y=y, stratify=classes is not None, groups=groups)
-        path, folds = fit_folds(problem, Rows(X, targets), splits)
+        rows, classes = problem.read(X, y)
+        stratify = classes is not None
+        splits = as_splits(cv, rows.count, seed=seed, y=y, stratify=stratify, groups=groups)
+        path, folds = fit_folds(problem, rows, splits)
         if classes is not None:
-            path, notes = replace(path, classes=classes), _rare_classes(classes, targets, splits)
+            path = replace(path, classes=classes)
+            notes = rare_classes(classes, class_codes(rows.y), splits)
     fold_losses, converged = zip(*folds, strict=True)
     if not all(converged):
         notes += (
@@ -119,15 +120,16 @@ def cross_validate_path(
     return result
 
 
-def _rare_classes(classes: NDArray[Any], targets: Array, splits: list[Split]) -> tuple[str, ...]:
+def rare_classes(classes: NDArray[Any], codes: Indices, splits: list[Split]) -> tuple[str, ...]:
     """Name the classes that some fold cannot learn, or cannot test."""
-    codes = class_codes(targets)
     counts = np.bincount(codes)
     rare = np.any([np.bincount(codes[t], minlength=len(counts)) == 0 for t, _ in splits], axis=0)
     if len(splits) < len(codes):  # Leave-one-out tests every class in few folds, and that is fine.
         rare |= counts < len(splits)
     return tuple(
-        f"The class {label!r} is rare: it has {count} of the rows, and is missing from some of the "
+        f"{RARE} {label!r} is rare: it has {count} of the rows, and is missing from some of the "
         f"{len(splits)} folds. Its weights are uncertain. Use fewer folds, or merge classes."
+        if count < len(splits)
+        else f"{RARE} {label!r} is missing from the training rows of a fold. Stratify the folds."
         for label, count in zip(classes[rare].tolist(), counts[rare], strict=True)
     )

@@ -414,3 +414,29 @@ def test_a_class_rarer_than_the_folds_gets_a_warning():
         model = ClassifierCV().fit(table[:102], np.array(["a", "b", "c"])[y[:102]])
     assert any("'c' is rare" in str(warning.message) for warning in caught)
     assert np.isfinite(model.coef_).all()
+
+
+@pytest.mark.parametrize("loss", [Logistic(), Squared()])
+def test_one_against_the_rest_names_a_rare_class_once_by_its_label(loss):
+    rows, labels = load_iris(return_X_y=True)
+    labels = np.array(list("abc"))[labels]
+    labels[0] = "z"
+    with pytest.warns(FitWarning):
+        model = ClassifierCV(loss=loss, lams=[0.1]).fit(rows, labels)
+    assert [note.partition(":")[0] for note in model.notes_] == ["The class 'z' is rare"]
+
+
+@pytest.mark.parametrize("optimizer", [None, Adam(0.1)])
+def test_numbers_that_would_be_misread_are_refused(optimizer):
+    rows, targets = load_diabetes(return_X_y=True)
+    model = Regressor(optimizer=optimizer, epochs=1, tol=0).fit(rows, targets)
+    masked = np.ma.masked_greater(rows, 0.1)
+    for call, message in [
+        (lambda: model.fit(masked, targets), "masked"),
+        (lambda: model.fit(rows, np.ma.masked_greater(targets, 99)), "masked"),
+        (lambda: model.predict(masked), "masked"),
+        (lambda: model.fit(rows * 1e-200, targets), "too small"),
+        (lambda: model.fit(rows, targets * 1e200), "too large"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            call()

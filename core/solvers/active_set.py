@@ -50,13 +50,18 @@ class Quadratic:
         self.hessian[:] = hessian
         self._ridge = -1.0  # No λ has this, so the factor is made afresh.
 
+    def restart(self, w: Array) -> None:
+        """Start the next solve from `w`."""
+        active = w.nonzero()[0]
+        self.weights, self._active[: len(active)] = w.copy(), active
+        self._size, self._ridge = len(active), -1.0
+
     def extend(self, new: Indices, rows: Array) -> None:
         """Add penalised variables at 0, given their rows of H over the old members and the new."""
         old, size = len(self.members), len(self.members) + len(new)
         if size > len(self._hessian):
-            room = (
-                3 * size // 2 + 64
-            ) // 16 * 16 + 8  # An odd number of cache lines a row avoids conflicts.
+            # An odd number of cache lines a row avoids conflicts.
+            room = (3 * size // 2 + 64) // 16 * 16 + 8
             hessian, factor = np.empty((2, room, room))
             hessian[:old, :old] = self.hessian
             factor[: self._size, : self._size] = self._factor[: self._size, : self._size]
@@ -183,8 +188,9 @@ def _descend(
         share, blocking = 1.0, -1
         for i in range(size):
             j = active[i]
-            if l1 * penalised[j] > 0 and signs[j] * (w[j] + share * step[i]) < 0:
-                share, blocking = abs(w[j] / step[i]), i
+            room, approach = max(signs[j] * w[j], 0.0), -signs[j] * step[i]
+            if l1 * penalised[j] > 0 and room < share * approach:
+                share, blocking = room / approach, i
         for i in range(size):
             w[active[i]] += share * step[i]
         if blocking < 0:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..checks import Array, InputError
 from ..data import as_floats, as_targets
 from ..losses import Loss, Squared
-from ..splits import as_splits, check_folds, deal
-from .sample import Indices, Rows, Sample, triangle_of
+from ..splits import DECK, as_splits, check_folds, deal
+from .sample import Indices, Rows, Sample, check_squares, check_unmasked, triangle_of
 
 Picker: TypeAlias = Callable[[int], Sequence[Indices]]
 """From a chunk's length to its rows in each part of the data."""
@@ -29,6 +29,14 @@ class Triangle:
     r: Array
 
 
+class Stretch(NamedTuple):
+    """Rows that follow each other, from row number `start` on."""
+
+    start: int
+    X: Array
+    y: Array
+
+
 class TriangleSample(Sample):
     """Rows known only by their triangle. Its first row holds the means, and the rest is centred."""
 
@@ -39,8 +47,7 @@ class TriangleSample(Sample):
         with np.errstate(over="ignore", invalid="ignore"):
             self.covariance = self._columns @ self._columns.T / self.count
         self.variance = self.covariance.diagonal()
-        if not np.isfinite(self.variance).all():
-            raise InputError("X or y has numbers too large to square. Rescale them below 1e150.")
+        check_squares(self.variance)
 
     def columns(self) -> Array:
         return self._columns
@@ -59,7 +66,7 @@ def is_chunked(X: Any) -> bool:
 
 def summarize_chunks(X: Any, y: Any, loss: Loss) -> TriangleSample:
     chunks, _ = _pair(X, y, loss)
-    return _sample(_reduce(chunks, [_everything] * len(chunks)))
+    return _sample(_reduce(_factor_all(chunks, [_everything] * len(chunks))))
 
 
 def split_chunks(
@@ -69,12 +76,13 @@ def split_chunks(
     chunks, lengths = _pair(X, y, loss)
     if np.isscalar(cv) and groups is None:
         folds = check_folds(cv, np.inf if lengths is None else sum(lengths))
-        if lengths is None:  # A chunk cannot know its rows' numbers, so each is dealt afresh.
-            pickers = [partial(_own_folds, folds, seed, i) for i in range(len(chunks))]
+        if lengths is None:
+            level = _factor_by_decks(chunks, folds, seed)
         else:
             starts = np.cumsum([0, *lengths[:-1]]).tolist()
             pickers = [partial(_folds, folds, seed, sum(lengths), start) for start in starts]
-        parts = _reduce(chunks, pickers)
+            level = _factor_all(chunks, pickers)
+        parts = _reduce(level)
         whole = _sample(parts)
         check_folds(cv, whole.count)
         others = (parts[:k] + parts[k + 1 :] for k in range(folds))
@@ -91,7 +99,7 @@ def split_chunks(
         partial(_given, [s[slice(*np.searchsorted(s, [a, b]))] - a for s in sets])
         for a, b in pairwise(starts)
     ]
-    whole, *samples = (_sample([part]) for part in _reduce(chunks, given))
+    whole, *samples = (_sample([part]) for part in _reduce(_factor_all(chunks, given)))
     return whole, list(zip(samples[::2], samples[1::2], strict=True))
 
 
@@ -101,6 +109,7 @@ def _pair(X: Any, y: Any, loss: Loss) -> tuple[list[tuple[Any, Any]], Sequence[i
 
     if not isinstance(loss, Squared):
         raise InputError("Dask input takes the squared loss only. Pass X.compute() for others.")
+    check_unmasked("y", y)
     y = y if is_chunked(y) else da.from_array(as_floats("y", y, ndim=1))
     if X.ndim != 2 or y.ndim != 1:
         raise InputError(f"X must have 2 axes and y 1, but they have {X.ndim} and {y.ndim}.")
@@ -123,22 +132,67 @@ def _pair(X: Any, y: Any, loss: Loss) -> tuple[list[tuple[Any, Any]], Sequence[i
     return list(zip(left, right, strict=True)), lengths
 
 
-def _reduce(chunks: list[tuple[Any, Any]], pickers: Sequence[Picker]) -> list[Triangle | None]:
+def _factor_all(chunks: list[tuple[Any, Any]], pickers: Sequence[Picker]) -> list[Any]:
     from dask import delayed
 
-    level = [delayed(_factor)(*chunk, pick) for chunk, pick in zip(chunks, pickers, strict=True)]
+    return [delayed(_factor)(*chunk, pick) for chunk, pick in zip(chunks, pickers, strict=True)]
+
+
+def _factor_by_decks(chunks: list[tuple[Any, Any]], folds: int, seed: int) -> list[Any]:
+    """Deal chunks of unknown length to the same folds as in memory, with no pass to count them.
+
+    Only a whole deck can be shuffled, so each chunk hands the rows left over to the next.
+    """
+    from dask import delayed
+
+    level, left = [], None
+    for chunk in chunks:
+        level.append(delayed(_factor_decks)(left, *chunk, folds, seed, chunk is chunks[-1]))
+        left = delayed(_left_over)(left, *chunk)
+    return level
+
+
+def _joined(left: Stretch | None, X: Any, y: Any) -> Stretch:
+    X, y = _numbers(X, y)
+    if left is None:
+        return Stretch(0, X, y)
+    return Stretch(left.start, np.concatenate([left.X, X]), np.concatenate([left.y, y]))
+
+
+def _left_over(left: Stretch | None, X: Any, y: Any) -> Stretch:
+    start, X, y = _joined(left, X, y)
+    whole = len(X) - len(X) % DECK
+    return Stretch(start + whole, X[whole:].copy(), y[whole:].copy())
+
+
+def _factor_decks(
+    left: Stretch | None, X: Any, y: Any, folds: int, seed: int, last: bool
+) -> list[Triangle | None]:
+    start, X, y = _joined(left, X, y)
+    count = len(X) if last else len(X) - len(X) % DECK
+    return _factor(X[:count], y[:count], partial(_folds, folds, seed, start + count, start))
+
+
+def _reduce(level: list[Any]) -> list[Triangle | None]:
+    from dask import delayed
+
     while len(level) > 1:
         level = [delayed(_merge_parts)(level[i : i + FAN_IN]) for i in range(0, len(level), FAN_IN)]
     parts: list[Triangle | None] = level[0].compute()
     return parts
 
 
+def _numbers(X: Any, y: Any) -> tuple[Array, Array]:
+    if len(X) == len(y) == 0:
+        return np.empty(X.shape), np.empty(0)
+    check_unmasked("X", X)
+    check_unmasked("y", y)
+    return as_floats("A chunk of X", X, ndim=2), as_targets(y, Squared(), len(X))[0]
+
+
 def _factor(X: Any, y: Any, pick: Picker) -> list[Triangle | None]:
     """One chunk's triangle for each part, or None where it has no rows of that part."""
-    if len(X) == len(y) == 0:
-        return [None for _ in pick(0)]
-    X = as_floats("A chunk of X", X, ndim=2)
-    y, _ = as_targets(y, Squared(), len(X))
+    X, y = _numbers(X, y)
     return [_triangle(Rows(X, y, index)) if len(index) else None for index in pick(len(X))]
 
 
@@ -180,9 +234,4 @@ def _given(sets: list[Indices], length: int) -> list[Indices]:
 
 def _folds(folds: int, seed: int, rows: int, start: int, length: int) -> list[Indices]:
     dealt = deal(rows, folds, seed, start, start + length)
-    return [np.flatnonzero(dealt == k) for k in range(folds)]
-
-
-def _own_folds(folds: int, seed: int, chunk: int, length: int) -> list[Indices]:
-    dealt = (np.random.default_rng([seed, chunk]).permutation(length) + chunk) % folds
     return [np.flatnonzero(dealt == k) for k in range(folds)]

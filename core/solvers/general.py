@@ -8,7 +8,7 @@ from .grids import default_lams, ladder
 from .newton import INFINITE, Newton
 from .piecewise import solve_hinge, solve_huber
 from .results import Path, convergence_notes
-from .ridge import singular_spectrum
+from .ridge import decompose
 from .sample import EPS, Design
 
 LOOSE, TIGHT = 3e-8, 1e-15  # The tolerances of a long path, and of a few fits asked for alone.
@@ -29,7 +29,8 @@ def fit_general(
         lams = default_lams(design, 0.0, 0.0) if lams is None else lams
         # Ridge does not mind a rotation, and the principal axes are few and well conditioned.
         if design.features > design.count or lams.min() < 1e-8 * variance:
-            axes = singular_spectrum(design).axes
+            axes = decompose(design, 0.0).axes
+            axes /= np.sqrt(np.vecdot(axes, axes))[:, None]
     level = float(np.median(targets)) if isinstance(loss, Huber) and design.fit_intercept else 0.0
     columns = _columns(design, axes)
     penalised = np.append(np.ones(len(columns) - 1), not design.fit_intercept)

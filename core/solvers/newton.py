@@ -160,7 +160,11 @@ class Newton:
     def _minimum(self, penalty: ElasticNet, w: Array, gradient: Array) -> Array:
         """The weights that minimise the penalised quadratic with this gradient at w."""
         members = self.model.members
-        linear = self.model.times(w[members]) - gradient[members]
+        start, spread = w[members], self.spread[members]
+        # A flat model's minimum lies so far off that its rounding error would hide the next one.
+        if np.abs(self.model.weights) @ spread > 1e3 * (np.abs(start) @ spread):
+            self.model.restart(start)
+        linear = self.model.times(start) - gradient[members]
         goal = np.zeros(len(w))
         goal[members] = self.model.solve(linear, np.array([penalty.lam]), self.unit)[0][0]
         return goal

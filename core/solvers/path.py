@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from ..data import as_targets
 from ..losses import Loss
 from .chunks import is_chunked, summarize_chunks
 from .problem import Problem
 from .results import FitWarning, Path, issue
-from .sample import Rows, as_table
 
 __all__ = ["FitWarning", "Path", "fit_path"]
 
@@ -43,9 +41,8 @@ def fit_path(
     if is_chunked(X):
         path = problem.fit_sample(summarize_chunks(X, y, problem.loss))
     else:
-        X = as_table(X)
-        targets, classes = as_targets(y, problem.loss, len(X))
-        path = problem.fit(Rows(X, targets))
+        rows, classes = problem.read(X, y)
+        path = problem.fit(rows)
         if classes is not None:
             path = replace(path, classes=classes)
     if warn:

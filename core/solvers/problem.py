@@ -6,16 +6,42 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..checks import Array, InputError, check_kind, check_number
-from ..data import as_floats
+from ..data import as_classes, as_floats, as_targets
 from ..losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge
 from ..regularizers import ElasticNet
 from .results import Path
 from .ridge import fit_ridge
-from .sample import CentredSample, Design, Rows, Sample, TallSample, is_tall
+from .sample import (
+    CentredSample,
+    Design,
+    Rows,
+    Sample,
+    TallSample,
+    as_table,
+    check_unmasked,
+    is_tall,
+)
 
 LOSSES = (Squared, Huber, Logistic, Hinge, SquaredHinge, CrossEntropy)
+MAX_CLASSES = 1000
+
+
+def check_flag(name: str, flag: object) -> bool:
+    if not isinstance(flag, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, but it is {flag!r}.")
+    return bool(flag)
+
+
+def check_classes(classes: NDArray[Any], rows: int) -> None:
+    """Refuse a quantity that was passed for labels, before each value gets weights of its own."""
+    count, mend = len(classes), "If it is a quantity, use a Regressor or the squared loss."
+    if count > min(20, max(2, rows / 2)) and classes.dtype.kind == "f" and (classes % 1).any():
+        raise InputError(f"Unknown label type: y is continuous, with {count:,} values. {mend}")
+    if count > MAX_CLASSES:
+        raise InputError(f"y has {count:,} classes, and the limit is {MAX_CLASSES:,}. {mend}")
 
 
 @dataclass(frozen=True)
@@ -39,11 +65,19 @@ class Problem:
         if lams is not None:
             lams = as_floats("lams", [lams] if np.isscalar(lams) else lams, ndim=1).copy()
             check_number("Each λ", float(lams.min()), at_least=0)
-        for name, flag in (("standardize", standardize), ("fit_intercept", fit_intercept)):
-            if not isinstance(flag, bool | np.bool_):
-                raise InputError(f"{name} must be True or False, but it is {flag!r}.")
+            check_number("Each λ", float(lams.max()), at_most=1e300)
+        flags = check_flag("standardize", standardize), check_flag("fit_intercept", fit_intercept)
         l1_ratio = check_number("l1_ratio", l1_ratio, at_least=0, at_most=1)
-        return cls(loss, l1_ratio, lams, bool(standardize), bool(fit_intercept))
+        return cls(loss, l1_ratio, lams, *flags)
+
+    def read(self, X: Any, y: Any) -> tuple[Rows, NDArray[Any] | None]:
+        """The caller's rows, with y in the form that the loss takes, and any class labels."""
+        X = as_table(X)
+        check_unmasked("y", y)
+        if isinstance(self.loss, CrossEntropy):
+            check_classes(as_classes(y)[0], len(X))
+        targets, classes = as_targets(y, self.loss, len(X))
+        return Rows(X, targets), classes
 
     @cached_property
     def unit(self) -> ElasticNet:
@@ -92,7 +126,9 @@ class Problem:
             return _in_two_parts(self.lams, lambda lams: self.at(lams).fit(rows))
         from .general import fit_general
 
-        sample = self._centre(Rows(rows.X, np.zeros(len(rows.X)), rows.index))
+        # Numbers in y go through the checks of size that the columns get.
+        y = rows.y if rows.y.ndim == 1 else rows.y[0]
+        sample = self._centre(Rows(rows.X, y, rows.index))
         design = Design(sample, self.standardize, self.fit_intercept)
         targets = rows.y if rows.index is None else rows.y.take(rows.index, axis=-1)
         l1_ratio = 0.0 if self.is_ridge else self.l1_ratio

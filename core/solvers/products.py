@@ -8,7 +8,7 @@ import numpy as np
 
 from ..checks import Array
 from .bridge import FAST, kernel
-from .sample import Indices, Rows, aligned
+from .sample import Indices, Rows, aligned, check_squares
 from .threads import run_all
 
 BLAS_ABOVE = 600  # With this many rows on both sides, repacking pays.
@@ -61,7 +61,7 @@ def shifted_products(rows: Rows, origin: Array) -> Array:
     pieces = np.array_split(index, 2 ** min(4, max(0, int(np.log2(work / 2e8)))))
     first, *others = run_all(piece, pieces, threaded=len(pieces) > 1)
     total = sum(others, first)
-    rows.check_finite(total.diagonal())
+    check_squares(total.diagonal(), X)
     return _mirror(total)
 
 
@@ -74,7 +74,7 @@ def centred(rows: Rows) -> tuple[Array, Array, Array]:
     _shift(_read_only(rows.X), index, rows.y[index], origin, columns)
     shift, variance = np.empty((2, len(origin)))
     _centre(columns, shift, variance)
-    rows.check_finite(variance)
+    check_squares(variance, rows.X)
     return origin + shift, variance, columns[:-1]
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..checks import Array, InputError
 from ..data import as_floats
-from .sample import Flags
+from .sample import Flags, as_table
 
 
 class FitWarning(UserWarning):
@@ -50,7 +50,7 @@ class Path:
 
     def scores(self, X: Any) -> Array:
         """w·x + b, with shape (lams, rows), or (lams, classes, rows) under cross-entropy."""
-        X = as_floats("X", X, ndim=2)
+        X = as_floats("X", as_table(X), ndim=2)
         features = self.weights.shape[-1]
         if X.shape[1] != features:
             raise InputError(f"X has {X.shape[1]} columns, but the path was fitted to {features}.")

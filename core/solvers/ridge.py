@@ -15,7 +15,10 @@ GRAM_CONDITION = 1e5  # Beyond this the Gram matrix would leave fewer than 11 di
 
 @dataclass(frozen=True)
 class Spectrum:
-    """The data along its principal `axes`, where ridge is one division for each axis."""
+    """The data along its principal `axes`, where ridge is one division for each axis.
+
+    An axis may have any length: its covariance is divided by that length.
+    """
 
     axes: Array
     variances: Array
@@ -44,22 +47,30 @@ def decompose(design: Design, smallest_lam: float) -> Spectrum:
         columns, target = design.unscaled()
         scaled = columns * (design.factor[:, None] / np.sqrt(design.count))
         target = target / np.sqrt(design.count)
-        if len(scaled) > len(target):  # The rows' Gram matrix is the smaller one.
-            variances, vectors = np.linalg.eigh(scaled.T @ scaled)
-            if variances[-1] < GRAM_CONDITION * (variances[0] + smallest_lam):
-                return Spectrum((scaled @ vectors).T, variances, target @ vectors)
-            return singular_spectrum(design)
+        if len(scaled) >= len(target):  # The rows' Gram matrix is the smaller one.
+            # Centred columns sum to 0. That direction is empty, and would pass for a hard one.
+            ones = 1.0 * (np.arange(len(target)) < design.count)
+            others = np.linalg.qr(ones[:, None], mode="complete")[0][:, 1:]
+            variances, vectors = np.linalg.eigh(others.T @ (scaled.T @ scaled) @ others)
+            if not len(variances) or not _is_mild(variances, smallest_lam):
+                return _singular_spectrum(design)
+            vectors = others @ vectors
+            return Spectrum(vectors.T @ scaled.T, variances, target @ vectors)
         gram = scaled @ scaled.T, scaled @ target
     live = design.factor > 0
     variances, vectors = np.linalg.eigh(gram[0][live][:, live])
-    if live.any() and variances[-1] >= GRAM_CONDITION * (variances[0] + smallest_lam):
-        return singular_spectrum(design)
+    if live.any() and not _is_mild(variances, smallest_lam):
+        return _singular_spectrum(design)
     axes = np.zeros((len(variances), design.features))
     axes[:, live] = vectors.T
     return Spectrum(axes, variances, axes @ gram[1])
 
 
-def singular_spectrum(design: Design) -> Spectrum:
+def _is_mild(variances: Array, lam: float) -> bool:
+    return bool(variances[-1] / GRAM_CONDITION < variances[0] + lam)
+
+
+def _singular_spectrum(design: Design) -> Spectrum:
     """The singular value decomposition, less only what is rounding error in the data itself.
 
     Rank is judged with each column measured against its own rounding error. A cut-off relative

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..checks import Array, InputError
-from ..data import as_floats
+from ..checks import Array
 from .bridge import FAST, kernel
-from .sample import EPS
+from .sample import check_squares, varying
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +25,7 @@ class Scaling:
     def including(self, X: Array) -> "Scaling":
         """The scaling after these rows too. The same pass finds any NaN in them."""
         mean, squares = _moments(X)
-        if not np.isfinite(squares).all():
-            as_floats("X", X, ndim=2)
-            raise InputError("X has numbers so large that their squares overflow. Rescale it.")
+        check_squares(squares, X)
         rows, gap = self.rows + len(X), mean - self.mean
         squares += self.squares + self.rows * len(X) / rows * gap * gap
         return replace(self, rows=rows, mean=self.mean + len(X) / rows * gap, squares=squares)
@@ -42,7 +39,7 @@ class Scaling:
         if not self.standardize:
             return np.ones_like(self.mean)
         spread = np.sqrt(self.squares / self.rows)
-        varies = spread > 2 * EPS * np.abs(self.mean)  # By more than its last binary digit.
+        varies, _ = varying(np.asarray(self.mean), spread)
         # The intercept already does a constant column's work. Without one, the column stays.
         constant = np.full_like(spread, not self.fit_intercept)
         return np.divide(1, spread, out=constant, where=varies)

@@ -23,11 +23,36 @@ BLOCK_CELLS = 2**18  # 2 MB: a block stays in the cache between being shifted an
 
 def as_table(X: Any) -> NDArray[Any]:
     """Return X as a matrix of numbers, without a pass over it. `Sample` finds any NaN for free."""
+    check_unmasked("X", X)
+    if hasattr(type(X), "tocsr"):
+        raise InputError("X is a sparse matrix, and the solvers are dense. Pass X.toarray().")
     with suppress(TypeError, ValueError):
         table = np.asarray(X)
         if table.dtype.kind in "fiub" and table.ndim == 2 and table.size:
             return table
     return as_floats("X", X, ndim=2)
+
+
+def check_unmasked(name: str, values: Any) -> None:
+    """NumPy's conversions drop a mask, and would fit the numbers that it hides."""
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Fill them in, or drop their rows.")
+
+
+def check_squares(squares: Array, X: Any = None) -> None:
+    """Name the cause, if the columns' sums of squares are not all finite."""
+    if not np.isfinite(squares).all():
+        if X is not None:
+            as_floats("X", X, ndim=2)
+        raise InputError("X or y has numbers too large to square. Rescale them below 1e150.")
+
+
+def varying(mean: Array, deviation: Array) -> tuple[Flags, Array]:
+    """Which columns vary by more than their last binary digit, and their root mean squares."""
+    magnitude = np.hypot(deviation, mean)
+    if magnitude.min() < 1e-140 and magnitude[magnitude < 1e-140].any():
+        raise InputError("X or y has a column too small to square. Rescale it above 1e-140.")
+    return deviation > 2 * EPS * magnitude, magnitude
 
 
 def is_tall(rows: int, features: int) -> bool:
@@ -87,7 +112,7 @@ class Rows:
             np.subtract(X, origin[:-1], out=block[:, :-2])
             np.subtract(y, origin[-1], out=block[:, -2])
             total += block.T @ block
-        self.check_finite(total.diagonal())
+        check_squares(total.diagonal(), self.X)
         return total
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -103,14 +128,8 @@ class Rows:
         shift = np.einsum("ij->i", columns) / self.count
         columns -= shift[:, None]
         variance = np.einsum("ij,ij->i", columns, columns) / self.count
-        self.check_finite(variance)
+        check_squares(variance, self.X)
         return origin + shift, variance, columns
-
-    def check_finite(self, squares: Array) -> None:
-        """Name the cause, if the columns' sums of squares are not all finite."""
-        if not np.isfinite(squares).all():
-            as_floats("X", self.X, ndim=2)
-            raise InputError("X or y has numbers too large to square. Rescale them below 1e150.")
 
 
 class Sample(ABC):
@@ -163,10 +182,7 @@ class Design:
         self.sample, self.fit_intercept = sample, fit_intercept
         self.count, self.features = sample.count, len(sample.mean) - 1
         deviation = np.sqrt(sample.variance)
-        self.magnitude = np.hypot(deviation, sample.mean)
-        if ((self.magnitude < 1e-140) & (self.magnitude > 0)).any():
-            raise InputError("X or y has a column too small to square. Rescale it above 1e-140.")
-        varies = deviation > 2 * EPS * self.magnitude  # By more than its last binary digit.
+        varies, self.magnitude = varying(sample.mean, deviation)
         size = deviation * varies if fit_intercept else self.magnitude
         self.factor = (size[:-1] > 0).astype(np.float64)
         if standardize:

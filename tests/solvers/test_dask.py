@@ -67,10 +67,14 @@ def test_a_cluster_cross_validates_as_memory_does(cluster, data, cv):
     assert result.index_1se == expected.index_1se
 
 
-def test_a_dataframe_is_shuffled_partition_by_partition(cluster):
-    result, expected = cross_validate_path(*frames()), cross_validate_path(X, Y)
-    assert result.fold_losses.shape == (10, 100)
-    assert_allclose(result.mean_losses, expected.mean_losses, rtol=0.03)
+@pytest.mark.parametrize("rows", [600, 8192, 13_000])
+def test_a_dataframe_is_dealt_to_the_same_folds_as_memory(cluster, rows):
+    X, y = regression(rows + 3000, 3)
+    frame = dd.from_pandas(pd.DataFrame(X).assign(y=y, row=range(len(y))), chunksize=1500)
+    frame = frame[frame["row"] >= 3000]  # Two partitions are left empty.
+    result = cross_validate_path(frame[[0, 1, 2]], frame["y"], 7, 3)
+    expected = cross_validate_path(X[3000:], y[3000:], 7, 3)
+    assert_allclose(result.fold_losses, expected.fold_losses, rtol=1e-9)
 
 
 @pytest.mark.parametrize("function", [fit_path, cross_validate_path])

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.datasets import load_iris
 
 from core import (
@@ -16,7 +17,7 @@ from core import (
     fit_path,
 )
 from core.solvers.results import FitWarning
-from tests.solvers.problems import objective, problem_for, regression
+from tests.solvers.problems import objective, problem_for, regression, worst_slope
 
 pytestmark = pytest.mark.filterwarnings("error")
 LOSSES = [Squared(), Huber(), Logistic(), Hinge(), SquaredHinge(), CrossEntropy()]
@@ -176,6 +177,14 @@ X, Y = regression(20, 3)
         ({"y": Y[:5]}, "20 rows but y has 5"),
         ({"y": Y * np.nan}, "NaN"),
         ({"y": np.ones(20), "loss": Logistic()}, "one class"),
+        ({"X": np.ma.masked_greater(X, 1)}, "X has masked values"),
+        ({"y": np.ma.masked_greater(Y, 3)}, "y has masked values"),
+        ({"X": sparse.csr_array(X)}, "toarray"),
+        ({"y": Y * 1e200, "loss": Huber()}, "too large"),
+        ({"y": Y * 1e-200, "loss": Huber()}, "too small"),
+        ({"loss": CrossEntropy()}, "continuous"),
+        ({"X": np.ones((2000, 1)), "y": np.arange(2000), "loss": CrossEntropy()}, "limit is 1,000"),
+        ({"lams": [1e308]}, "at most"),
         ({"lams": [1, -1]}, "at least 0"),
         ({"lams": []}, "not empty"),
         ({"l1_ratio": 2}, "l1_ratio"),
@@ -186,6 +195,15 @@ X, Y = regression(20, 3)
 def test_bad_input_names_its_cause(function, change, message):
     with pytest.raises(InputError, match=message):
         function(**{"X": X, "y": Y} | change)
+
+
+@pytest.mark.parametrize("shape", [(15, 40), (20, 20), (40, 100)])
+def test_a_squared_hinge_with_fewer_rows_in_its_margin_than_weights(shape):
+    for seed in range(15):
+        X, y = problem_for(SquaredHinge(), *shape, seed=seed)
+        X = 1.0 * (np.median(X, axis=0) < X)
+        path = fit_path(X, y, SquaredHinge(), lams=[0.3, 0.01, 1e-4])
+        assert (worst_slope(X, y, SquaredHinge(), path) < 1e-4 * path.lams).all()
 
 
 def test_scores_refuse_the_wrong_number_of_columns():

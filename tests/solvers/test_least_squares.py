@@ -149,3 +149,13 @@ def test_ridge_loads_neither_numba_nor_scikit_learn():
         "sys.exit(bool({'numba', 'sklearn', 'dask'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
+@pytest.mark.parametrize("fit_intercept", [False, True])
+@pytest.mark.parametrize("shape", [(30, 3000), (30, 31), (30, 30), (2, 5)])
+def test_wide_data_gets_the_least_norm_from_its_rows_gram_matrix(shape, fit_intercept, monkeypatch):
+    monkeypatch.delattr("core.solvers.ridge._singular_spectrum")  # Far too slow when very wide.
+    X, y = regression(*shape, correlation=0, seed=1)
+    weights, _ = least_squares(X, y, 0, False, fit_intercept)
+    expected = np.linalg.pinv(X - fit_intercept * X.mean(axis=0), rcond=1e-10) @ y
+    assert_allclose(weights, expected, atol=1e-9 * np.abs(expected).max())

@@ -190,3 +190,25 @@ def test_bad_splits_name_their_cause(options, message):
 def test_leave_one_out_on_a_huge_table_is_refused():
     with pytest.raises(InputError, match="too many"):
         as_splits(10**6, 10**6)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"groups": [None, 1, 2] * 2},
+        {"groups": [np.nan, 1, 2] * 2},
+        {"groups": [[1], [1, 2]] * 3},
+        {"cv": KFold},
+        {"cv": np.array(2)},
+        {"cv": [([0, 1], [[2], [3, 4]])]},
+    ],
+)
+def test_malformed_groups_and_splits_are_input_errors(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        as_splits(**{"cv": 2, "rows": 6} | options)
+
+
+def test_a_common_class_that_a_fold_never_sees_is_not_called_rare():
+    X, _ = regression(40, 3)
+    result = cross_validate_path(X, np.arange(40) // 20, KFold(2), loss=Logistic(), warn=False)
+    assert "The class 1 is missing from the training rows" in " ".join(result.notes)
