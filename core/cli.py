@@ -68,11 +68,11 @@ def _fit(options: argparse.Namespace) -> None:
         kinds = {name: kind for kind in ("number", "date", "text") for name in vars(options)[kind]}
         reading = {"kinds": kinds, **_reading(options)}
         report = fit_file(options.file, choices, progress=progress, **reading)
-    if options.save:
-        write_atomically(options.save, report.model.to_json().encode())
+    files = {options.save: report.model.to_json().encode()} if options.save else {}
     if script:
-        write_atomically(rows_file, script_rows(report))
-        write_atomically(script, script_text(report, rows_file.name).encode())
+        files[rows_file] = script_rows(report)
+        files[script] = script_text(report, rows_file.name).encode()
+    write_atomically(files)
     if options.json:
         _write(json.dumps(report.summary(), allow_nan=False) + "\n")
         return
@@ -83,17 +83,17 @@ def _fit(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     with _progress_bar() as progress:
-        from .tables.export import csv_text
+        from .tables.export import csv_pieces
         from .tables.model import Model
         from .tables.predicting import predict_file
 
         model = Model.from_json(options.model.read_bytes())
         predictions = predict_file(model, options.file, **_reading(options))
         progress(0.5, "Writing")
-        text = csv_text(predictions)
+        pieces = list(csv_pieces(predictions))
     for note in predictions.attrs["notes"]:
         print(f"note: {note}", file=sys.stderr)
-    _write(text)
+    sys.stdout.buffer.writelines(pieces)
 
 
 def _reading(options: argparse.Namespace) -> dict[str, Any]:
@@ -110,6 +110,8 @@ def _check_outputs(table: Path, outputs: list[Path]) -> None:
             raise InputError(f"Writing {path} would overwrite the table. Choose another name.")
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not an ordinary file. Give a file name, like model.json.")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"{path} is read-only. Choose another name.")
         if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
             raise InputError(f"Cannot write {path}: its folder is missing or read-only.")
 

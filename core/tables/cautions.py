@@ -1,6 +1,7 @@
 """What in a table should shake the user's trust in a model of it. Each finding is a sentence."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -92,6 +93,12 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
         if len(rare):
             each = [f"{quoted(target.classes[k])} has {counted(counts[k], 'row')}" for k in rare]
             yield f"Rare classes are learned poorly, and accuracy hides it: {listed(each)}."
+    spellings = Counter(label.lower() for label in target.classes)
+    if twins := [label for label in target.classes if spellings[label.lower()] > 1]:
+        yield (
+            f"The classes {named(twins)} were kept apart, though some differ only in capitals. "
+            "If they mean the same, spell them alike."
+        )
     dates = [source.column for source in study.sources if source.part == "days"]
     if dates and study.choices.time is None:
         yield (
@@ -121,10 +128,8 @@ def _sample(study: Study) -> Rows:
         y = study.target.values[rows]
         rows = rows[pd.Series(y).groupby(y).cumcount().to_numpy() < _SAMPLE / classes]
     rows = rows[:_SAMPLE]
-    if study.choices.group is not None:
-        return rows
-    units = study.units[np.searchsorted(study.rows, rows)]
-    return rows[np.sort(np.unique(units, return_index=True)[1])]
+    repeats = study.repeats[np.searchsorted(study.rows, rows)]
+    return rows[np.sort(np.unique(repeats, return_index=True)[1])]
 
 
 def _explains(source: Source, target: Target, rows: Rows) -> bool:

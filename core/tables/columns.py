@@ -11,9 +11,10 @@ from ..checks import InputError
 from . import marks
 from .ambiguity import Readings
 from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates, read_serials
-from .grid import Cells, Grid, Mask, listed, mask, matches, quoted
+from .grid import Cells, Grid, Mask, mask, matches
 from .numbers import is_number, narrow, read_numbers, read_plain, units
 from .options import Kind
+from .wording import listed, named, quoted
 
 EXACT_INTEGERS = 2**53
 DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp|datum|fecha))(?![a-z])|[a-z]Date$")
@@ -85,7 +86,8 @@ def _read_values(name: str, cells: Cells, kind: Kind, requested: bool, grid: Gri
     count = len(cells) - int(missing.sum())
     strays = np.flatnonzero(readings.unread() & ~missing)
     if len(strays):
-        words = listed([quoted(word) for word in pc.unique(cells.take(strays))[:3].to_pylist()])
+        distinct = pc.unique(cells.take(strays))
+        words = named(distinct[:3].to_pylist())
         which = _literal(f"{words} on {grid.where(strays)}")
         infinite = int(matches(cells.take(strays), INFINITY).sum())
         if requested and len(strays) == count and count >= 5:
@@ -93,7 +95,10 @@ def _read_values(name: str, cells: Cells, kind: Kind, requested: bool, grid: Gri
                 f"Column {quoted(name)} should hold {kind}s, but it has none: see {words} on "
                 f"{grid.where(strays)}. Mend the cells, or set the column's kind to text."
             )
-        if not requested and len(strays) - infinite > max(count // 20, count >= 5):
+        many = len(strays) - infinite > max(count // 20, count >= 5)
+        # A word or two among many different values, such as "pending", stands for missing.
+        stands_in = len(distinct) <= 3 and 2 * len(strays) <= count and len(pc.unique(filled)) > 20
+        if many and not stands_in and not requested:
             remark = f"Kept {{}} as text, since not all cells are {kind}s: see {which}."
             return Column(name, "text", cells, remarks=[remark] * (2 * len(strays) <= count))
         column.remarks.append(f"In {{}}, cells that are not {kind}s became missing: {which}.")
@@ -179,8 +184,8 @@ def _read_text(name: str, cells: Cells, literal: bool | None, remarks: list[str]
 
 def _missing_remarks(cells: Cells, missing: Mask) -> list[str]:
     found = pc.unique(cells.filter(missing)).to_pylist() if missing.any() else []
-    words = [quoted(mark) for mark in sorted(found) if mark]
-    return [f"Read {listed(words)} as missing in {{}}."] if words else []
+    words = sorted(filter(None, found))
+    return [f"Read {named(words)} as missing in {{}}."] if words else []
 
 
 def _literal(text: str) -> str:

@@ -5,8 +5,9 @@ from typing import Any
 
 from ..checks import InputError
 from .columns import Column
-from .grid import Grid, matches, quoted
+from .grid import Grid, matches
 from .options import Kind, Settings
+from .wording import quoted
 
 REMARKS: dict[object, str] = {
     ".": "Took the point as the decimal mark in {}, and any comma as a thousands separator.",

@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..checks import InputError
-from .grid import Grid, check_extent, quoted
+from .grid import Grid, check_extent
 from .marks import is_mark
 from .numbers import is_number
 from .options import Limits, Settings
+from .wording import quoted
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 SPACES, GAPS = " ", "  "
@@ -39,7 +40,6 @@ NOT_TEXT = (
 )
 LONG_LINE = 2000
 EDGE_BYTES = 8192
-BATCH_CELLS = 200_000
 
 
 def read_text(
@@ -155,9 +155,9 @@ def _reader(lines: list[str], separator: str, strict: bool = False) -> Iterator[
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _records(data: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
-    """Each row's cells, and the line on which it starts."""
-    lines = list(io.StringIO(data.decode(), newline=""))
+def _records(data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The line on which each row starts, and its cells."""
+    lines = list(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""))
     lines.append("\n")  # A quote left open on the last line now runs on, like any other.
     reader = _reader(lines, separator)
     start = 0
@@ -167,7 +167,7 @@ def _records(data: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
             if end > start + 1:  # Only a well-formed quote may swallow lines.
                 next(_reader(lines[start:end], separator, strict=True))
             if start < len(lines) - 1:
-                yield row, start + 1
+                yield start + 1, row
             start = end
     except csv.Error:
         raise InputError(
@@ -178,20 +178,7 @@ def _records(data: bytes, separator: str) -> Iterator[tuple[list[str], int]]:
 
 def _split(data: bytes, separator: str, limits: Limits) -> Grid:
     """Split any text: ragged rows, line breaks in quotes, columns aligned with spaces."""
-    parts: list[Grid] = []
-    rows: list[list[str]] = []
-    lines: list[int] = []
-    count = width = 0
-    for row, line in _records(data, separator):
-        rows.append(row)
-        lines.append(line)
-        count, width = count + 1, max(width, len(row))
-        if len(rows) * max(width, 1) >= BATCH_CELLS:
-            check_extent(count, width, limits)
-            parts.append(Grid.from_rows(rows, lines))
-            rows, lines = [], []
-    check_extent(count, width, limits)
-    return Grid.stack([*parts, Grid.from_rows(rows, lines)])
+    return Grid.from_rows(_records(data, separator), limits)
 
 
 def _split_quickly(data: bytes, separator: str, limits: Limits) -> Grid | None:

@@ -5,12 +5,14 @@ import io
 import os
 import re
 import secrets
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Final
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_CELLS_AT_ONCE = 200_000
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _HARMLESS = r"[+\-](\d*\.?\d+([eE][+\-]?\d+)?)?"  # A signed number or a lone sign computes nothing.
 
@@ -24,42 +26,52 @@ def csv_text(frame: "pd.DataFrame") -> str:
     '=1+1,-2.5
     -1,
     """
+    return b"".join(csv_pieces(frame)).decode()
+
+
+def csv_pieces(frame: "pd.DataFrame") -> Iterator[bytes]:
+    """The same in UTF-8, a piece at a time, so that a large table is not held again as text."""
+    import pandas as pd
     import pyarrow as pa  # Writes numbers ten times faster than pandas does.
     from pyarrow.csv import WriteOptions, write_csv
 
-    names, columns, needs_quotes = [], [], False
-    for label, cells in frame.items():
-        name = str(label)
-        risky_name = re.match(_FORMULA, name) and not re.fullmatch(_HARMLESS, name)
-        names.append("'" + name if risky_name else name)
-        if cells.dtype.kind not in "iuf":
-            cells = cells.astype("str")
-            risky = cells.str.match(_FORMULA) & ~cells.str.fullmatch(_HARMLESS)
-            cells = cells.mask(risky, "'" + cells)
-            needs_quotes |= bool(cells.str.contains('[,;"\t\r\n]').any())
-        columns.append(pa.array(cells))
-    header, body = io.StringIO(), io.BytesIO()
+    names, header = list(_as_text(pd.Series(frame.columns))), io.StringIO()
     quote_all = re.search("[;\t\r]", "".join(names))  # Some spreadsheets split at these too.
-    writer = csv.writer(
-        header, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    )
-    writer.writerow(names)
-    options = WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none")
-    write_csv(pa.Table.from_arrays(columns, names), body, options)
-    return header.getvalue() + str(body.getbuffer(), "utf-8")
+    quoting: Final = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    csv.writer(header, lineterminator="\n", quoting=quoting).writerow(names)
+    yield header.getvalue().encode()
+
+    columns = [c if c.dtype.kind in "iuf" else _as_text(c) for _, c in frame.items()]
+    quotes = any(c.str.contains('[,;"\t\r\n]').any() for c in columns if c.dtype.kind not in "iuf")
+    options = WriteOptions(include_header=False, quoting_style="needed" if quotes else "none")
+    table = pa.Table.from_arrays([pa.array(cells) for cells in columns], names)
+    for batch in table.to_batches(max_chunksize=1 + _CELLS_AT_ONCE // len(names)):
+        piece = io.BytesIO()
+        write_csv(batch, piece, options)
+        yield piece.getvalue()
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` in one step, so that a crash or a full disk leaves the old file as it was."""
-    path = path.resolve()
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+def _as_text(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    text = cells.astype("str")
+    risky = text.str.match(_FORMULA) & ~text.str.fullmatch(_HARMLESS)
+    return text.mask(risky, "'" + text) if risky.any() else text
+
+
+def write_atomically(contents: Mapping[Path, bytes]) -> None:
+    """Replace files once all are written, so that a full disk leaves the old ones as they were."""
+    drafts = {path: path.resolve().with_name(f".{secrets.token_hex(8)}.tmp") for path in contents}
     try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        for path, draft in drafts.items():
+            with draft.open("xb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

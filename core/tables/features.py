@@ -28,6 +28,7 @@ MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+ANSWERS = ("true", "false", "yes", "no")
 HOURS = tuple(str(hour) for hour in range(24))
 
 
@@ -155,4 +156,7 @@ def encode(encodings: Sequence[Encoding], sources: Sequence[Source], rows: Rows)
 def level_positions(encoding: Encoding, source: Source) -> NDArray[np.int32]:
     """For each label and lastly for missing: 0 if the reference, i if level i, −1 if unknown."""
     known = {level: i for i, level in enumerate([encoding.reference, *encoding.levels])}
-    return np.array([*(known.get(label, -1) for label in source.labels), -1], np.int32)
+    # A spreadsheet saves True as TRUE.
+    answers = {level.lower(): i for level, i in known.items() if level and level.lower() in ANSWERS}
+    positions = (known.get(label, answers.get(label.lower(), -1)) for label in source.labels)
+    return np.array([*positions, -1], np.int32)

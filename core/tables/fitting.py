@@ -33,8 +33,11 @@ def fit_file(
     **reading: Any,
 ) -> Report:
     """Read a file with the options of `read_table` in `reading`, and fit it."""
+    # A column that plays no part is kept as text, so that no doubt about its cells stops the fit.
+    idle = set(choices.ignore) - {choices.target, choices.time, *choices.use}
+    reading["kinds"] = dict.fromkeys(sorted(idle), "text") | dict(reading.get("kinds") or {})
     table = read_table(source, **reading)
-    for name in (choices.target, *(reading.get("kinds") or ())):
+    for name in (choices.target, *reading["kinds"]):
         check_column(name, list(table.columns))
     spellings = label_spellings(source, table, choices, **reading)
     return fit_table(table, choices, progress=progress, spellings=spellings)

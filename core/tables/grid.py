@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .options import Limits
+from .wording import listed
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array."""
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 
+BATCH_CELLS = 100_000
 MARGIN = 100
 """How many rows at the top and at the bottom are searched for titles, totals and footnotes."""
 
@@ -31,10 +33,25 @@ class Grid:
     unit: str = "line"
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[str]], lines: Iterable[int]) -> "Grid":
+    def from_rows(cls, numbered: Iterable[tuple[int, list[str]]], limits: Limits) -> "Grid":
+        """Rows with their numbers, taken in batches: Python's strings are several times larger."""
+        parts, batch, width = [], [], 0
+        for count, (line, row) in enumerate(numbered, 1):
+            batch.append((line, row))
+            width = max(width, len(row))
+            if len(batch) * max(width, 1) >= BATCH_CELLS:
+                check_extent(count, width, limits)
+                parts.append(cls._from_batch(batch))
+                batch = []
+        check_extent(sum(map(len, parts)) + len(batch), width, limits)
+        return cls.stack([*parts, cls._from_batch(batch)])
+
+    @classmethod
+    def _from_batch(cls, batch: list[tuple[int, list[str]]]) -> "Grid":
+        lines, rows = [line for line, _ in batch], [row for _, row in batch]
         columns = [pa.array(cells, pa.string()) for cells in zip_longest(*rows, fillvalue="")]
         table = pa.table(columns, names=[str(j) for j in range(len(columns))])
-        return cls(table, np.fromiter(lines, np.intp), np.fromiter(map(len, rows), np.intp))
+        return cls(table, np.array(lines, np.intp), np.fromiter(map(len, rows), np.intp))
 
     @classmethod
     def stack(cls, parts: Sequence["Grid"]) -> "Grid":
@@ -84,7 +101,7 @@ class Grid:
     def where(self, rows: Sequence[int] | Indices) -> str:
         """Words for some rows, such as "line 7" or "rows 2, 3, 5 and 9 more"."""
         plural = "s" if len(rows) > 1 else ""
-        return f"{self.unit}{plural} {listed([str(line) for line in self.lines[rows]])}"
+        return f"{self.unit}{plural} {listed([str(line) for line in self.lines[rows]], 3)}"
 
 
 def check_extent(rows: int, columns: int, limits: Limits) -> None:
@@ -99,19 +116,3 @@ def mask(flags: Cells) -> Mask:
 
 def matches(cells: Cells, pattern: str) -> Mask:
     return mask(pc.match_substring_regex(cells, pattern))
-
-
-def quoted(text: str) -> str:
-    """A cell or a name, short enough for a one-line message."""
-    text = " ".join(text.split())
-    return f'"{text}"' if len(text) <= 50 else f'"{text[:49]}…"'
-
-
-def listed(words: Sequence[str], most: int = 4) -> str:
-    """
-    >>> listed("abc"), listed("abcdef")
-    ('a, b and c', 'a, b, c and 3 more')
-    """
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

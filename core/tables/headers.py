@@ -7,9 +7,9 @@ from itertools import pairwise
 from statistics import median_high
 
 from .dates import is_date
-from .grid import listed, quoted
 from .marks import is_mark
 from .numbers import is_number
+from .wording import listed, quoted
 
 Row = list[str]
 

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from ..checks import InputError
 from .footers import drop_footer
-from .grid import MARGIN, Cells, Grid, Indices, mask, matches, quoted
+from .grid import MARGIN, Cells, Grid, Indices, mask, matches
 from .headers import Row, filled, find_header, is_value, unique_names, value_columns, words
 from .marks import is_mark
 from .options import Header
+from .wording import counted, quoted
 
 SAMPLE_COLUMNS = 40
 
@@ -51,7 +52,7 @@ def find_table(
     if named:
         names = grid[start : start + 1].rows()[0][: grid.widths[start]]
         notes.append(f"Took the column names from {grid.where([start])}.")
-        body = _drop_headings(body, names, notes)
+        body = _drop_headings(body, names, keep_blank_rows, notes)
     else:
         names = []
         notes.append('There is no header, so the columns are "column 1", "column 2" and so on.')
@@ -82,32 +83,33 @@ def _find_start(
     return top + comments + start, named and header is not None
 
 
-def _drop_headings(body: Grid, names: Row, notes: list[str]) -> Grid:
+def _drop_headings(body: Grid, names: Row, keep_blank_rows: bool, notes: list[str]) -> Grid:
     """Leave out a row of units under the header, and the header again where files were joined."""
     if len(repeats := body.find(names)) and filled(names) > 1 and len(repeats) < len(body):
         notes.append(f"Left out {body.where(repeats)}, where the header is repeated.")
         body = body.without(repeats)
     row, *below = body[:8].rows(SAMPLE_COLUMNS)
-    if below and _is_heading(row, below):
+    if below and _is_heading(row, below, keep_blank_rows):
         text = quoted(" ".join(row))
         notes.append(f"Left out {body.where([0])}, a second heading or the units: {text}.")
         return body[1:]
     return body
 
 
-def _is_heading(row: Row, below: list[Row]) -> bool:
+def _is_heading(row: Row, below: list[Row], keep_blank_rows: bool) -> bool:
     """Whether a row is a rule of dashes, or has units where the rows below have values."""
     if len(row) > 1 and any(row) and all(re.fullmatch("[-=:]*", cell) for cell in row):
-        return True
+        return not (keep_blank_rows and all(map(is_mark, row)))
     values = value_columns(below)
     count = words(row, values)
     if count == 0 or any(is_value(row[j]) for j in values) or len(row) == 1:
         return False
     bracketed = all(row[j][0] in "([" for j in values if row[j])
     no_text = all(is_mark(cell) for j, cell in enumerate(row) if j not in values)
-    # One word over a lone column of numbers is a name, unless it has a number or a category by it.
-    like_data = re.search(r"\d", "".join(row)) or any(set(row) & set(other) for other in below)
-    return count > 1 or bracketed or no_text or (len(values) == 1 and not like_data)
+    # Words over numbers are data if a category from below, or by one word a number, stands by them.
+    shared = {cell for other in below for cell in other if not is_mark(cell)} & set(row)
+    lone = len(values) == 1 and not re.search(r"\d", "".join(row))
+    return bracketed or no_text or (not shared and (count > 1 or lone))
 
 
 def _drop_comments(body: Grid, notes: list[str]) -> Grid:
@@ -176,6 +178,6 @@ def _name_columns(body: Grid, names: Row, notes: list[str]) -> Grid:
     names = names + [""] * (body.table.num_columns - len(names))
     kept = [j for j, name in enumerate(names) if name or _has_values(body.table.column(j))]
     if (blank := int(body.widths.max()) - len(kept)) > 0:
-        notes.append(f"Left out {blank} blank column{'s' * (blank > 1)}.")
+        notes.append(f"Left out {counted(blank, 'blank column')}.")
     table = body.table.select(kept).rename_columns(unique_names([names[j] for j in kept], notes))
     return replace(body, table=table)

@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..checks import InputError
-from .grid import Cells, Grid, quoted
+from .grid import Cells, Grid
 from .options import Limits
+from .wording import quoted
 
 
 def read_parquet(data: bytes, limits: Limits, notes: list[str]) -> Grid:

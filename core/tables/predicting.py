@@ -26,7 +26,14 @@ def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd
             names = _names_by_position(model, source, reading)
     known = model.kinds
     kinds = {here: known.get(name, "text") for here, name in names.items()}
-    table = read_table(source, kinds=kinds, hint=model.reading, keep_blank_rows=True, **reading)
+    table = read_table(
+        source,
+        kinds=kinds,
+        others_as_text=True,
+        hint=model.reading,
+        keep_blank_rows=True,
+        **reading,
+    )
     return predict_table(model, table.rename(columns=names))
 
 
@@ -62,7 +69,7 @@ def _names_by_position(
 ) -> dict[str, str]:
     """Without a header only the order tells columns apart, and the target may have been cut out."""
     names = list(model.table_columns)
-    found = list(read_table(source, kinds=dict.fromkeys(names, "text"), **reading).columns)
+    found = list(read_table(source, others_as_text=True, **reading).columns)
     if len(found) == len(names) - 1:
         names = [name for name in names if name != model.target]
     if len(found) != len(names):

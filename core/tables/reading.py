@@ -18,11 +18,12 @@ from ..checks import InputError, check_count, check_kind
 from .columns import EXACT_INTEGERS, Column, read_column
 from .conventions import settle
 from .delimited import GAPS, SPACES, read_text
-from .grid import Grid, listed, quoted
+from .grid import Grid
 from .headers import unique_names
 from .layout import find_table
 from .options import Header, Kind, Limits, Settings
 from .parquet import read_parquet
+from .wording import named
 from .workbooks import OLD_EXCEL, ZIP, read_workbook
 
 DEFAULT_LIMITS = Limits()
@@ -40,6 +41,7 @@ def read_table(
     sheet: str | None = None,
     day_first: bool | None = None,
     kinds: Mapping[str, Kind] | None = None,
+    others_as_text: bool = False,
     keep_blank_rows: bool = False,
     hint: Settings | None = None,
     limits: Limits = DEFAULT_LIMITS,
@@ -51,9 +53,9 @@ def read_table(
 
     `name` is what errors call the file. `header` is the number of the row of names, counted from
     1, or None if there is none. `separator=" "` stands for any run of spaces and tabs. `kinds`
-    overrules the guess for the columns that it names. `keep_blank_rows` keeps rows such as ",,"
-    as missing values. `hint` is the settings of an earlier file, and settles only what this one
-    leaves in doubt.
+    overrules the guess for the columns that it names, and `others_as_text` keeps the rest as they
+    are written. `keep_blank_rows` keeps rows such as ",," as missing values. `hint` is the settings
+    of an earlier file, and settles only what this one leaves in doubt.
 
     >>> table = read_table(b"Prices\\nitem;price\\ntea;1.234,50 EUR\\njam;?\\n")
     >>> table["price"].tolist(), table.attrs["settings"]["header"]
@@ -84,10 +86,12 @@ def read_table(
             )
         del data
         limits.check_shape(*grid.table.shape)
-        columns = _read_columns(grid, kinds, hint)
-        settings["decimal"] = settle(
-            columns, "number", decimal, hint.get("decimal"), settings, grid
-        )
+        columns = _read_columns(grid, kinds, "text" if others_as_text else None, hint)
+        # Semicolons go with decimal commas, so a change to or from them voids the earlier mark.
+        was, now = hint.get("separator"), settings["separator"]
+        changed = was and now and (was == ";") != (now == ";") and len(columns) > 1
+        earlier = None if changed else hint.get("decimal")
+        settings["decimal"] = settle(columns, "number", decimal, earlier, settings, grid)
         settings["day_first"] = settle(
             columns, "date", day_first, hint.get("day_first"), settings, grid
         )
@@ -136,12 +140,14 @@ def _load(source: str | os.PathLike[str] | bytes, limits: Limits) -> bytes:
     return source
 
 
-def _read_columns(grid: Grid, kinds: Mapping[str, Kind], hint: Settings) -> list[Column]:
+def _read_columns(
+    grid: Grid, kinds: Mapping[str, Kind], others: Kind | None, hint: Settings
+) -> list[Column]:
     literal = hint.get("literal_marks")
 
     def read(name: str, cells: Any) -> Column:
         as_before = name in literal if literal is not None and name in kinds else None
-        return read_column(name, cells, kinds.get(name), as_before, grid)
+        return read_column(name, cells, kinds.get(name, others), as_before, grid)
 
     if len(grid) < ROWS_WORTH_THREADS:
         return list(map(read, grid.table.column_names, grid.table.columns))
@@ -167,5 +173,5 @@ def _gather_remarks(columns: list[Column]) -> list[str]:
     names = defaultdict(list)
     for column in columns:
         for remark in dict.fromkeys(column.remarks):
-            names[remark].append(quoted(column.name))
-    return [remark.format(listed(group, most=8)) for remark, group in names.items()]
+            names[remark].append(column.name)
+    return [remark.format(named(group, 7)) for remark, group in names.items()]

@@ -103,7 +103,7 @@ class Report:
             how = "at random, stratified by the target"
         return (
             f"{len(split.test):,} of {len(self.study.rows):,} rows were set aside for the test "
-            f"({how}), and the model learned from the other {len(split.train):,}."
+            f"({how}), and the model learned from {len(split.train):,} others."
         )
 
     def penalty_sentence(self) -> str:
@@ -157,6 +157,7 @@ class Report:
             )
 
         many = len(model.weights) > 1
+        fills = [fill for e in model.encodings for fill in (*e.fills, None)[: e.width]]
         return {
             "task": model.task,
             "target": model.target,
@@ -169,6 +170,11 @@ class Report:
             "l1_ratio": model.l1_ratio,
             "intercept": by_output(model.intercepts),
             "weights": dict(zip(model.features, map(by_output, model.weights.T), strict=True)),
+            "fills": {
+                feature: fill
+                for feature, fill in zip(model.features, fills, strict=True)
+                if fill is not None
+            },
             "survival": dict(zip(model.features, map(by_output, self.survival.T), strict=True)),
             "test": {name: score.value for name, score in metrics.items()},
             "test_interval": {name: score.interval for name, score in metrics.items()},

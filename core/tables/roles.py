@@ -24,8 +24,8 @@ _SERIAL_NAME = re.compile(
     r"|^(user|customer|patient|order|item|product|employee|student|record|sample)id$"
 )
 _MEASURE_NAME = re.compile(
-    r"\b(age|day|depth|distance|dose|epoch|hour|iteration|length|minute|month|period|second|size"
-    r"|step|t|temperature|time|week|x|year)s?\b"
+    r"\b(age|area|day|depth|distance|dose|epoch|height|hour|iteration|length|minute|month|period"
+    r"|price|rank|score|second|size|speed|step|t|temperature|time|week|weight|width|x|year)s?\b"
 )
 _TARGET_NAME = re.compile(r"class|label|outcome|response|target|y", re.IGNORECASE)
 _CLASS_NAME = re.compile(r"\b(category|class|digit|label|species|type)$")
@@ -125,7 +125,7 @@ def has_row_labels(table: pd.DataFrame) -> bool:
 
 
 def _reason_for_numbers(values: Array, name: str) -> str | None:
-    if _counts_up(values) and len(values) >= 10 and not _MEASURE_NAME.search(name):
+    if _numbers_the_rows(values, name):
         return "row numbers"
     if _ID_NAME.search(name) and _is_whole(values):
         recur = len(np.unique(values)) < len(values) / 2
@@ -133,6 +133,17 @@ def _reason_for_numbers(values: Array, name: str) -> str | None:
     if _SERIAL_NAME.search(name) and _is_whole(values):
         return "IDs" if len(np.unique(values)) > len(values) / 2 else None
     return None
+
+
+def _numbers_the_rows(values: Array, name: str) -> bool:
+    """Whether whole numbers nearly fill their range, once each. Rows may be sorted or deleted."""
+    if len(values) < 10 or _MEASURE_NAME.search(name):
+        return False
+    if len(values) < 30:
+        return _counts_up(values)
+    years = values.min() >= 1500 and values.max() <= 2200
+    dense = np.ptp(values) < 1.5 * len(values) and _is_whole(values)
+    return bool(dense and not years and pd.Index(values).is_unique)
 
 
 def _reason_for_text(cells: "pd.Series[Any]") -> str | None:

@@ -20,9 +20,7 @@ def as_dataset(report: Report, name: str) -> Dataset | None:
     features are taken: choosing them by it would flatter every later validation.
     """
     study, model = report.study, report.model
-    rows = study.rows
-    if study.choices.group is None:
-        rows = rows[np.unique(study.units, return_index=True)[1]]
+    rows = study.rows[np.unique(study.repeats, return_index=True)[1]]
     rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MAX_ROWS), replace=False))
     y: NDArray[Any] = study.target.values[rows]
     classes = model.classes

@@ -9,10 +9,39 @@ from string import Template
 import numpy as np
 import pandas as pd
 
+from .features import ANSWERS
 from .marks import ALWAYS
 from .report import Report
 
 _TEMPLATE = Path(__file__).with_name("script_template.txt")
+_SCIPY_IMPORTS = "from scipy.optimize import minimize\nfrom scipy.special import log_softmax\n"
+_HEAD_START = '''class QuickLogisticRegression(LogisticRegression):
+    """SAGA alone can need a million passes, so it starts from where L-BFGS-B ends."""
+
+    def fit(self, X, y):
+        truth = np.asarray(y)[:, None] == np.unique(y)
+        k = truth.shape[1] if truth.shape[1] > 2 else 1
+
+        def weights(v):  # Intercepts, then positive and negative parts: the L1 penalty is linear.
+            return np.subtract(*v[k:].reshape(2, k, -1))
+
+        def objective(v):
+            w, l1, l2 = weights(v), LAM * L1_RATIO, LAM * (1 - L1_RATIO)
+            scores = X @ w.T + v[:k]
+            logs = log_softmax(scores if k > 1 else scores * [0, 1], axis=1)
+            errors = (np.exp(logs) - truth)[:, -k:] / len(X)
+            slope = (errors.T @ X + 2 * l2 * w).ravel()
+            value = -logs[truth].mean() + l1 * v[k:].sum() + l2 * np.sum(w**2)
+            return value, np.concatenate([errors.sum(axis=0), l1 + slope, l1 - slope])
+
+        bounds = [(None, None)] * k + [(0, None)] * (2 * k * X.shape[1])
+        exact = {"ftol": 0, "gtol": 1e-10}
+        v = minimize(objective, np.zeros(len(bounds)), jac=True, bounds=bounds, options=exact).x
+        self.coef_, self.intercept_, self.warm_start = weights(v), v[:k], True
+        return super().fit(X, y)
+
+
+'''
 
 
 def script_text(report: Report, rows_name: str) -> str:
@@ -23,12 +52,14 @@ def script_text(report: Report, rows_name: str) -> str:
     ]
     separator = model.reading.get("separator") or ","
     estimator, imported = _estimator(report)
+    uses_saga = bool(model.classes and model.l1_ratio)
     values = {
         "rows_name": rows_name,
         "training_rows": len(report.study.split.train),
         "target": model.target,
         "classes": list(model.classes),
         "missing_codes": list(model.missing_codes),
+        "answers": ANSWERS,
         "marks": sorted(ALWAYS),
         "literal_marks": model.reading.get("literal_marks", []),
         "lam": model.lam,
@@ -43,6 +74,8 @@ def script_text(report: Report, rows_name: str) -> str:
         inputs="".join(f"    {entry!r},\n" for entry in inputs),
         estimator=estimator,
         imported=imported,
+        scipy_imports=_SCIPY_IMPORTS if uses_saga else "",
+        head_start=_HEAD_START if uses_saga else "",
     )
 
 
@@ -69,7 +102,7 @@ def _estimator(report: Report) -> tuple[str, str]:
             "max_iter=1_000_000",
             "random_state=0",
         ]
-        name = "LogisticRegression"
+        name = "QuickLogisticRegression" if solver == "saga" else "LogisticRegression"
     elif report.model.l1_ratio:
         arguments = [
             "alpha=LAM * (1 - L1_RATIO / 2)",
@@ -80,6 +113,5 @@ def _estimator(report: Report) -> tuple[str, str]:
         name = "ElasticNet"
     else:
         arguments, name = ["alpha=TRAINING_ROWS * LAM"], "Ridge"
-    return f"{name}(\n" + "".join(
-        f"        {argument},\n" for argument in arguments
-    ) + "    )", name
+    lines = "".join(f"        {argument},\n" for argument in arguments)
+    return f"{name}(\n{lines}    )", name.removeprefix("Quick")

@@ -1,13 +1,14 @@
 """Test rows and folds. Rows that belong together form a unit, and a unit is never divided."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from ..checks import Array, InputError
 from .features import Rows
@@ -26,22 +27,6 @@ class Split:
     test_blocks: Rows  # Test rows of one block are not independent evidence.
 
 
-def number_repeats(columns: Sequence[NDArray[Any]], rows: Rows) -> Rows | None:
-    """A number for each of `rows`, shared by rows that agree in all `columns`.
-
-    None if the columns are so coarse that separate cases are bound to agree, as in a list of
-    passengers by sex and survival. Holding out every surviving woman at once would test nothing.
-    """
-    repeats, distinct, combinations = np.zeros(len(rows), np.intp), 1, 1
-    for column in columns:
-        codes, values = pd.factorize(column[rows], use_na_sentinel=False)
-        repeats, seen = pd.factorize(repeats * len(values) + codes)
-        distinct, combinations = len(seen), combinations * len(values)
-        if distinct == len(rows):
-            return repeats
-    return None if combinations <= min(len(rows), 4 * distinct) else repeats
-
-
 def split_at_random(rows: Rows, units: Rows, strata: Rows, folds: int, seed: int) -> Split:
     """Deal the shuffled units of each stratum to the test rows, and then the rest to the folds."""
     _check_enough(units.max() + 1, "different rows or groups")
@@ -52,6 +37,33 @@ def split_at_random(rows: Rows, units: Rows, strata: Rows, folds: int, seed: int
     fold = _deal(units[~is_test], strata[~is_test], folds, rng)
     pairs = ((train[fold != k], train[fold == k]) for k in range(folds))
     return Split(train, rows[is_test], _usable(pairs), units[is_test])
+
+
+def join_groups(groups: Rows, repeats: Rows) -> Rows:
+    """Make one unit of the groups that share a repeated row, unless too little is left to split."""
+    first = groups[np.unique(repeats, return_index=True)[1]][repeats]
+    links = coo_array((np.ones(len(groups)), (groups, first)), shape=(groups.max() + 1,) * 2)
+    count, joined = connected_components(links, directed=False)
+    too_few = count < MIN_UNITS or np.bincount(joined[groups]).max() > len(groups) / 2
+    return groups if too_few else np.asarray(joined[groups], np.intp)
+
+
+def without_seen_rows(split: Split, rows: Rows, repeats: Rows) -> Split:
+    """The split without the held-out rows that repeat a row on their training side."""
+    numbers = np.zeros(rows[-1] + 1, np.intp)
+    numbers[rows] = repeats
+
+    def unseen(train: Rows, held_out: Rows) -> NDArray[np.bool_]:
+        return ~np.isin(numbers[held_out], numbers[train])
+
+    fresh = unseen(split.train, split.test)
+    folds = _usable((train, held_out[unseen(train, held_out)]) for train, held_out in split.folds)
+    if not fresh.any() or len(folds) < min(2, len(split.folds)):
+        raise InputError(
+            "The groups repeat one another's rows, so holding some out leaves nothing new to test "
+            "on. Remove the copies, or split at random."
+        )
+    return Split(split.train, split.test[fresh], folds, split.test_blocks[fresh])
 
 
 def split_by_time(rows: Rows, units: Rows, times: Array, folds: int) -> Split:

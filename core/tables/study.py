@@ -9,8 +9,9 @@ import pandas as pd
 
 from ..checks import InputError, check_count, check_number
 from .features import Rows, Source, kind_of, numbers_of, sources_of
+from .repeats import number_repeats
 from .roles import Target, Task, has_row_labels, infer_task, read_target, reason_to_leave_out
-from .splits import Split, number_repeats, split_at_random, split_by_time
+from .splits import Split, join_groups, split_at_random, split_by_time, without_seen_rows
 from .wording import check_column, counted, listed, quoted
 
 MIN_ROWS = 10
@@ -51,13 +52,17 @@ class Choices:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`rows` are the table's rows that take part. `units` numbers them, alike if inseparable."""
+    """`rows` are the table's rows that take part.
+
+    `repeats` numbers them, alike if they are copies, and `units` alike if they are inseparable.
+    """
 
     choices: Choices
     target: Target
     sources: list[Source]
     left_out: dict[str, str]
     rows: Rows
+    repeats: Rows
     units: Rows
     split: Split
     notes: list[str]
@@ -84,17 +89,22 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
 
     notes: list[str] = []
     rows = _usable_rows(table, target, choices, notes)
-    if choices.group is None:
-        units = _repeats(sources, target, rows, notes)
-    else:
-        units = pd.factorize(table[choices.group].iloc[rows], use_na_sentinel=False)[0]
+    unused = (pd.factorize(table[name])[0] for name in left_out)
+    units = repeats = number_repeats(sources, target.values, unused, choices.time, rows, notes)
+    if choices.group is not None:
+        groups = pd.factorize(table[choices.group].iloc[rows], use_na_sentinel=False)[0]
+        units = join_groups(groups, repeats)
     if choices.time is None:
         strata = _strata(target, rows, units, choices.stratify)
         split = split_at_random(rows, units, strata, choices.folds, choices.seed)
     else:
         times = numbers_of(table[choices.time], codes)[rows]
         split = split_by_time(rows, units, times, choices.folds)
-    return Study(choices, target, sources, left_out, rows, units, split, notes)
+    if choices.group is not None:
+        split = without_seen_rows(split, rows, repeats)
+        if seen := len(rows) - len(split.train) - len(split.test):
+            notes.append(f"Left {counted(seen, 'row')} out of the test, as seen in training.")
+    return Study(choices, target, sources, left_out, rows, repeats, units, split, notes)
 
 
 def _left_out(table: pd.DataFrame, choices: Choices) -> dict[str, str]:
@@ -129,22 +139,6 @@ def _usable_rows(table: pd.DataFrame, target: Target, choices: Choices, notes: l
             f"{usable.sum()}. Add rows."
         )
     return np.flatnonzero(usable)
-
-
-def _repeats(sources: list[Source], target: Target, rows: Rows, notes: list[str]) -> Rows:
-    repeats = number_repeats([target.values, *(source.values for source in sources)], rows)
-    if repeats is None:
-        notes.append(
-            "The columns allow fewer combinations than there are rows, so equal rows count as "
-            "separate cases. If they are copies, remove them first."
-        )
-        return np.arange(len(rows))
-    if copies := len(rows) - int(repeats.max()) - 1:
-        notes.append(
-            f"Found {counted(copies, 'repeated row')}, equal to an earlier one in every column "
-            "used. Repeats stay on the same side of every split."
-        )
-    return repeats
 
 
 def _strata(target: Target, rows: Rows, units: Rows, stratify: bool) -> Rows:

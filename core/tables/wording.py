@@ -13,8 +13,8 @@ def printable(text: str, longest: int = 60) -> str:
     return shown if len(shown) <= longest else shown[: longest - 1] + "…"
 
 
-def quoted(name: str) -> str:
-    return f'"{printable(name)}"'
+def quoted(text: str) -> str:
+    return f'"{printable(" ".join(text.split()))}"'
 
 
 def listed(items: Sequence[str], most: int = 5) -> str:

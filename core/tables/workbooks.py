@@ -18,12 +18,14 @@ from python_calamine import (
 )
 
 from ..checks import InputError
-from .grid import Grid, check_extent, listed, quoted
+from .grid import Grid, check_extent
+from .numbers import LIKE_THOUSANDS
 from .options import Limits, Settings
+from .wording import named, quoted
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
-LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_LIKE_THOUSANDS = re.compile(LIKE_THOUSANDS)
 
 
 def read_workbook(
@@ -37,7 +39,7 @@ def read_workbook(
                 meta.name for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet
             ]
             if sheet is not None and sheet not in names:
-                known = listed([quoted(name) for name in names], most=20)
+                known = named(names, 20)
                 raise InputError(f"There is no sheet {quoted(str(sheet))}. Choose from {known}.")
             chosen = _first_table(book) if sheet is None else _open(book, sheet)
     except PasswordError:
@@ -48,12 +50,11 @@ def read_workbook(
             "Save the table itself as CSV, Excel or Parquet."
         ) from None
     check_extent(chosen.height, chosen.width, limits)
-    rows = [list(map(_text, row)) for row in chosen.to_python(preserve_errors=True)]
-    first = chosen.start[0] + 1 if chosen.start else 1
-    others = [quoted(name) for name in names if name != chosen.name]
-    also = f" The workbook also has {listed(others)}." if others else ""
+    rows = (list(map(_text, row)) for row in chosen.iter_rows(preserve_errors=True))
+    others = [name for name in names if name != chosen.name]
+    also = f" The workbook also has {named(others)}." if others else ""
     notes.append(f"Read the sheet {quoted(chosen.name)}.{also}")
-    grid = replace(Grid.from_rows(rows, range(first, first + len(rows))), unit="row")
+    grid = replace(Grid.from_rows(enumerate(rows, 1), limits), unit="row")
     return grid, Settings(sheet=chosen.name, sheets=names)
 
 
@@ -103,7 +104,7 @@ def _text(cell: object) -> str:
     """A cell as text that reads back as the same value, whatever the file's conventions."""
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
-        return text + "0" if LIKE_THOUSANDS.fullmatch(text) else text
+        return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, CellError):

@@ -38,6 +38,11 @@ def test_text_and_numbers_come_back_exactly(texts, number):
     assert [(text, float(n)) for text, n in rows] == [(text, number) for text in texts]
 
 
+def test_a_long_table_comes_out_whole():
+    frame = pd.DataFrame({"n": np.arange(250_000), "t": "a,b"})
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(csv_text(frame))), frame)
+
+
 def test_dates_gaps_and_empty_frames():
     frame = pd.DataFrame({"d": pd.to_datetime(["2020-01-02", None]), "x": [np.nan, 1.5]})
     assert csv_text(frame) == "d,x\n2020-01-02,\n,1.5\n"
@@ -46,12 +51,16 @@ def test_dates_gaps_and_empty_frames():
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
     path = tmp_path / "model.json"
-    write_atomically(path, b"old")
+    write_atomically({path: b"old"})
 
-    def full_disk(descriptor):
-        raise OSError(28, "No space left on device")
+    written = []
 
-    monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(OSError, match="No space"):
-        write_atomically(path, b"new")
+    def full_after_one_file(descriptor):
+        if written:
+            raise OSError(28, "No space left on device")
+        written.append(descriptor)
+
+    monkeypatch.setattr(os, "fsync", full_after_one_file)
+    with pytest.raises(OSError, match=r"No space.*refit\.py"):
+        write_atomically({path: b"new", tmp_path / "refit.py": b"script"})
     assert [(p.name, p.read_bytes()) for p in tmp_path.iterdir()] == [("model.json", b"old")]

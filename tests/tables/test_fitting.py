@@ -104,6 +104,54 @@ def test_pure_noise_shows_no_skill_even_with_repeated_rows(shape, classes, copie
     assert warned(report, "no skill") and report.verdict().startswith("No skill")
 
 
+@pytest.mark.parametrize(
+    "numbers", [1001 + np.arange(300), np.flatnonzero(np.arange(330) % 11)], ids=["late", "gaps"]
+)
+def test_the_row_numbers_of_a_sorted_table_do_not_leak_its_target(numbers):
+    noise = houses().assign(price=np.sort(np.random.default_rng(0).normal(size=300)), ref=numbers)
+    for table in (noise, noise.sample(frac=1, random_state=0)):
+        report = fit(table)
+        assert report.study.left_out == {"ref": "row numbers"} and not report.scores.has_skill
+
+
+@pytest.mark.parametrize("column", ["area", "price"])
+def test_a_frequent_word_among_numbers_is_a_missing_value(column):
+    table = houses().round({"price": -1})
+    gaps = table.index % 6 == 1
+    worded = table.assign(**{column: table[column].astype(str).mask(gaps, "pending")})
+    summary = fit_file(worded.to_csv(index=False).encode(), Choices("price")).summary()
+    blank = fit(table.assign(**{column: table[column].mask(gaps)})).summary()
+    assert summary["weights"] == blank["weights"] and '"pending"' in " ".join(summary["notes"])
+
+
+def test_doubt_about_an_ignored_column_stops_nothing():
+    data = houses().assign(seen="01/02/2020").to_csv(index=False).encode()
+    assert fit_file(data, Choices("price", ignore=("seen",))).scores.has_skill
+
+
+def test_classes_that_differ_only_in_capitals_are_named():
+    assert warned(fit(graded(houses(), ["no", "Yes", "yes"]), "grade"), '"Yes" and "yes"')
+
+
+@pytest.mark.parametrize("labels", [None, ["a", "b"], ["a", "b", "c"]])
+def test_the_summary_alone_gives_the_predictions(labels):
+    table = messy_houses().drop(columns="sold")
+    table = graded(table, labels) if labels else table
+    report = fit(table, table.columns[-1])
+    summary, rows = json.loads(json.dumps(report.summary())), table.iloc[report.study.split.test]
+    features = {name: rows[name] for name in ("area", "age", "noise")}
+    features |= {f"{name} is missing": rows[name].isna() for name in ("age", "region")}
+    for level in ("north", "west"):
+        features[f"region = {level}"] = (rows["region"] == level).mask(rows["region"].isna())
+    X = pd.DataFrame(features).astype(float).fillna(summary["fills"])[list(summary["weights"])]
+    weights = np.array([pd.Series(w) for w in summary["weights"].values()])
+    scores = X.to_numpy() @ weights + pd.Series(summary["intercept"]).to_numpy()
+    if labels:
+        odds = np.exp(scores * [0, 1] if len(labels) == 2 else scores)
+        scores = odds / odds.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(scores.squeeze(), report.test_predictions)
+
+
 def test_rows_without_a_target_are_reported():
     table = houses()
     table.loc[:6, "price"] = [np.nan] * 6 + [np.inf]

@@ -144,3 +144,31 @@ def test_any_damage_is_refused_or_harmless(data):
         assert "\n" not in str(error)
     else:
         assert np.isfinite(result).all()
+
+
+def test_columns_that_the_model_does_not_need_pass_through_as_written():
+    model, _ = saved(houses())
+    text = b"area,age,region,noise,seen,batch,paid\n100,10,north,0,01/02/2020,1e5,$5\n"
+    row = predict_file(model, text).iloc[0]
+    assert row[["seen", "batch", "paid"]].tolist() == ["01/02/2020", "1e5", "$5"]
+
+
+def test_a_file_in_another_style_does_not_inherit_the_decimal_mark():
+    points, commas = saved(houses())[0], saved(houses(), sep=";", decimal=",")[0]
+    plain = "area,age,region,noise\n100.125,10,north,0\n"
+    assert predicted(commas, plain) == pytest.approx(predicted(points, plain))
+    with pytest.raises(InputError, match="Set decimal"):
+        predicted(points, "area;age;region;noise\n100,125;10;north;0\n")
+
+
+@pytest.mark.parametrize("first", ["-,-,-,-", "ask,ask,north,ask"])
+def test_a_first_row_without_numbers_gets_its_prediction(first):
+    model, _ = saved(houses())
+    assert len(predicted(model, f"area,age,region,noise\n{first}\n100,10,north,0\n")) == 2
+
+
+def test_true_is_true_after_a_spreadsheet_has_saved_it():
+    table = houses()
+    model, _ = saved(table.assign(region=table["region"] == "north"))
+    text = "area,age,region,noise\n100,10,TRUE,0\n100,10,false,0\n"
+    assert predicted(model, text) == pytest.approx([260, 220], abs=3)

@@ -57,12 +57,23 @@ def test_the_script_reads_marks_and_money_as_the_command_does(run_script, tmp_pa
     table = houses()
     table["garage"] = np.resize(["None", "One", "NA", "Two", "#N/A"], 300)
     table["market"] = np.resize(["NA", "EU", "APAC"], 300)
+    table["sold"] = ["TRUE", *np.resize(["True", "False"], 299)]
+    table["price"] += 25 * (table["sold"] != "False")
     table["price"] += 20 * (table["garage"] == "None") + 30 * (table["market"] == "NA")
     table["area"] = [f"{100 * area:,.0f} EUR" for area in table["area"]]
     table.to_csv(tmp_path / "table.csv", index=False)
     report = fit_file(tmp_path / "table.csv", Choices("price"))
     ours = predict_file(report.model, tmp_path / "table.csv")["prediction"]
     np.testing.assert_allclose(run_script(report, tmp_path / "table.csv")["prediction"], ours)
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+def test_the_script_agrees_on_penguins_whose_species_are_separable(run_script, reference_data):
+    path = reference_data / "tables/penguins.csv"
+    report = fit_file(path, Choices("species"))
+    theirs = run_script(report, path)
+    ours = predict_file(report.model, path)[theirs.columns]
+    pd.testing.assert_frame_equal(theirs, ours, rtol=0, atol=2e-4)
 
 
 def test_the_script_holds_no_weights_and_defaults_to_the_test_rows(run_script):

@@ -54,7 +54,7 @@ def test_features_that_only_resemble_ids_are_kept(name, values):
 
 
 def test_a_shuffled_index_is_left_out_but_a_first_column_without_a_header_is_not():
-    table = houses().sample(200, random_state=0)
+    table = houses().sample(120, random_state=0)
     indexed = read_table(table.to_csv().encode())
     assert prepare(indexed, Choices("price"), {}).left_out == {"column 1": "row labels"}
     unnamed = read_table(table.to_csv(header=False).encode())
