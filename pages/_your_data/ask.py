@@ -11,9 +11,17 @@ from core.tables.features import kind_of
 from core.tables.roles import Task, likely_target
 from core.tables.study import Choices
 from pages._ui import controls
+from pages._ui.view import offer_presets
 
-from .session import EXAMPLES, file_box, keep, limits, private, upload
+from .room import limits
+from .session import EXAMPLES, file_box, keep, private, upload
 
+PRESETS: dict[str, controls.Preset] = {
+    "Simplest model": {"rule": "Simplest good"},
+    "Two classes": {"data": "Breast cancer"},
+    "Three classes": {"data": "Wine"},
+    "A hard target": {"target": "age"},
+}
 AUTO = "Automatic"
 TASKS: dict[str, Task | None] = {
     AUTO: None,
@@ -49,6 +57,7 @@ def ask_file() -> None:
 
 
 def ask_example() -> str:
+    offer_presets(PRESETS)
     return controls.menu("Example", "data", "Diabetes", list(EXAMPLES), on_change=_fresh_example)
 
 

@@ -7,9 +7,10 @@ from core.tables.wording import printable
 from pages._ui.axes import Axis
 from pages._ui.charts import chart
 from pages._ui.marks import band, boxes, labels, line, note, points, rule
-from pages._ui.text import number
+from pages._ui.text import error_name, number
 from pages._ui.theme import BLUE, GREY, ORANGE, VALIDATION, palette
 
+LAMBDA = Axis("Strength λ", "log")
 TALL, SHORT = 320, 250
 MOST_POINTS, MOST_CLASSES, MOST_BARS, MOST_LINES, NAMED_LINES = 1500, 10, 10, 40, 6
 
@@ -22,10 +23,10 @@ def predicted_against_actual(report: Report) -> None:
     target = printable(report.model.target, 30)
     chart(
         "Test rows" if len(x) == len(actual) else f"{len(x):,} of the test rows",
-        Axis(f"predicted {target}"),
-        Axis(f"actual {target}"),
+        Axis(f"Predicted {target}"),
+        Axis(f"Actual {target}"),
         [
-            line(ends, ends, dashed=True, width=1.2, colour=GREY, series="perfect prediction"),
+            line(ends, ends, dashed=True, width=1.2, colour=GREY, series="Perfect prediction"),
             points(x, y, size=35 if len(x) < 300 else 14, opacity=0.65),
         ],
         alt=f"Actual against predicted values on the test rows. {report.verdict()}",
@@ -53,15 +54,15 @@ def confusion_matrix(report: Report) -> None:
     corners = (predicted - 0.48, actual - 0.48, predicted + 0.48, actual + 0.48)
     chart(
         "Test rows" if len(shown) == len(classes) else f"Test rows of {len(shown)} common classes",
-        Axis("predicted", names=names),
-        Axis("actual", names=names, reverse=True),
+        Axis("Predicted", names=names),
+        Axis("Actual", names=names, reverse=True),
         [
             boxes(*corners, colour=np.char.add(ink, opacity), tip=tips),
             labels(predicted, actual, counts.astype(str), size=16 if len(shown) < 5 else 11),
         ],
         alt=f"The confusion matrix of the test rows. {report.verdict()}",
         height=TALL,
-        legend={"right": BLUE, "wrong": ORANGE},
+        legend={"Right": BLUE, "Wrong": ORANGE},
         table=lambda: {
             "actual": np.repeat(classes, len(classes)),
             "predicted": np.tile(classes, len(classes)),
@@ -84,19 +85,19 @@ def weights(report: Report) -> None:
         for feature, effect in zip(shown["feature"], shown["effect"], strict=True)
     ]
     colours = np.where(shown["weight"] > 0, BLUE, ORANGE)
-    directions = ["lowers", "raises"]
+    directions = ["Lowers", "Raises"]
     if len(report.model.classes) == 2:
-        directions = [f"towards {printable(label, 18)}" for label in report.model.classes]
+        directions = [f"Towards {printable(label, 18)}" for label in report.model.classes]
     heading = np.arange(-1, len(shown))
     layers = [
         boxes(0, place - 0.4, effects, place + 0.4, colour=colours, opacity=0.35, tip=tips),
         labels(0, place, names, align="left", dx=5),
-        labels(edge, heading, ["weight", *values], align="right", dx=-60),
-        labels(edge, heading, ["survives", *shares], align="right"),
+        labels(edge, heading, ["Weight", *values], align="right", dx=-60),
+        labels(edge, heading, ["Survives", *shares], align="right"),
     ]
     chart(
         "Largest weights",
-        Axis("effect of one standard deviation", limits=(0, edge)),
+        Axis("Effect of one standard deviation", limits=(0, edge)),
         Axis("", limits=(-1.5, max(len(shown), 6) - 0.4), reverse=True),
         layers if len(shown) else [note("Every weight is 0: no column helped.")],
         alt=report.weight_sentence(),
@@ -113,16 +114,16 @@ def validation_curve(report: Report) -> None:
     low = np.maximum(means - errors, means / 10)
     chart(
         "Cross-validation",
-        Axis("penalty λ", "log", reverse=True),
-        Axis("log loss" if report.model.classes else "squared error", "log" if wide else "linear"),
+        LAMBDA,
+        Axis(error_name(report.model.classes), "log" if wide else "linear"),
         [
-            band(search.lams, low, means + errors, colour=VALIDATION, series="± standard error"),
-            line(search.lams, means, colour=VALIDATION, series="held-out loss"),
-            rule(x=report.model.lam, series="chosen λ"),
+            band(search.lams, low, means + errors, colour=VALIDATION, series="± 1 SE"),
+            line(search.lams, means, colour=VALIDATION, series="Validation"),
+            rule(x=report.model.lam, series="Chosen λ"),
         ],
-        alt=f"The held-out loss at each λ. {report.penalty_sentence()}",
+        alt=f"The validation error at each λ. {report.penalty_sentence()}",
         height=SHORT,
-        table=lambda: {"λ": search.lams, "held-out loss": means, "standard error": errors},
+        table=lambda: {"λ": search.lams, "validation error": means, "standard error": errors},
     )
 
 
@@ -137,7 +138,7 @@ def path(report: Report) -> None:
         line(
             lams, curves[first], series=names[first], group=rank[first], colour=palette(rank[first])
         ),
-        rule(x=report.model.lam, series="chosen λ", legend=False),
+        rule(x=report.model.lam, series="Chosen λ", legend=False),
     ]
     if len(shown) > NAMED_LINES:
         others = line(
@@ -153,10 +154,10 @@ def path(report: Report) -> None:
         layers.insert(0, others)
     chart(
         "Path of the weights",
-        Axis("penalty λ", "log", reverse=True),
-        Axis("effect"),
+        LAMBDA,
+        Axis("Effect"),
         layers,
-        alt="Each feature's effect, growing from 0 as the penalty λ weakens.",
+        alt="Each feature's effect, shrinking towards 0 as λ grows.",
         height=SHORT,
     )
 

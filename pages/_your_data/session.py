@@ -16,25 +16,26 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner_utils.script_run_context import get_script_run_ctx
 
-from core import datasets
+from core import InputError, datasets
 from core.datasets import Dataset
-from core.tables.export import csv_text
+from core.tables.export import csv_pieces
 from core.tables.fitting import fit_table, label_spellings
 from core.tables.model import Model
-from core.tables.options import Limits
 from core.tables.predicting import predict_file
 from core.tables.reading import read_table
 from core.tables.report import Report
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
-from core.tables.training import Budget
 from core.tables.wording import printable
+from core.tables.workbooks import ZIP
 from pages._ui.caching import computed
 from pages._ui.controls import YOUR_TABLE
 from pages._ui.hosting import large_work
 from pages._ui.text import plain
 from pages._ui.uploads import offer
 from pages._ui.warmup import waiting_text
+
+from .room import GROWTH, budget, claim, limits, size_of
 
 T = TypeVar("T")
 
@@ -48,23 +49,6 @@ EXAMPLES = {
 _LARGE_BYTES = 200_000
 
 
-def limits() -> Limits:
-    """Every limit grows with Streamlit's upload limit, so a local user has one number to raise."""
-    megabytes = st.get_option("server.maxUploadSize")
-    return Limits(
-        file_bytes=megabytes * 2**20,
-        unpacked_bytes=megabytes * 3_000_000,
-        rows=megabytes * 10_000,
-        columns=megabytes * 100,
-        cells=megabytes * 100_000,
-    )
-
-
-def budget() -> Budget:
-    megabytes = st.get_option("server.maxUploadSize")
-    return Budget(megabytes * 100_000, scores=megabytes * 25_000, weights=megabytes * 150)
-
-
 @dataclass(eq=False)
 class Upload:
     """A file, with the last result of each stage of work on it."""
@@ -72,6 +56,9 @@ class Upload:
     name: str
     data: bytes
     _last: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        claim(self, GROWTH * len(self.data))
 
     @property
     def is_new(self) -> bool:
@@ -107,7 +94,7 @@ class Upload:
 
         def work() -> tuple[int, list[str], bytes]:
             table = predict_file(model, self.data, name=self.name, limits=limits())
-            return len(table), table.attrs["notes"], csv_text(table).encode()
+            return len(table), table.attrs["notes"], b"".join(csv_pieces(table))
 
         return self._remember("predictions", model, work)
 
@@ -115,14 +102,18 @@ class Upload:
         """Free it all now: Streamlit holds on to a replaced value until the next rerun."""
         self.data = b""
         self._last.clear()
+        claim(self, 0)
 
     def _remember(self, stage: str, key: Hashable, work: Callable[[], T]) -> T:
         if stage in self._last and self._last[stage][0] == key:
             return cast(T, self._last[stage][1])
         self._last.pop(stage, None)  # Freed before the next is made.
-        turn = large_work() if len(self.data) > _LARGE_BYTES else nullcontext()
+        packed = self.data.startswith((ZIP, b"PAR1"))  # A small file can unpack to a large table.
+        turn = large_work() if packed or len(self.data) > _LARGE_BYTES else nullcontext()
         with st.spinner(waiting_text(), show_time=True), turn:
             result = work()
+        results = [earlier for _, earlier in self._last.values()]
+        claim(self, size_of([self.data, result, *results]))
         self._last[stage] = key, result
         return result
 
@@ -134,8 +125,9 @@ def upload() -> Upload | None:
 
 def keep(new: Upload | None) -> None:
     """Replace the visitor's table. Whatever belonged to the old one starts afresh."""
-    if old := upload():
-        old.forget()
+    for old in (upload(), st.session_state.get(private("second"))):
+        if old:
+            old.forget()
     for key in [key for key in st.session_state if str(key).startswith("_own")]:
         del st.session_state[key]
     st.session_state["_upload"] = new
@@ -156,11 +148,16 @@ def file_box(
     Streamlit's own uploader forgets its file on another page, yet holds the bytes until the visit
     ends. So the file is taken from it at once.
     """
-    key = private(label)
+    tries, refusal = private(f"{label}-tries"), private(f"{label}-refusal")
+    key = private(f"{label}-{st.session_state.get(tries, 0)}")
 
     def take() -> None:
         if file := st.session_state[key]:
-            store(Upload(file.name, file.getvalue()))
+            try:
+                store(Upload(file.name, file.getvalue()))
+            except InputError as error:
+                st.session_state[refusal] = str(error)
+                st.session_state[tries] = st.session_state.get(tries, 0) + 1  # Empties the box.
             context = get_script_run_ctx()
             if context and isinstance(
                 files := context.uploaded_file_mgr, MemoryUploadedFileManager
@@ -169,6 +166,8 @@ def file_box(
 
     if kept is None:
         st.file_uploader(label, key=key, on_change=take, **options)
+        if message := st.session_state.pop(refusal, None):
+            st.error(message, icon=":material/error:")
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f":material/table: **{plain(printable(kept.name, 40))}**", width="content")

@@ -26,12 +26,13 @@ def _predictions(report: Report) -> None:
     slot = private("second")
     second: Upload | None = st.session_state.get(slot)
     hint = "It needs the model's columns, in any order. Cells may be empty, and categories new."
-    file_box(
-        "Predict for a second file",
-        second,
-        lambda new: st.session_state.update({slot: new}),
-        help=hint,
-    )
+
+    def store(new: Upload | None) -> None:
+        if second:
+            second.forget()
+        st.session_state[slot] = new
+
+    file_box("Predict for a second file", second, store, help=hint)
     if second is None:
         return
     try:

@@ -65,6 +65,24 @@ def test_upload_a_table_and_download_predictions(open_link):
     expect(page.get_by_role("button", name="Download 2 predictions")).to_be_visible()
 
 
+def test_a_full_server_says_so_and_still_takes_a_small_file(browser):
+    command = [sys.executable, "-m", "core.cli", "--upload-limit", "1"]
+    large = houses(10_000).assign(remark="x" * 65).to_csv(index=False)
+    with serve(command, ROOT, {}) as server:
+        pages = [browser.new_page() for _ in range(3)]
+        for page in pages:
+            page.goto(f"{server.url}/your_data")
+            settle(page)
+            file = {"name": "large.csv", "mimeType": "text/csv", "buffer": large.encode()}
+            page.locator("input[type=file]").first.set_input_files(file)
+            outcome = "The server is full" if page is pages[-1] else "Regression of price"
+            expect(page.get_by_text(outcome)).to_be_visible(timeout=SLOW)
+        upload(page, "small.csv", houses().to_csv(index=False))
+        expect(page.get_by_text("Regression of price")).to_be_visible(timeout=SLOW)
+        for page in pages:
+            page.close()
+
+
 def test_the_command_opens_the_dashboard_with_its_settings_from_any_folder(browser, tmp_path):
     settings = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
     command = [sys.executable, "-m", "core.cli"]

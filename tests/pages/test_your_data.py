@@ -1,10 +1,14 @@
+import gc
 import random
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from core import InputError
 from pages._ui import caching
+from pages._your_data import room
+from pages._your_data.ask import PRESETS
 from pages._your_data.session import EXAMPLES, Upload
 from tests.tables.examples import graded, houses, messy_houses
 
@@ -42,6 +46,40 @@ def test_another_example_starts_from_its_own_defaults():
     assert "**age**" in verdict(app)
     choose(app, "Example", "Iris")
     assert verdict(app).startswith("Classification of **species**")
+
+
+def test_each_preset_gives_another_report_and_an_upload_has_none():
+    app = visit("your_data")
+    verdicts = {verdict(app)}
+    for name in PRESETS:
+        press(app, name)
+        assert_sound(app, name)
+        verdicts.add(verdict(app))
+    assert len(verdicts) == 1 + len(PRESETS)
+    assert not set(PRESETS) & {button.label for button in with_upload(houses()).button}
+
+
+def test_a_full_server_refuses_a_large_file_until_a_visitor_leaves():
+    gc.collect()
+    largest = bytes(room.limits().file_bytes)
+    first = Upload("first.csv", largest)
+    other = Upload("second.csv", largest[: 2**23])
+    with pytest.raises(InputError, match="server is full"):
+        Upload("third.csv", largest)
+    assert not with_upload(houses()).error
+    first.forget()
+    first = Upload("third.csv", largest)
+    other.cycle = other
+    del other
+    Upload("fourth.csv", largest[: 2**23])
+
+
+def test_a_small_file_that_unpacks_to_more_than_is_free_is_refused(monkeypatch):
+    gc.collect()
+    held = sum(room._held.values())
+    monkeypatch.setattr(room, "capacity", lambda: held + 500_000)
+    app = with_upload(pd.concat([houses()] * 100).to_parquet(index=False))
+    assert not app.exception and "server is full" in app.error[0].value
 
 
 def test_random_and_damaged_links():
