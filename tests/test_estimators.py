@@ -26,6 +26,7 @@ from core import (
     CrossEntropy,
     ElasticNet,
     FitWarning,
+    GradientDescent,
     Hinge,
     Huber,
     InputError,
@@ -440,3 +441,23 @@ def test_numbers_that_would_be_misread_are_refused(optimizer):
     ]:
         with pytest.raises(InputError, match=message):
             call()
+
+
+@pytest.mark.parametrize(
+    ("scales", "offsets", "lr"), [([1e6, 1], 0, 4e-13), ([1, 1e-9], 0, 0.3), (1, [1e6, 0], 4e-13)]
+)
+def test_a_large_column_does_not_hide_that_another_was_never_learned(scales, offsets, lr):
+    rows = np.random.default_rng(0).normal(size=(200, 2))
+    model = Regressor(optimizer=GradientDescent(lr), standardize=False)
+    with pytest.warns(FitWarning, match="did not converge"):
+        model.fit(rows * scales + offsets, rows @ [1, 3] + 5)
+    assert model.status_ is not Status.CONVERGED
+
+
+def test_a_table_read_in_threaded_pieces_gets_the_right_scaling_and_loss():
+    rows = np.random.default_rng(0).normal(size=(25_001, 90)) * 3 + 1e6
+    targets = rows[:, 0] - rows[:, 1]
+    model = Regressor(optimizer=GradientDescent(0.5), epochs=1, tol=0).fit(rows, targets)
+    errors, centred = targets - np.median(targets), rows - rows.mean(axis=0)
+    assert_allclose(model.coef_, errors @ centred / len(rows) / centred.var(axis=0), atol=1e-7)
+    assert_allclose(model.loss_history_, np.mean((model.predict(rows) - targets) ** 2), rtol=1e-6)

@@ -89,15 +89,23 @@ def run_epoch(
 
 @kernel(fastmath=FAST)
 def score_rows(X: Array, centre: Array, stretch: Array, points: Array) -> Array:
-    """Each row's score under each row of `points`, with shape (classes, rows)."""
+    """Each row's score under each row of `points`, with shape (classes, rows).
+
+    Memory serves four streams faster than one, so the four quarters of X are read side by side.
+    """
     rows, features = X.shape
-    scores = np.empty((len(points), rows))
-    for i in range(rows):
+    scores, quarter, last = np.empty((len(points), rows)), (rows + 3) // 4, rows - 1
+    for i in range(quarter):
+        i1, i2, i3 = min(i + quarter, last), min(i + 2 * quarter, last), min(i + 3 * quarter, last)
         for k in range(len(points)):
-            score = points[k, features] if points.shape[1] > features else 0.0
+            a = b = c = d = points[k, features] if points.shape[1] > features else 0.0
             for j in range(features):
-                score += _standardised(X[i, j], centre[j], stretch[j]) * points[k, j]
-            scores[k, i] = score
+                weight = stretch[j] * points[k, j]
+                a += _standardised(X[i, j], centre[j], weight)
+                b += _standardised(X[i1, j], centre[j], weight)
+                c += _standardised(X[i2, j], centre[j], weight)
+                d += _standardised(X[i3, j], centre[j], weight)
+            scores[k, i], scores[k, i1], scores[k, i2], scores[k, i3] = a, b, c, d
     return scores
 
 

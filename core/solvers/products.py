@@ -41,10 +41,10 @@ def weighted_gram(columns: Array, features: Indices, weights: Array, classes: In
 
 
 def shifted_products(rows: Rows, origin: Array) -> Array:
-    """`Rows.products`, faster on a large table. Pieces of it go to threads of their own."""
+    """`Rows.products`, faster on all but a small table. Pieces of it go to threads of their own."""
     size = rows.features + 2
     work = rows.count * size * (size + 30)
-    if work < 2e7 or size > BLAS_ABOVE or rows.X.dtype not in COMPILED_TYPES:
+    if work < 5e5 or size > BLAS_ABOVE or rows.X.dtype not in COMPILED_TYPES:
         return rows.products(origin)
     X = _read_only(rows.X)
 

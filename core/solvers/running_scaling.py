@@ -1,13 +1,14 @@
 """The mean and spread of each column, over all the rows that a stream has brought so far."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..checks import Array
 from .bridge import FAST, kernel
 from .sample import check_squares, varying
+from .threads import PIECE_CELLS, run_all
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +25,13 @@ class Scaling:
     @np.errstate(all="ignore")
     def including(self, X: Array) -> "Scaling":
         """The scaling after these rows too. The same pass finds any NaN in them."""
-        mean, squares = _moments(X)
+        pieces = np.array_split(X, 1 + X.size // PIECE_CELLS)
+        found = run_all(partial(_sums, origin=X[0]), pieces, threaded=len(pieces) > 2)
+        sums, squares = np.sum(found, axis=0)
         check_squares(squares, X)
-        rows, gap = self.rows + len(X), mean - self.mean
-        squares += self.squares + self.rows * len(X) / rows * gap * gap
+        rows, shift = self.rows + len(X), sums / len(X)
+        gap = X[0] + shift - self.mean
+        squares += self.squares - sums * shift + self.rows * len(X) / rows * gap * gap
         return replace(self, rows=rows, mean=self.mean + len(X) / rows * gap, squares=squares)
 
     @cached_property
@@ -44,6 +48,20 @@ class Scaling:
         constant = np.full_like(spread, not self.fit_intercept)
         return np.divide(1, spread, out=constant, where=varies)
 
+    def evened(self, slopes: Array, l2: float) -> Array:
+        """Slopes by the weights as standardised columns would have them, under an L2 factor.
+
+        Otherwise a large column, once fitted, would hide all that is left to learn of the others.
+        """
+        mean = (self.mean - self.centre) * self.stretch
+        deviation = np.sqrt(self.squares / self.rows) * self.stretch
+        varies, magnitude = varying(mean, deviation)
+        size = np.hypot(deviation * varies if self.fit_intercept else magnitude, np.sqrt(l2))
+        even, features = slopes.copy(), len(size)
+        even[..., :features] -= self.fit_intercept * mean * slopes[..., -1:]
+        even[..., :features] /= np.where(size > 0, size, np.inf)
+        return even
+
     def in_callers_units(self, w: Array) -> tuple[Array, Array]:
         """Weights and intercepts for the columns as they came."""
         weights = w[..., : len(self.stretch)] * self.stretch
@@ -51,16 +69,13 @@ class Scaling:
 
 
 @kernel(fastmath=FAST - {"reassoc", "arcp"})
-def _moments(X: Array) -> tuple[Array, Array]:
-    """Measured from the first row, so that a huge offset costs no digits."""
+def _sums(X: Array, origin: Array) -> tuple[Array, Array]:
+    """Of the distances from one of the rows, and of their squares. An offset costs no digits."""
     rows, features = X.shape
     sums, squares = np.zeros(features), np.zeros(features)
     for i in range(rows):
         for j in range(features):
-            gap = X[i, j] - X[0, j]
+            gap = X[i, j] - origin[j]
             sums[j] += gap
             squares[j] += gap * gap
-    for j in range(features):
-        squares[j] -= sums[j] * sums[j] / rows
-        sums[j] = X[0, j] + sums[j] / rows
     return sums, squares

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..checks import Array, InputError
 from ..descent import PATIENCE, RUNAWAY, Status
-from ..losses import CrossEntropy, Logistic, Loss
+from ..losses import CrossEntropy, Logistic, Loss, MarginLoss
 from ..objectives.base import Penalised
 from ..objectives.linear import LinearModel
 from ..optimizers import AdamW
@@ -20,6 +20,7 @@ from ..schedules import Schedule
 from ..stepping import Optimizer, State
 from .epochs import run_epoch, score_rows
 from .running_scaling import Scaling
+from .threads import PIECE_CELLS, run_all
 
 BLOCK = 8192
 FAR = 0.1  # Mini-batches never let the slope reach 0, so only this share of it is worth a warning.
@@ -60,41 +61,43 @@ class Table:
         mask = np.zeros(self.shape)
         mask[..., : X.shape[1]] = 1
         self.mask = mask.ravel()
+        size = max(1, min(BLOCK // math.prod(y.shape[:-1]), PIECE_CELLS // X.shape[1]))
+        self.blocks = [slice(first, first + size) for first in range(0, len(X), size)]
+        """Stretches of rows whose scores are few enough to stay in the cache."""
 
-    def scored(self, w: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """Blocks of rows, with their scores and targets. They are small enough to stay in cache."""
+    def scores(self, w: Array, block: slice) -> Array:
         points = w.reshape(-1, self.shape[-1])
-        size = BLOCK // len(points)
-        for first in range(0, len(self.X), size):
-            X, y = self.X[first : first + size], self.y[..., first : first + size]
-            scores = score_rows(X, self.scaling.centre, self.scaling.stretch, points)
-            yield X, scores.reshape(y.shape), y
+        scores = score_rows(self.X[block], self.scaling.centre, self.scaling.stretch, points)
+        return scores.reshape(*self.shape[:-1], -1)
+
+    def costs(self, loss: Loss, w: Array, block: slice) -> Array:
+        return np.asarray(loss.value(self.scores(w, block), self.y[..., block]))
 
     def objective(self, recipe: Recipe, w: Array) -> float:
-        total = sum(recipe.loss.value(scores, y).sum() for _, scores, y in self.scored(w))
+        threaded = recipe.compiled and self.X.size > 2 * PIECE_CELLS
+        sums = run_all(lambda rows: self.costs(recipe.loss, w, rows).sum(), self.blocks, threaded)
         penalty = recipe.regularizer.value(self.mask * w).sum() if recipe.regularizer.lam else 0
-        return float(total / len(self.X) + penalty)
+        return float(sum(sums) / len(self.X) + penalty)
 
     def flat_loss(self, loss: Loss, score: float) -> float:
         """The mean loss if every score were the same, which takes no look at X."""
-        blocks = np.array_split(self.y, 1 + self.y.size // BLOCK, axis=-1)
-        return float(
-            sum(loss.value(np.full(y.shape, score), y).sum() for y in blocks) / len(self.X)
-        )
+        alike = isinstance(loss, MarginLoss | CrossEntropy)  # Their scores start at 0.
+        y = self.y[..., :1] if alike else self.y
+        return float(np.mean(loss.value(np.full(y.shape, score), y)))
 
     def gradient(self, loss: Loss, w: Array) -> Array:
         g = np.zeros((*self.shape[:-1], self.X.shape[1] + 1))
-        for X, scores, y in self.scored(w):
-            slopes = loss.slope(scores, y) / len(self.X)
-            g[..., :-1] += slopes @ X
+        for block in self.blocks:
+            slopes = loss.slope(self.scores(w, block), self.y[..., block]) / len(self.X)
+            g[..., :-1] += slopes @ self.X[block]
             g[..., -1] += slopes.sum(axis=-1)
         g[..., :-1] = (g[..., :-1] - g[..., -1:] * self.scaling.centre) * self.scaling.stretch
         return g[..., : self.shape[-1]].ravel()
 
-    def slope(self, recipe: Recipe, w: Array) -> float:
-        """The length of the objective's smallest subgradient, which is 0 at a minimum."""
+    def slope(self, recipe: Recipe, w: Array) -> Array:
+        """The objective's smallest subgradient, which is 0 at a minimum."""
         g = self.gradient(recipe.loss, w)
-        return float(norm(np.where(self.mask, recipe.regularizer.subgradient(w, g), g)))
+        return np.where(self.mask, recipe.regularizer.subgradient(w, g), g)
 
 
 class _Batch(LinearModel):
@@ -170,14 +173,16 @@ class Run:
             )
         # A row costs less than log 2 when its own class has over half of the probability.
         free = isinstance(recipe.loss, Logistic | CrossEntropy) and not recipe.regularizer.lam
-        worst = (recipe.loss.value(scores, y).max() for _, scores, y in table.scored(self.w))
+        worst = (table.costs(recipe.loss, self.w, block).max() for block in table.blocks)
         if free and all(cost < math.log(2) for cost in worst):
             yield SEPARABLE
 
     def _slope_left(self, recipe: Recipe, table: Table) -> float:
         """The objective's slope as a share of the loss's slope at the start."""
-        left = table.slope(recipe, self.w)
-        return left and float(left / norm(table.gradient(recipe.loss, self.start)))
+        slopes = np.stack([table.slope(recipe, self.w), table.gradient(recipe.loss, self.start)])
+        even = table.scaling.evened(slopes.reshape(2, *table.shape), recipe.regularizer.l2)
+        left = float(norm(even[0]))
+        return left and float(left / norm(even[1]))
 
     def _epoch(self, recipe: Recipe, table: Table, batch_size: int, rates: Array) -> None:
         loss, regularizer, optimizer = recipe.loss, recipe.regularizer, recipe.optimizer
