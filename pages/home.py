@@ -18,6 +18,10 @@ def page() -> None:
     with stage:
         result = computed(race.run, race.Settings(Track(steps=200)))
         draw_map(charts.start_clock(result, autoplay=True), result, clickable=False)
+        st.caption(
+            "Learning is a search for the lowest point of a landscape. Six methods set out from"
+            " the ring for the cross, and each can feel only the slope where it stands."
+        )
     with course, st.container(key="course", gap=None):
         st.header("The course, in order", anchor=False)
         for place, (name, lesson) in enumerate(COURSE.items(), start=1):

@@ -107,7 +107,7 @@ SURFACES = {
     ),
     "Bowl": Surface(
         "(x-1)^2 + y^2 + 1",
-        "The same curvature in every direction: plain descent goes straight home.",
+        "Equally curved in every direction: plain descent goes straight home, and wins.",
         start=(-1.5, 2), minima=((1, 0),), pace=0.3,
     ),
     "Saddle": Surface(
@@ -118,7 +118,7 @@ SURFACES = {
     "Plateau": Surface(
         "1 - exp(-(x^2 + y^2))",
         "Nearly flat far from the pit: only methods that rescale the gradient get moving.",
-        start=(-2.4, 1.6), minima=((0, 0),),
+        start=(-2.6, 1.8), minima=((0, 0),),
     ),
     "Rosenbrock": Surface(
         "(1-x)^2 + 100(y - x^2)^2",
@@ -158,7 +158,7 @@ SURFACES = {
     "Cliff": Surface(
         "tanh(6x) + ((x+2)^2 + y^2)/8",
         "One huge gradient at the edge can throw a run far off, or choke its rate.",
-        start=(2.5, 1.5), minima=((-2, 0),), pace=2,
+        start=(2.5, 1.5), minima=((-2, 0),), pace=4,
     ),
     "Ring": Surface(
         "(x^2 + y^2 - 4)^2/8 + x/4",
@@ -167,7 +167,7 @@ SURFACES = {
     ),
     "Two layers": Surface(
         "(xy - 1)^2",
-        "The smallest deep network: two curves of minima with a saddle between them.",
+        "Two weights multiplied, as in a deep network: two whole curves of minima.",
         start=(-1.8, 2), minima=((1, 1), (-2, -0.5)),
     ),
     "Double well": Surface(
@@ -178,7 +178,7 @@ SURFACES = {
     "Himmelblau": Surface(
         "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
         "Four equal minima, so the start and the method decide which is found.",
-        start=(-0.3, -1.2), radius=5,
+        start=(0.3, -4.7), radius=5,
         minima=((3, 2), (-2.805118, 3.131313), (-3.779310, -3.283186), (3.584428, -1.848127)),
     ),
     "Beale": Surface(
@@ -194,12 +194,12 @@ SURFACES = {
     "Six-hump camel": Surface(
         "(4 - 2.1x^2 + x^4/3)x^2 + xy + (4y^2 - 4)y^2",
         "Six minima, of which only two are the lowest.",
-        start=(-1.9, -1), minima=((0.089842, -0.712656), (-0.089842, 0.712656)), radius=2,
+        start=(1.5, 1.3), minima=((0.089842, -0.712656), (-0.089842, 0.712656)), radius=2,
     ),
     "Styblinski-Tang": Surface(
         "(x^4 - 16x^2 + 5x + y^4 - 16y^2 + 5y)/2",
         "Each coordinate picks its own well, and only one pair of choices is best.",
-        start=(4.6, -0.2), minima=((-2.903534, -2.903534),), radius=5,
+        start=(4.9, -0.2), minima=((-2.903534, -2.903534),), radius=5,
     ),
     "Branin": Surface(
         "(y - 5.1x^2/(4pi^2) + 5x/pi - 6)^2 + 10(1 - 1/(8pi))cos(x) + 10",

@@ -35,7 +35,7 @@ def verdict(contest: Contest) -> str:
     return (
         f"After {spent}, descent is within **{number(contest.difference, 2)}** of every exact "
         f"weight. With {contest.settings.features} features it needs **{memory:.0%} of the "
-        f"memory** and **{effort}**."
+        f"memory** and **{effort}** of solving exactly."
     )
 
 
@@ -61,7 +61,7 @@ def show(contest: Contest) -> None:
     ):
         names, colours = [["Exact"], ["Descent"]], [[EXACT], [DESCENT]]
         layers = [
-            rule(x=contest.settings.features),
+            rule(x=contest.settings.features, series="This run"),
             line(FEATURES, costs, series=names, colour=colours),
             points(FEATURES, costs, series=names, colour=colours, size=30, legend=False),
         ]
@@ -88,9 +88,11 @@ def _weights(contest: Contest, clock: Clock) -> None:
 
 def explain(contest: Contest) -> None:
     st.markdown(
-        f"Linear regression on $n$ = {ROWS:,} generated rows with $d$ = "
-        f"{contest.settings.features} features. Its loss is a bowl, so setting the gradient to 0 "
-        "gives equations that can be solved exactly. Descent walks down the same bowl:"
+        f"A table $X$ has $n$ = {ROWS:,} generated *rows* and $d$ = {contest.settings.features} "
+        "columns, its *features*. Linear regression predicts each row's $y$ as a weighted sum of "
+        "them, and its loss, the *training error*, is the mean squared miss. That is a bowl, so "
+        "setting the gradient to 0 gives equations that can be solved exactly. Descent walks down "
+        "the same bowl:"
     )
     st.latex(
         r"\text{exact: } X^\top X\, w = X^\top y \qquad \text{descent: } "

@@ -12,11 +12,11 @@ from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import tex
-from pages._ui.theme import BLUE
+from pages._ui.theme import BLUE, GREY
 from pages._ui.view import View
 
 from . import charts, walking, words
-from .walking import MOVE, SLOPE
+from .walking import MOVE
 
 
 def picture(walk: Walk, clock: Clock, height: int) -> None:
@@ -29,7 +29,7 @@ def picture(walk: Walk, clock: Clock, height: int) -> None:
     layers += [
         line(x, y, width=1.2, colour=BLUE, opacity=0.3),
         points(x, y, size=22, colour=BLUE, opacity=0.3),
-        segments(*here - level, *here + level, colour=SLOPE, only=now, series="Contour's tangent"),
+        segments(*here - level, *here + level, colour=GREY, only=now, series="Contour's tangent"),
         segments([x, x2], y, x2, [y, y2], dashed=True, colour=MOVE, only=now),
         *arrows(x, y, x2, y2, colour=MOVE, only=now, series="Next step"),
         *charts.trail(clock, x, y),

@@ -60,7 +60,7 @@ def verdict(result: Comparison) -> str:
 
 def show(result: Comparison) -> None:
     walks, surface = result.walks, result.surface
-    clock = player("Step", frame_steps(max(walk.trace.steps for walk in walks), 60))
+    clock = player("Step", frame_steps(max(walk.trace.steps for walk in walks), 101))
     names = [f"{c}: η = {number(walk.settings.rate)}" for c, walk in zip("ABC", walks, strict=True)]
     across, up, backdrop = charts.ground(surface, walks)
     for column, walk, name, colour in zip(st.columns(3), walks, names, COLOURS, strict=True):

@@ -41,8 +41,8 @@ def verdict(secants: Secants) -> str:
     least, last = secants.errors[secants.best], secants.errors[-1]
     how = f"comes within {number(least, 2)} of" if least else "equals"
     opening = (
-        f"The secant's slope {how} the tangent's, **{number(secants.derivative)}**, "
-        f"at h = {number(GAPS[secants.best])}."
+        f"As the two points close in, the secant's slope {how} the tangent's, "
+        f"**{number(secants.derivative)}**, at a distance of h = {number(GAPS[secants.best])}."
     )
     if not last > least:
         return f"{opening} Here, for once, the smallest h does just as well."
@@ -62,9 +62,10 @@ def show(secants: Secants) -> None:
         slopes = [*[truth] * (not secants.corner), *followed(clock, secants.slopes, 70)]
         alt = "The secant's slope against h, beside the tangent's."
         chart("Secant's slope", H, Axis("Slope"), slopes, alt=alt, clock=clock)
-        errors = followed(clock, secants.errors, 70)
-        alt = "How far the secant's slope is from the derivative, against h."
-        chart("Its error", H, Axis("Error", "log", decades=16), errors, alt=alt, clock=clock)
+        if not secants.corner:  # With no derivative, there is nothing to be in error about.
+            errors = followed(clock, secants.errors, 70)
+            alt = "How far the secant's slope is from the derivative, against h."
+            chart("Its error", H, Axis("Error", "log", decades=16), errors, alt=alt, clock=clock)
 
 
 def _picture(secants: Secants, clock: Clock) -> None:
@@ -92,7 +93,7 @@ def _picture(secants: Secants, clock: Clock) -> None:
         segments(*through(left, low, secants.slopes), width=2, only=now, series="Secant"),
         points(secants.ends, secants.heights, size=80, only=now),
         points(x, y, size=80, colour=SLOPE),
-        note(sums, corner="top right", only=now),
+        note(sums, corner="top left" if secants.slopes[0] > 0 else "top right", only=now),
     ]
     alt = "The graph of f, with its tangent and a secant that turns toward it as h shrinks."
     title = "Click to move the point"

@@ -151,7 +151,8 @@ def explain(survey: Survey) -> None:
 
     st.markdown(
         "Calculus finds a minimum without walking: set the slope to 0 and solve. But hilltops and "
-        "passes are level too, so each solution needs a second look, at its curvature."
+        "passes are level too, so each solution needs a second look, at its *curvature*: "
+        "how fast the slope itself changes."
     )
     if survey.surface.variables == 1:
         st.latex(rf"f'(x) = {by('x')} = 0 \qquad f''(x) = {by('xx')}")
@@ -166,8 +167,9 @@ def explain(survey: Survey) -> None:
             rf"\end{{pmatrix}}"
         )
         test = (
-            "The two curvatures are the eigenvalues of the Hessian $H$. Both positive means a "
-            "minimum, both negative a maximum, and one of each a saddle."
+            "The *Hessian* $H$ holds the second derivatives. Its eigenvalues are the least and the "
+            "greatest curvature in any direction. Both positive means a minimum, both negative a "
+            "maximum, and one of each a *saddle*, like a mountain pass."
         )
     st.markdown(
         f"{test} A *local* minimum is lower than its surroundings, and a *global* one is lowest of "

@@ -47,18 +47,21 @@ def explain(walk: Walk) -> None:
     formula, settings = walk.surface.formula, walk.settings
     sign, way = ("+", "with") if settings.ascent else ("-", "against")
     st.markdown(
-        "To learn is to find the weight $x$ at which a loss $f(x)$ is least. Descent cannot see "
-        "the whole curve. It knows only the slope where it stands, which points uphill. "
-        f"So {'ascent' if settings.ascent else 'it'} steps {way} the slope, and then looks again:"
+        "A model has a dial, the *weight* $x$, and its *loss* $f(x)$ says how wrong it is. To "
+        "learn is to find the least loss. Descent cannot see the whole curve. It knows only the "
+        "slope where it stands, which points uphill. "
+        f"So {'ascent' if settings.ascent else 'it'} steps {way} the slope, by a multiple called "
+        "the *rate* $\\eta$, and then looks again:"
     )
     st.latex(
         rf"x \gets x {sign} \eta\, f'(x) \qquad \eta = {tex(settings.rate)}"
         rf"\qquad f'(x) = {words.short(formula.latex('x'))}"
     )
     st.markdown(
-        "Steep ground gives a long step, and level ground gives none. Descent and ascent differ "
-        "only in the sign. Four choices are yours: the rate (see *Rates*), the start (*Starts*), "
-        "when to stop (*Stopping*), and how the slope is estimated (the *Stochastic* page)."
+        "Steep ground gives a long step, and level ground gives none. A run that settles has "
+        "*converged*, and one that flies off has *diverged*. Four choices are yours: the rate (see "
+        "*Rates*), the start (*Starts*), when to stop (*Stopping*), and how the slope is estimated "
+        "(the *Stochastic* page)."
     )
 
 

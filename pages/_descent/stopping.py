@@ -45,7 +45,7 @@ def verdict(stop: Stop) -> str:
             f"{number(stop.start_slope, 2)} at the start"
         )
     here, there = (words.height(run.trace.losses[-1]) for run in (stop.walk, stop.onward))
-    onward = f"Going on would gain little: f = {here} against {there}."
+    onward = f"Going on would gain next to nothing on f = {here}."
     if stop.endless:
         onward = "If it went on, it would diverge."
     elif stop.missed:

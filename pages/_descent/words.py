@@ -13,7 +13,7 @@ def ending(walk: Walk) -> str:
     """How the run ended, in a sentence."""
     trace, rate = walk.trace, number(walk.settings.rate)
     steps = count(trace.steps, "step")
-    where = f"**{place(trace.weights[-1])}**, where f = {height(trace.losses[-1])}"
+    where = f"**{place(trace.weights[-1])}**, where f\u00a0=\u00a0{height(trace.losses[-1])}"
     if trace.status is Status.CONVERGED:
         swung = ", overshooting on the way" if walk.swings else ""
         return f"**Converged** after {steps}{swung}: the slope has all but gone at {where}."

@@ -72,7 +72,10 @@ def _ground(tables: bool) -> Surface | Dataset:
     name = controls.menu("Problem", "problem", "Ravine", names, on_change=_forget_ground)
     if name == YOUR_FORMULA:
         return ask_typed()
-    return controls.table(name) or SURFACES[name]
+    if table := controls.table(name):
+        return table
+    st.caption(SURFACES[name].lesson)
+    return SURFACES[name]
 
 
 def _forget_ground() -> None:

@@ -10,12 +10,12 @@ from core.experiments.race import basins
 from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.live import bars, curves
+from pages._ui.live import followed
 from pages._ui.maps import minimum_mark, region_image
-from pages._ui.marks import labels, picture, points
+from pages._ui.marks import labels, line, picture, points
 from pages._ui.player import player
-from pages._ui.text import count, number
-from pages._ui.theme import BLUE, GREY, PALETTE
+from pages._ui.text import number, place
+from pages._ui.theme import GREY, INK, PALETTE
 from pages._ui.view import View
 
 from . import charts, words
@@ -27,18 +27,21 @@ BROKEN = "#4a3b47"
 
 def verdict(result: Basins) -> str:
     found = len(result.minima)
-    opening = f"None of the {SIDE**2:,} starts reaches a minimum"
+    sentences = [f"None of the {SIDE**2:,} starts reaches a minimum."]
     if found:
-        (x, y), loss = result.minima[0]
-        opening = (
-            f"The starts end in {count(found, 'basin')}. **{result.share(0):.0%}** reach A at"
-            f" ({number(round(x, 4))}, {number(round(y, 4))}), where the loss is"
-            f" {number(round(loss, 8))}"
+        w, loss = result.minima[0]
+        share = (
+            f"Of the starts, **{result.share(0):.0%}** reach A, at {place(w)}, where the loss is"
         )
-    return (
-        f"{opening}; {result.share(ELSEWHERE):.0%} are elsewhere at the end, and"
-        f" {result.share(DIVERGED):.0%} diverge."
-    )
+        sentences = [f"{share} {number(round(loss, 8))}."]
+    if found > 1:
+        sentences.insert(0, f"The map shows the basins of **{found} minima**.")
+    for fate, what in (ELSEWHERE, "end elsewhere"), (DIVERGED, "diverge"):
+        if result.share(fate) >= 0.005:
+            sentences.append(f"Some {result.share(fate):.0%} {what}.")
+    if found == 1 and result.share(0) == 1:
+        sentences.append("For a map on which the start matters, try *Tidy*.")
+    return " ".join(sentences)
 
 
 def show(result: Basins) -> None:
@@ -65,7 +68,7 @@ def show(result: Basins) -> None:
     main, side = st.columns([3, 2])
     with main:
         chart(
-            "Each start, coloured by its end",
+            "Basins",
             x,
             y,
             layers,
@@ -74,27 +77,42 @@ def show(result: Basins) -> None:
             ),
             height=MAIN,
             true_aspect=True,
+            legend={
+                f"{names[f]}: {result.share(f):.0%}": colours[f] for f in fates if result.share(f)
+            },
             table=lambda: {
                 "x": starts[0],
                 "y": starts[1],
                 "end": np.array(names)[result.fates.ravel()],
             },
         )
+    cost = Axis(clock.name, limits=(0, None))
     with side:
-        shares = [100 * result.share(fate) for fate in fates]
-        chart(
-            "Where they end",
-            Axis("% of starts", limits=(0, 100)),
-            Axis("", names=names, reverse=True),
-            [bars(names, shares, sideways=True, colour=colours)],
-            alt="The share of the starts that end at each minimum.",
-        )
         chart(
             "Median loss",
-            Axis(clock.name, limits=(0, None)),
+            cost,
             Axis("Loss", "symlog"),
-            curves(clock, {"Median": result.median_losses}, [BLUE], legend=False),
-            alt="The median loss of the runs against cost, growing with the player.",
+            followed(clock, result.median_losses, colour=INK),
+            alt="The median loss of the runs against cost, with a dot that follows the player.",
+            clock=clock,
+        )
+        runs, tints = result.paths[0, :, ::4].T, colours[result.path_fates[::4], None]
+        chart(
+            "Weight x of some runs",
+            cost,
+            Axis("x", limits=x.limits),
+            [
+                line(
+                    clock.values,
+                    runs,
+                    width=1.2,
+                    opacity=0.6,
+                    colour=tints,
+                    group=np.arange(len(runs))[:, None],
+                ),
+                points(clock.values, runs, size=22, colour=tints, only=clock.frames),
+            ],
+            alt="The weight x of some of the runs against cost, coloured by where each ends.",
             clock=clock,
         )
 
@@ -102,7 +120,9 @@ def show(result: Basins) -> None:
 def explain(result: Basins) -> None:
     words.explain_problem(result.track)
     st.markdown(
-        f"The optimizer runs from every point of a {SIDE} × {SIDE} grid. *Elsewhere* means still on"
+        f"The optimizer runs from every point of a {SIDE} × {SIDE} grid, and each start takes the"
+        " colour of the minimum that it reaches. A patch of one colour is that minimum's *basin*."
+        " The dots are some of the runs: press play to see them go.\n\n*Elsewhere* means still on"
         f" the way, stalled, or at a minimum other than the {basins.MOST_BASINS} busiest. Plain"
         " descent has tidy basins. Momentum carries a run over ridges, which folds the basins into"
         " each other."
@@ -120,7 +140,7 @@ VIEW = View(
     sources=lambda _: [basins.run, run_crowd],
     presets={
         "Tidy": {"problem": "Himmelblau", "optimizer": "Gradient descent"},
-        "Tangled": {"problem": "Himmelblau", "boost": 1.5},
+        "Tangled": {"problem": "Himmelblau", "boost": 3.0},
         "Newton's shards": {"problem": "Six-hump camel", "optimizer": "Newton", "steps": 100},
     },
 )

@@ -16,9 +16,11 @@ from pages._ui.axes import Axis
 from pages._ui.charts import SMALL, chart
 from pages._ui.live import STEP
 from pages._ui.maps import backdrop, minimum_mark, start_mark
-from pages._ui.marks import Layer, line, points
+from pages._ui.marks import Layer, line, note, points
 from pages._ui.player import Clock, player
 from pages._ui.theme import OPTIMIZER_COLOURS
+
+CLICK_HINT = note("Click to move the start", corner="bottom right", opacity=0.7)
 
 
 def start_clock(race: Race, autoplay: bool = False) -> Clock:
@@ -53,10 +55,17 @@ def lines(entries: Sequence[Entry], x: Any, y: Array, **options: Any) -> list[La
 
 
 def trails(
-    clock: Clock, entries: Sequence[Entry], x: Any, y: Array, legend: bool = False, size: float = 35
+    clock: Clock,
+    entries: Sequence[Entry],
+    x: Any,
+    y: Array,
+    legend: bool = False,
+    size: float = 35,
+    preview: bool = False,
 ) -> list[Layer]:
-    """Lines that grow with the clock, each behind a dot."""
+    """Lines that grow with the clock, each behind a dot. `preview` shows them whole, faintly."""
     return [
+        *(lines(entries, x, y, opacity=0.35, legend=False) if preview else []),
         *lines(entries, x, y, since=clock.frames, legend=legend, width=1.7),
         points(x, y, only=clock.frames, size=size, legend=False, **looks(entries)),
     ]
@@ -84,7 +93,12 @@ def ground(track: Track) -> tuple[Axis, Axis, list[Layer]]:
 
 
 def loss_chart(
-    clock: Clock, race: Race, pinned: Race | None = None, *, height: int = SMALL
+    clock: Clock,
+    race: Race,
+    pinned: Race | None = None,
+    *,
+    height: int = SMALL,
+    preview: bool = False,
 ) -> None:
     def gaps(racers: list[Racer]) -> Array:
         return _until_the_end(clock, racers, [r.trace.losses - (race.lowest or 0) for r in racers])
@@ -92,13 +106,16 @@ def loss_chart(
     values = gaps(race.racers)
     title, axis = "Loss", Axis("Loss", "symlog")
     if race.lowest is not None:
-        title = "Loss above the lowest known"
+        title = "Loss above the lowest known" if height == SMALL else title
         # A run that explodes leaves the chart, and does not flatten the rest.
         top = max(float(values[0, 0]), 1e-9)
         axis = Axis(
-            "Gap", "log", (None, min(max(np.nanmax(values), top) * 2, top * 1e3)), decades=9
+            "Gap" if height == SMALL else "Gap to the lowest known loss",
+            "log",
+            (None, min(max(np.nanmax(values), top) * 2, top * 1e3)),
+            decades=9,
         )
-    layers = trails(clock, _entries(race), clock.values, values, legend=height > SMALL)
+    layers = trails(clock, _entries(race), clock.values, values, height > SMALL, preview=preview)
     if pinned:
         layers += lines(
             _entries(pinned), clock.values, gaps(pinned.racers), opacity=0.3, legend=False

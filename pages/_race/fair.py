@@ -57,9 +57,9 @@ def show(contest: Contest) -> None:
     main, side = st.columns([3, 2])
     with main:
         chart(
-            "Gap to the optimum",
+            "Gap",
             cost,
-            Axis("Share of the starting gap", "log"),
+            Axis("Gap to the optimum, as a share of the start's", "log"),
             [
                 band(
                     clock.values, low, high, since=clock.frames, legend=False, opacity=0.13, **looks
@@ -114,13 +114,13 @@ def show(contest: Contest) -> None:
 def explain(contest: Contest) -> None:
     words.explain_problem(contest.track)
     st.markdown(
-        f"Every optimizer tries {RATES} rates over five decades, each from the same"
+        f"Every optimizer tries {RATES} rates, from tiny to huge, each from the same"
         f" {fair.TUNING_STARTS} starts near yours and on the same batches. Its best rate then runs"
         f" from {fair.FINAL_STARTS} new starts, so luck in the tuning cannot win the race. Lines"
         " are medians, and bands hold the middle half.\n\nEach has a budget of"
-        f" {contest.track.steps:,} gradient evaluations. Newton pays for its Hessian, and the line"
-        " search for every trial. The *typical gap* is the geometric mean of the gap over that"
-        f" budget, counted down to {number(fair.FLOOR)}."
+        f" {contest.track.steps:,} gradient evaluations. Newton pays extra for the curvature, and"
+        " the line search for every trial. The *typical gap* is the geometric mean of the gap"
+        f" over that budget, counted down to {number(fair.FLOOR)}. Both speed and depth count."
     )
 
 

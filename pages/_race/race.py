@@ -61,8 +61,10 @@ def draw_map(clock: Clock, race: Race, pinned: Race | None = None, clickable: bo
     paths = charts.at_frames(clock, [racer.trace.weights for racer in race.racers])
     entries = [racer.entry for racer in race.racers]
     layers += charts.trails(clock, entries, paths[..., 0], paths[..., 1], legend=True, size=80)
+    if clickable:
+        layers.append(charts.CLICK_HINT)
     chart(
-        "Click to move the start" if clickable else "A race down a ravine",
+        "Paths" if clickable else "A race down a ravine",
         x,
         y,
         layers,
@@ -122,12 +124,12 @@ VIEW = View(
             "Momentum",
             **{"Momentum.lr": 0.5, "Momentum.alpha": 0.65, "steps": 100},
         ),
-        "Look ahead": _duel("Momentum", "Nesterov", problem="Bowl", steps=100),
+        "Look ahead": _duel("Momentum", "Nesterov", problem="Booth", steps=100),
         "Crawl": _duel("AdaGrad", "RMSprop", **{"AdaGrad.lr": 0.03, "RMSprop.lr": 0.03}),
         "Plateau": _duel("Gradient descent", "AdaGrad", problem="Plateau", steps=100),
         "Banana": _duel("RMSprop", "Adam", problem="Rosenbrock", steps=1000),
         "Too fast": {"boost": 1.5},
-        "Real data": {"problem": "Diabetes"},
+        "Real data": {"problem": "Breast cancer"},
         "Type your own": {"problem": YOUR_FORMULA},
     },
     predictions=[

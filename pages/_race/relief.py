@@ -9,7 +9,7 @@ from core.checks import Array
 from core.experiments.race.race import Race, run
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.marks import Layer, labels, line, points
+from pages._ui.marks import Layer, labels, line, note, points
 from pages._ui.theme import GREY
 from pages._ui.view import View
 
@@ -62,8 +62,12 @@ def show(race: Race) -> None:
 
     u, v = np.meshgrid(*[np.linspace(-1, 1, WIRES)] * 2)
     wire = line(0, 0, width=0.7, colour=GREY, opacity=0.7, group=np.arange(WIRES)[:, None])
-    ends = np.array([0.0, 1.15]), np.array([-1.15, 0.0]), np.array(-0.6)
+    floor = np.array(-0.6)
+    ends = np.array([0.0, 1.12]), np.array([-1.12, 0.0]), floor
+    edges = np.array([-1.0, 1.0, 1.0]), np.array([-1.0, -1.0, 1.0]), floor
     layers = [
+        note("Drag to turn the surface", corner="bottom right", opacity=0.7),
+        _in_space(line(0, 0, width=1, colour=GREY), *edges, "the axes"),
         _in_space(wire, u, v, lift(losses), "the loss"),
         _in_space(wire, u.T, v.T, lift(losses).T, "the loss"),
         _in_space(labels(0, 0, ["x", "y"]), *ends),
@@ -83,7 +87,7 @@ def show(race: Race) -> None:
     main, side = st.columns([3, 2])
     with main:
         chart(
-            "Drag to turn the surface",
+            "In 3-D",
             Axis("", limits=(-1.45, 1.45)),
             Axis("", limits=(-1.15, 1.25)),
             layers,

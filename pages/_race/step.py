@@ -6,35 +6,42 @@ import numpy as np
 import streamlit as st
 
 from core.checks import Array
-from core.experiments.frames import frame_steps
+from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.step import Steps, run
 from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
+from pages._ui.charts import chart
 from pages._ui.controls import set_point
-from pages._ui.marks import Layer, arrows, labels
+from pages._ui.live import STEP, curves
+from pages._ui.marks import Layer, arrows, labels, line, points
 from pages._ui.player import Clock, player
 from pages._ui.text import number
-from pages._ui.theme import GREY, INK, RED
+from pages._ui.theme import BLUE, GREY, INK, PINK, RED
 from pages._ui.view import View
 
 from . import charts, listing, words
 from .ask import ask
 
 MOMENTUM = "#7b6fd0"
+SHOWN = 3
+"""The view opens on this step, by which an optimizer has a past to draw on."""
+
+
+def _shown(steps: Steps) -> int:
+    return min(SHOWN, len(steps.moves) - 1)
 
 
 def verdict(steps: Steps) -> str:
-    name = steps.race.racers[0].entry.name
-    if np.isnan(steps.turn):
-        return f"{name} has no slope to follow from this start. Click the map to move it."
-    return f"A typical step of **{name}** points **{steps.turn:.0f}°** away from straight downhill."
+    racer, at = steps.race.racers[0], _shown(steps)
+    name, turn = racer.entry.name, steps.turns[at]
+    if np.isnan(turn):
+        return f"At step {at}, {name} has no slope to follow. Click the map to move the start."
+    way = f"**{turn:.0f}° away** from straight downhill" if turn > 0.5 else "**straight downhill**"
+    return f"At step {at}, **{name}** heads {way}, by {number(float(np.hypot(*steps.moves[at])))}."
 
 
 def show(steps: Steps) -> None:
     race = steps.race
-    clock = player(
-        "Step", frame_steps(len(steps.moves) - 1, 120), rest=min(3, len(steps.moves) - 1)
-    )
+    clock = player("Step", frame_steps(len(steps.moves) - 1, 120), rest=_shown(steps))
     w, gradient, move = charts.at_frames(
         clock, [race.racers[0].trace.weights, steps.gradients, steps.moves]
     )
@@ -49,15 +56,20 @@ def show(steps: Steps) -> None:
         return arrows(*w.T, *tip.T, series=name, colour=colour, only=clock.frames)
 
     x, y, layers = charts.ground(race.track)
-    layers += charts.trails(clock, [race.racers[0].entry], w[None, :, 0], w[None, :, 1], size=80)
-    layers += arrow(reach(-gradient, 0.45), "Downhill, −g", RED)
+    layers += [
+        line(*w.T, width=1.2, opacity=0.3),
+        line(*w.T, width=1.2, since=clock.frames),
+        points(*w.T, size=80, only=clock.frames),
+        charts.CLICK_HINT,
+    ]
+    layers += arrow(reach(-gradient, 0.65), "Downhill, −g", RED)
     if steps.momentum is not None:
         layers += arrow(
-            reach(-charts.at_frames(clock, [steps.momentum])[0], 0.4), "Momentum", MOMENTUM
+            reach(-charts.at_frames(clock, [steps.momentum])[0], 0.55), "Momentum", MOMENTUM
         )
-    tip = reach(move, 0.3)
+    tip = reach(move, 0.45)
     for corner in np.array([tip[:, 0], w[:, 1]]), np.array([w[:, 0], tip[:, 1]]):
-        layers += arrow(corner.T, "Its x and y parts", GREY)
+        layers += arrow(corner.T, "Step in x and in y", GREY)
     layers += arrow(tip, "Step", INK)
 
     main, side = st.columns([3, 2])
@@ -70,31 +82,41 @@ def show(steps: Steps) -> None:
             layers,
             alt=alt,
             clock=clock,
-            height=MAIN,
+            height=320,
             true_aspect=True,
             on_click=set_point,
         )
+        states = {name: at_steps(rows, clock.values) for name, rows in steps.states.items()}
+        _numbers(clock, {"w now": w, "g": gradient, **states, "step": move, "next w": w + move})
     with side:
-        state = {f"state {name}": rows for name, rows in steps.states.items()}
-        rows = dict(zip(state, charts.at_frames(clock, list(state.values())), strict=True))
-        _numbers(
-            clock,
-            {"position w": w, "gradient g": gradient, **rows, "step Δw": move, "next w": w + move},
+        charts.loss_chart(clock, race, preview=True)
+        far = float(np.abs(w[0]).max()) + 2 * race.track.distance
+        chart(
+            "Weights",
+            STEP,
+            Axis("x, y", limits=(-far, far) if np.abs(w).max() > far else (None, None)),
+            curves(clock, {"x": w[:, 0], "y": w[:, 1]}, [BLUE, PINK], preview=True),
+            alt="Each weight against the step, following the player.",
+            clock=clock,
         )
-        charts.loss_chart(clock, race)
 
 
 def _numbers(clock: Clock, rows: dict[str, Array]) -> None:
     text = np.vectorize(number)(np.array(list(rows.values())))
-    place = np.arange(len(rows))[:, None, None]
+    place = np.arange(len(rows))
     chart(
         "Update in numbers",
-        Axis("", names=["x", "y"]),
-        Axis("", names=list(rows), reverse=True),
-        [labels([0, 1], place, text, size=13, only=clock.frames[:, None])],
+        Axis("", limits=(-0.7, len(rows) - 0.5)),
+        Axis("", limits=(-0.4, 2.4), reverse=True),
+        [
+            labels(place, 0, list(rows), opacity=0.7),
+            labels(-0.7, [1, 2], ["x:", "y:"], align="left", opacity=0.7),
+            labels(place[:, None, None], [1, 2], text, size=13, only=clock.frames[:, None]),
+        ],
         alt="The position, gradient, state and step of each coordinate at the player's step.",
+        height=78,
         table=lambda: (
-            {"step": clock.values}
+            {"at step": clock.values}
             | {
                 f"{name}, {c}": values[:, i]
                 for name, values in rows.items()
@@ -104,13 +126,24 @@ def _numbers(clock: Clock, rows: dict[str, Array]) -> None:
     )
 
 
+def explain(steps: Steps) -> None:
+    racer = steps.race.racers[0]
+    words.explain_problem(steps.race.track)
+    st.markdown(
+        "Straight downhill is against the gradient $g$. An optimizer may turn away from it, by "
+        "remembering earlier gradients or by scaling each coordinate. The arrows show directions "
+        "only: their true sizes, and all that is remembered, are in the numbers."
+    )
+    words.explain_rules({racer.entry.name: racer.optimizer})
+
+
 VIEW = View(
     question="What goes into one step?",
     ask=partial(ask, solo=True),
     compute=run,
     verdict=verdict,
     show=show,
-    explain=lambda steps: words.explain(steps.race),
+    explain=explain,
     sources=lambda steps: listing.sources(steps.race),
     script=lambda steps: listing.script(steps.race),
     presets={

@@ -1,13 +1,12 @@
 """What the race page says: the verdict, the standings and the formulas."""
 
-from collections import Counter
 from dataclasses import fields
 
 import streamlit as st
 
 from core import GradientDescent, LinearModel, Optimizer, Status
 from core.datasets import Dataset
-from core.experiments.race.race import ARRIVED, Race, Racer
+from core.experiments.race.race import ARRIVED, ARRIVED_NOISILY, Race, Racer
 from core.experiments.race.track import Track
 from pages._ui.text import count, listed, number, penalty_tex, table, tex
 
@@ -26,23 +25,46 @@ def verdict(race: Race) -> str:
     leader, last = race.standings[0], race.standings[-1]
     if leader.trace.status is Status.DIVERGED:
         return _divergence(race, leader) + (" So did all the others." if leader is not last else "")
-    if leader.arrival is None:
+    name = f"**{leader.entry.name}**"
+    if leader.arrival is not None:
+        place = "gets" if leader is last else "is first to get"
+        lead = f"{name} {place} {_way(race.track)} of the way down, at step {leader.arrival}."
+    elif race.lowest is not None:
         lead = (
-            f"Nobody closes {1 - ARRIVED:.1%} of the gap: **{leader.entry.name}** ends lowest, "
-            f"at a loss of {number(leader.trace.losses[-1])}."
+            f"Nobody reaches the lowest known loss, {number(round(race.lowest, 9))}. {name} gets "
+            f"down to {number(leader.trace.losses[-1])}."
         )
     else:
-        lead = (
-            f"**{leader.entry.name}** arrives first, closing {1 - ARRIVED:.1%} of the gap by step"
-            f" {leader.arrival}."
-        )
-    if last.trace.status is Status.DIVERGED:
-        fallen = next(racer for racer in race.racers if racer.trace.status is Status.DIVERGED)
-        return f"{lead} {_divergence(race, fallen)}"
-    endings = Counter(
-        racer.trace.status.value.replace("out", "ran out") for racer in race.standings
-    )
-    return f"{lead} In the end {listed([f'{n} {ending}' for ending, n in endings.items()])}."
+        lead = "No bottom was found to race to."
+    return f"{lead} {_the_rest(race)}".strip()
+
+
+def _way(track: Track) -> str:
+    return f"{100 * (1 - (ARRIVED_NOISILY if track.noisy else ARRIVED)):g}%"
+
+
+def _the_rest(race: Race) -> str:
+    """The most telling thing that befell the field."""
+    field = race.standings
+    if fallen := [racer for racer in race.racers if racer.trace.status is Status.DIVERGED]:
+        return _divergence(race, fallen[0])
+    if race.track.noisy:
+        lowest = min(field, key=lambda racer: racer.trace.losses[-1])
+        end = f" **{lowest.entry.name}** ends lowest." * (lowest is not field[0])
+        return f"Each step sees a few random rows, so luck plays a part.{end}"
+    fates = {
+        Status.CONVERGED: "came to rest in a higher minimum",
+        Status.STALLED: "stalled on the way",
+        Status.MAX_STEPS: f"had not arrived after {race.track.steps:,} steps",
+    }
+    for status, fate in fates.items():
+        late = [r.entry.name for r in field if r.arrival is None and r.trace.status is status]
+        if len(late) == len(field) and status is Status.MAX_STEPS:
+            return f"The budget of {race.track.steps:,} steps ran out."
+        if late:
+            many = f"All {len(late)}" if len(late) == len(field) else f"Of the racers, {len(late)}"
+            return f"{listed(late) if len(late) < 4 else many} {fate}."
+    return f"{field[-1].entry.name} takes until step {field[-1].arrival}." * (len(field) > 1)
 
 
 def _divergence(race: Race, racer: Racer) -> str:
@@ -64,7 +86,7 @@ def standings(race: Race, pinned: Race | None = None) -> None:
             "Racer": racer.entry.name,
             "Rate η": number(racer.optimizer.lr),
             "Arrived": _arrival(racer),
-            "Ending": f"{racer.trace.status.value} at step {racer.trace.steps:,}",
+            "Ending": f"{_ending(racer)} at step {racer.trace.steps:,}",
             "Final loss": number(racer.trace.losses[-1]),
         }
         if pinned:
@@ -82,8 +104,12 @@ def refusals(reasons: list[str]) -> None:
         st.caption(f"Sat out: {reason}")
 
 
+def _ending(racer: Racer) -> str:
+    return "still moving" if racer.trace.status is Status.MAX_STEPS else racer.trace.status.value
+
+
 def _arrival(racer: Racer) -> str:
-    return "never" if racer.arrival is None else f"after {count(racer.arrival, 'step')}"
+    return "no" if racer.arrival is None else f"after {count(racer.arrival, 'step')}"
 
 
 def explain_problem(track: Track) -> None:
@@ -92,15 +118,14 @@ def explain_problem(track: Track) -> None:
         assert isinstance(objective, LinearModel)
         st.markdown(
             f"A linear model with {len(track.start)} weights learns from {objective.rows:,} rows, "
-            f"with standardized columns. Each step sees {track.batch_size or 'all'} of them."
+            f"with standardized columns. Each step sees "
+            f"{track.batch_size if track.noisy else 'all'} of the rows."
         )
         loss = type(objective.loss).__name__
         st.latex(rf"L = \operatorname{{mean}}\ \text{{{loss}}}(w \cdot x + b,\ y){penalty}")
         return
-    if track.ground.lesson:
-        st.markdown(track.ground.lesson)
-    formula = track.ground.formula
-    st.latex(f"L = {formula.latex()}{penalty}")
+    st.markdown("The weights are $w = (x, y)$, and their loss is")
+    st.latex(f"L = {track.ground.formula.latex()}{penalty}")
 
 
 def explain_rules(optimizers: dict[str, Optimizer]) -> None:
@@ -111,13 +136,20 @@ def explain_rules(optimizers: dict[str, Optimizer]) -> None:
         paragraphs.append(
             f"**{name}** (${values}$). {type(optimizer).__doc__}  \n${optimizer.rule}$"
         )
+    if any(r"\hat" in optimizer.rule for optimizer in optimizers.values()):
+        paragraphs.append(
+            r"A hat makes up for starting at 0: at step $t$, $\hat m = m / (1 - \beta_1^t)$ and "
+            r"$\hat v = v / (1 - \beta_2^t)$."
+        )
     st.markdown("\n\n".join(paragraphs))
 
 
 def explain(race: Race) -> None:
     explain_problem(race.track)
+    stays = "gets" if race.track.noisy else "stays"
     st.markdown(
-        "A short step ends a run. It has *converged* if the slope is then tiny and no direction "
-        "curves down, and has *stalled* otherwise. Below, $g$ is the gradient."
+        "An *optimizer* is a rule that turns the gradient $g$ into a step. Its *gap* is how far its"
+        f" loss is above the lowest known. It has *arrived* once it {stays} {_way(race.track)} of"
+        " the way down, and has *converged* once it stops in a minimum."
     )
     explain_rules({racer.entry.name: racer.optimizer for racer in race.racers})

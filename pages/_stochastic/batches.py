@@ -57,7 +57,7 @@ def verdict(result: Comparison) -> str:
     unit = " rows" if result.runs[0].gaps[-1] <= result.runs[0].gaps[0] else ""
     closest = NAMES[np.nanargmin([run.gaps[-1] for run in result.runs])].lower()
     return (
-        f"To first close {1 - ARRIVED:.0%} of the gap to the best fit, the full batch "
+        f"To get {1 - ARRIVED:.0%} of the way down, the full batch "
         f"{full}{unit}, the mini-batch run {mini}, and the single-row run {single}. Closest after "
         f"{count(result.settings.epochs, 'epoch')}: {closest}."
     )
@@ -138,8 +138,9 @@ def _row(name: str, run: Run) -> dict[str, str]:
 def explain(result: Comparison) -> None:
     full, mini, _ = (run.batch_size for run in result.runs)
     st.markdown(
-        "We fit a line, $y = wx + b$. The training error is a mean over the rows, and so is its "
-        "gradient. The mean over a random *batch* $B$ of $m$ rows is a cheap estimate of it:"
+        "We fit a line, $y = wx + b$, and the *gap* is how far its training error is above the "
+        "best line's. That error is a mean over the rows, and so is its gradient. "
+        "The mean over a random *batch* $B$ of $m$ rows is a cheap estimate of it:"
     )
     st.latex(
         r"(w, b) \gets (w, b) - \eta\, \frac{1}{m} \sum_{i \in B} \nabla (w x_i + b - y_i)^2"

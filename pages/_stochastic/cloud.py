@@ -10,7 +10,7 @@ from pages._ui import controls
 from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
 from pages._ui.live import followed
-from pages._ui.maps import square
+from pages._ui.maps import origin_lines, square
 from pages._ui.marks import arrows, line, points, segments
 from pages._ui.player import Clock, player
 from pages._ui.text import count, number, tex
@@ -52,9 +52,9 @@ def verdict(result: Cloud) -> str:
             f"length **{number(spread, 2)}**. Any step from here goes uphill."
         )
     return (
-        f"{batches} typically miss the true gradient by **{number(spread, 2)}**, beside its length "
-        f"of {number(length, 2)}. Of {DRAWS:,} such batches, **{result.uphill[at].sum()}** would "
-        "send the step uphill."
+        f"The true gradient is {number(length, 2)} long, and {batches.lower()} typically miss it "
+        f"by **{number(spread, 2)}**. Of {DRAWS:,} such batches, **{result.uphill[at].sum()}** "
+        "would send the step uphill."
     )
 
 
@@ -101,13 +101,14 @@ def _cloud(result: Cloud, clock: Clock) -> None:
         "Gradients",
         *square((centre[0], centre[1]), radius, ("∂L/∂w", "∂L/∂b")),
         [
+            *origin_lines(),
             segments(
                 0, 0, x[:, :SPOKES], y[:, :SPOKES], width=1, colour=GREY, opacity=0.4, only=now
             ),
             points(
                 x, y, size=26, opacity=0.6, series=names[kinds], colour=colours[kinds], only=now
             ),
-            *arrows(0, 0, *gradient, colour=INK, series="All rows"),
+            *arrows(0, 0, *gradient, colour=INK, series="True gradient"),
             points(*gradient, size=30, colour=INK, tip="the true gradient"),
             points(
                 x.mean(axis=1),

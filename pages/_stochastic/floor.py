@@ -51,6 +51,8 @@ def verdict(result: Floors) -> str:
             f"{opening} The schedule takes it **{number(constant / scheduled, 2)} times lower**, "
             f"to {number(scheduled, 2)}."
         )
+    if result.floored[0] and scheduled > 3 * constant:
+        return f"{opening} The schedule **slows too soon**, and ends at {number(scheduled, 2)}."
     return f"{opening} The scheduled run ends at about {number(scheduled, 2)}."
 
 
@@ -104,7 +106,8 @@ def explain(result: Floors) -> None:
     st.markdown(
         "At the best fit the true gradient is 0, but a batch's is not. So each step kicks the "
         "weights away, and the slope pulls them back. The gap hovers where the two balance: the "
-        "*noise floor*. A smaller rate $\\eta$ or a larger batch $m$ lowers it, roughly like this:"
+        "*noise floor*, drawn dashed. A smaller rate $\\eta$ or a larger batch $m$ lowers it, "
+        "roughly like this:"
     )
     st.latex(
         r"\text{floor} \propto \frac{\eta}{m} \cdot \text{noise}^2 = "

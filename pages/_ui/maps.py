@@ -58,7 +58,10 @@ def contour_map(
         contours = contour_generator(
             500 * grid[0], -500 * grid[1], heights, fill_type="ChunkCombinedOffset"
         )
-        levels = np.unique([heights.min() - 1, *np.quantile(in_view, shares)])
+        levels = np.quantile(in_view, shares)
+        # Levels that crowd just under the top would make a plateau look like a slope.
+        clear = levels < levels[-1] - 0.01 * np.ptp(levels)
+        levels = np.unique([heights.min() - 1, *levels[clear], levels[-1]])
         for i, (low, high) in enumerate(pairwise(levels)):
             filled: Any = contours.filled(low, high)
             (corners,), (offsets,) = filled
@@ -67,9 +70,8 @@ def contour_map(
                 outline = "".join(
                     f"M{' '.join(map(str, ring.ravel().tolist()))}Z" for ring in rings
                 )
-                paths += (
-                    f"<path fill-opacity='{0.36 * (1 - i / LEVELS) ** 1.5:.3f}' d='{outline}'/>"
-                )
+                depth = 1 - i / max(len(levels) - 1.5, 1)
+                paths += f"<path fill-opacity='{0.36 * depth**1.5:.3f}' d='{outline}'/>"
     # See-through blue suits both themes.
     reach = round(500 * WIDER)
     svg = (

@@ -85,13 +85,11 @@ def _show(view: View[Settings, Result]) -> None:
     with stage:
         view.show(result)
 
-    notes, questions = (
-        st.columns([3, 2], gap="large") if view.predictions else (st.container(), None)
-    )
+    notes, questions = st.columns([3, 2], gap="large")
     with notes:
         st.header("What is going on", anchor=False)
         view.explain(result)
-    if questions:
+    if view.predictions:
         with questions:
             ask_predictions(view.predictions, result)
     script = view.script

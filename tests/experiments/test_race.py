@@ -51,6 +51,33 @@ def test_arriving_means_staying():
     assert race.arrival(np.array([1, 1e-5, 0.5])) is None
 
 
+def test_on_batches_it_is_enough_to_get_near_once():
+    assert race.arrival(np.array([1, 0.2, 0.04, 0.3]), noisy=True) == 2
+    assert race.arrival(np.array([1, 0.2, 0.06]), noisy=True) is None
+
+
+@pytest.mark.parametrize(
+    ("track", "said"),
+    [
+        (Track(SURFACES["Several minima"]), "5 came to rest in a higher minimum."),
+        (Track(SURFACES["Rosenbrock"], steps=50), "Nobody reaches the lowest known loss, 0."),
+        (Track(SURFACES["Endless saddle"]), "No bottom was found"),
+        (Track(load("Wine"), batch_size=32), "first to get 95% of the way down"),
+        (Track(load("Diabetes"), batch_size=442), "99.9% of the way down"),
+    ],
+)
+def test_the_verdict_tells_what_became_of_the_field(track, said):
+    assert said in verdict(race.run(Settings(track)))
+
+
+@pytest.mark.parametrize("experiment", [fair.run, basins.run])
+def test_progress_rises_to_one(experiment):
+    shares = []
+    experiment(Settings(Track(steps=20)), shares.append)
+    assert shares == sorted(set(shares))
+    assert 0 < shares[0] < shares[-1] == 1
+
+
 def test_a_racer_that_refuses_the_penalty_sits_out():
     result = race.run(Settings(Track(regularizer=core.L1(0.1)), (Entry("Lion"), Entry("Adam"))))
     assert [racer.entry.name for racer in result.racers] == ["Adam"]
@@ -87,9 +114,13 @@ def test_the_numbers_of_a_step_follow_the_rule():
 
 
 def test_plain_descent_never_turns_from_downhill():
-    assert step.run(Settings(entries=(Entry("Gradient descent"),))).turn == pytest.approx(
-        0, abs=1e-6
-    )
+    assert_allclose(step.run(Settings(entries=(Entry("Gradient descent"),))).turns, 0, atol=1e-5)
+
+
+def test_adagrads_first_step_is_diagonal():
+    """In the ravine downhill is (0.18, −2.4), and AdaGrad keeps only the signs of that."""
+    turn = step.run(Settings(entries=(Entry("AdaGrad"),))).turns[0]
+    assert turn == pytest.approx(np.degrees(np.arctan2(2.4, 0.18)) - 45, abs=1e-3)
 
 
 @pytest.mark.parametrize(

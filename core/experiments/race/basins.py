@@ -1,5 +1,6 @@
 """A basin map: one optimizer from thousands of starts, and where each one ends."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ from .race import Settings
 from .track import Track
 
 SIDE = 65
+STRIPS = 5
+"""The map is run a strip at a time, so that it can report its progress."""
 MOST_BASINS = 6
 NEAR = 0.05
 """A run has ended at a minimum if it is within this share of the map's radius."""
@@ -38,12 +41,17 @@ class Basins:
         return float(np.mean(self.fates == fate))
 
 
-def run(settings: Settings) -> Basins:
+def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) -> Basins:
+    """`progress` hears what share of the work is done."""
     track, surface = settings.track, settings.track.ground
     assert isinstance(surface, Surface)
     optimizer = track.optimizer(settings.entries[0], settings.boost)
     costs = frame_steps(track.steps, 50)
-    weights = track.crowd(optimizer, surface.grid(SIDE**2), optimizer.lr, costs)
+    strips = []
+    for starts in np.array_split(surface.grid(SIDE**2), STRIPS, axis=1):
+        strips.append(track.crowd(optimizer, starts, optimizer.lr, costs))
+        progress(len(strips) / STRIPS)
+    weights = np.concatenate(strips, axis=2)
     losses, ends = crowd_losses(track.objective, weights, track.regularizer), weights[:, -1]
 
     fates = np.full(SIDE**2, ELSEWHERE)

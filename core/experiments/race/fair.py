@@ -1,5 +1,6 @@
 """A fair contest: the same tuning, the same starts, the same batches and the same budget."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,7 +54,8 @@ class Contest:
         return sorted(self.contestants, key=lambda contestant: contestant.score)
 
 
-def run(settings: Settings) -> Contest:
+def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) -> Contest:
+    """`progress` hears what share of the work is done."""
     track = settings.track
     optimizers, refusals = track.field(settings.entries)
     starts = _starts_nearby(track, TUNING_STARTS + FINAL_STARTS)
@@ -66,6 +68,7 @@ def run(settings: Settings) -> Contest:
         weights = track.crowd(optimizer, tuning_starts, rates, tuning_costs)
         trials[entry] = losses = crowd_losses(track.objective, weights, track.regularizer)
         bests.append((losses.min(), weights.reshape(len(weights), -1)[:, losses.argmin()]))
+        progress(len(trials) / len(optimizers) / 2)
     best_loss, best_weights = min(bests, key=lambda best: best[0])
     start_loss = float(np.median(track.problem(starts).value(starts)))
     if best_loss < -1e6 * (1 + abs(start_loss)):
@@ -102,6 +105,7 @@ def run(settings: Settings) -> Contest:
                 score=float(np.median(typical_gap(reached, costs))),
             )
         )
+        progress((1 + len(contestants) / len(optimizers)) / 2)
     return Contest(track, costs, contestants, refusals)
 
 

@@ -12,6 +12,8 @@ from .track import CLASSIC, Entry, Track
 TOL = 1e-6
 ARRIVED = 0.001
 """A racer has arrived once its gap to the lowest loss stays below this share of the start's."""
+ARRIVED_NOISILY = 0.05
+"""On mini-batches nobody settles, so it is enough to get below this share once."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def run(settings: Settings) -> Race:
     if best.status is Status.DIVERGED and best.losses[-1] < best.losses[0]:
         return Race(track, racers, refusals, None)
     lowest = track.lowest(best.weights[best.losses.argmin()])
-    racers = [replace(racer, arrival=arrival(racer.trace.losses - lowest)) for racer in racers]
+    racers = [replace(r, arrival=arrival(r.trace.losses - lowest, track.noisy)) for r in racers]
     return Race(track, racers, refusals, lowest)
 
 
@@ -85,8 +87,11 @@ def descend(track: Track, optimizer: Optimizer) -> Trace:
     )
 
 
-def arrival(gaps: Array) -> int | None:
-    """The step from which the gap stays small, if there is one."""
+def arrival(gaps: Array, noisy: bool = False) -> int | None:
+    """The step from which the gap stays small, or at which a noisy one first is."""
+    if noisy:
+        near = np.flatnonzero(gaps <= ARRIVED_NOISILY * gaps[0])
+        return int(near[0]) if len(near) else None
     away = np.flatnonzero(gaps > ARRIVED * gaps[0])
     step = int(away.max(initial=-1)) + 1
     return step if step < len(gaps) else None

@@ -24,12 +24,12 @@ class Steps:
         return self.states.get("h", self.states.get("m"))
 
     @property
-    def turn(self) -> float:
-        """The median angle between a step and straight downhill, in degrees. NaN if it has none."""
+    def turns(self) -> Array:
+        """The angle between each step and straight downhill, in degrees. NaN if it has none."""
         with np.errstate(all="ignore"):
             ratios = (self.moves @ [1, 1j]) / (-self.gradients @ [1, 1j])
-        angles = np.angle(ratios[np.isfinite(ratios) & (ratios != 0)], deg=True)
-        return float(np.median(np.abs(angles))) if len(angles) else np.nan
+        known = np.isfinite(ratios) & (ratios != 0)
+        return np.where(known, np.abs(np.angle(ratios, deg=True)), np.nan)
 
 
 def run(settings: race.Settings) -> Steps:

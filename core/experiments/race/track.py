@@ -68,6 +68,11 @@ class Track:
         """Roughly how far there is to go."""
         return self.ground.radius if isinstance(self.ground, Surface) else 1.0
 
+    @property
+    def noisy(self) -> bool:
+        """Whether a step sees only some of the rows."""
+        return self.batch_size is not None and self.batch_size < self.objective.rows
+
     def problem(self, w: Array) -> Penalised:
         """The objective with its penalty, for weights shaped like `w`."""
         return Penalised(self.objective, self.regularizer, w.shape)
