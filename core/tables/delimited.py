@@ -40,6 +40,7 @@ NOT_TEXT = (
 )
 LONG_LINE = 2000
 EDGE_BYTES = 8192
+BLOCK_BYTES = 2**24  # Arrow reserves a block for each column, and small ones litter the heap.
 
 
 def read_text(
@@ -209,7 +210,7 @@ def _split_quickly(data: bytes, separator: str, limits: Limits) -> Grid | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[start:end]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 20, 4096 * width)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False

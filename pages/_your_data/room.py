@@ -16,12 +16,12 @@ import streamlit as st
 from core import InputError
 from core.tables.options import Limits
 from core.tables.training import Budget
+from core.tables.workbooks import ZIP
 
 FULL = (
     "The server is full of visitors' tables. Try a smaller file, or run Descent Lab on your own "
     "computer."
 )
-GROWTH = 3  # A file, its table and its report take about this many times the file's size.
 
 _held = WeakKeyDictionary[object, int]()  # Sizes only, and an entry ends with its visit.
 _lock = threading.Lock()
@@ -45,7 +45,7 @@ def budget() -> Budget:
 
 def capacity() -> int:
     """The bytes that all uploads may hold."""
-    return 6 * _megabytes() * 2**20
+    return 7 * _megabytes() * 2**20
 
 
 def claim(owner: object, size: int) -> None:
@@ -60,6 +60,12 @@ def claim(owner: object, size: int) -> None:
             if not fits():
                 raise InputError(FULL)
         _held[owner] = size
+
+
+def likely_size(data: bytes) -> int:
+    """About what a file, its table and its report will take."""
+    is_packed = data.startswith((ZIP, b"PAR1"))
+    return 3 * min(len(data) * (3 if is_packed else 1), limits().file_bytes)
 
 
 def size_of(result: object) -> int:

@@ -35,7 +35,7 @@ from pages._ui.text import plain
 from pages._ui.uploads import offer
 from pages._ui.warmup import waiting_text
 
-from .room import GROWTH, budget, claim, limits, size_of
+from .room import budget, claim, likely_size, limits, size_of
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class Upload:
     _last: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        claim(self, GROWTH * len(self.data))
+        claim(self, likely_size(self.data))
 
     @property
     def is_new(self) -> bool:

@@ -69,14 +69,19 @@ def test_a_full_server_says_so_and_still_takes_a_small_file(browser):
     command = [sys.executable, "-m", "core.cli", "--upload-limit", "1"]
     large = houses(10_000).assign(remark="x" * 65).to_csv(index=False)
     with serve(command, ROOT, {}) as server:
-        pages = [browser.new_page() for _ in range(3)]
-        for page in pages:
+        pages, refused = [], False
+        while not refused:
+            assert len(pages) < 5
+            page = browser.new_page()
+            pages.append(page)
             page.goto(f"{server.url}/your_data")
             settle(page)
             file = {"name": "large.csv", "mimeType": "text/csv", "buffer": large.encode()}
             page.locator("input[type=file]").first.set_input_files(file)
-            outcome = "The server is full" if page is pages[-1] else "Regression of price"
-            expect(page.get_by_text(outcome)).to_be_visible(timeout=SLOW)
+            full = page.get_by_text("The server is full")
+            expect(full.or_(page.get_by_text("Regression of price"))).to_be_visible(timeout=SLOW)
+            refused = full.is_visible()
+        assert len(pages) > 2
         upload(page, "small.csv", houses().to_csv(index=False))
         expect(page.get_by_text("Regression of price")).to_be_visible(timeout=SLOW)
         for page in pages:

@@ -63,7 +63,7 @@ def test_a_full_server_refuses_a_large_file_until_a_visitor_leaves():
     gc.collect()
     largest = bytes(room.limits().file_bytes)
     first = Upload("first.csv", largest)
-    other = Upload("second.csv", largest[: 2**23])
+    other = Upload("second.csv", largest)
     with pytest.raises(InputError, match="server is full"):
         Upload("third.csv", largest)
     assert not with_upload(houses()).error
@@ -71,7 +71,7 @@ def test_a_full_server_refuses_a_large_file_until_a_visitor_leaves():
     first = Upload("third.csv", largest)
     other.cycle = other
     del other
-    Upload("fourth.csv", largest[: 2**23])
+    Upload("fourth.csv", largest)
 
 
 def test_a_small_file_that_unpacks_to_more_than_is_free_is_refused(monkeypatch):
