@@ -15,7 +15,8 @@ lambda <- read("lams") / if (family == "gaussian") 2 else 1
 work <- if (folds > 0) {
   function() cv.glmnet(X, y, family = family, lambda = lambda, nfolds = folds)$glmnet.fit
 } else {
-  function() glmnet(X, y, family = family, lambda = lambda, thresh = as.numeric(args[5]))
+  thresh <- as.numeric(args[5])
+  function() glmnet(X, y, family = family, lambda = lambda, thresh = thresh, standardize = FALSE)
 }
 
 times <- c()

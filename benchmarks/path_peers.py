@@ -92,6 +92,10 @@ def _scikit_learn(case: Case, tolerance: float, folds: int, seconds: float) -> R
     from sklearn.linear_model import LassoCV, lasso_path
 
     X, y = case.data
+    # Its fastest settings: a Gram matrix of X as it lies if X is large and tall, or else columns.
+    gram = case.rows >= max(1000, 2 * case.columns)
+    X = X if gram else np.asfortranarray(X)
+    options = {"alphas": case.lams / 2, "tol": tolerance, "precompute": gram, "copy_X": False}
     times: list[float] = []
     while not times or sum(times) < seconds:
         began = perf_counter()
@@ -99,7 +103,7 @@ def _scikit_learn(case: Case, tolerance: float, folds: int, seconds: float) -> R
             if folds:
                 weights = LassoCV(alphas=case.lams / 2, cv=folds).fit(X, y).coef_
             else:
-                weights = lasso_path(X, y - y.mean(), alphas=case.lams / 2, tol=tolerance)[1].T
+                weights = lasso_path(X, y - y.mean(), **options)[1].T
         times.append(perf_counter() - began)
     return 1000 * min(times), weights, np.full(len(weights), y.mean())
 

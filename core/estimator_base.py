@@ -188,6 +188,10 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
 def _found_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     if y.dtype.kind == "f":
         as_floats("y", y, ndim=1)  # Infinity is no label.
+    if y.dtype.kind in "fiub":  # Two numbers need no sorting.
+        low, high = y.min(), y.max()
+        if np.logical_xor(y == low, y == high).all():
+            return np.array([low, high]), (y == high).astype(np.intp)
     return as_classes(y)
 
 

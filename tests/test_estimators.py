@@ -454,8 +454,8 @@ def test_a_large_column_does_not_hide_that_another_was_never_learned(scales, off
     assert model.status_ is not Status.CONVERGED
 
 
-def test_a_table_read_in_threaded_pieces_gets_the_right_scaling_and_loss():
-    rows = np.random.default_rng(0).normal(size=(25_001, 90)) * 3 + 1e6
+def test_a_table_of_several_blocks_gets_the_right_scaling_and_loss():
+    rows = np.random.default_rng(0).normal(size=(20_003, 5)) * 3 + 1e6
     targets = rows[:, 0] - rows[:, 1]
     model = Regressor(optimizer=GradientDescent(0.5), epochs=1, tol=0).fit(rows, targets)
     errors, centred = targets - np.median(targets), rows - rows.mean(axis=0)

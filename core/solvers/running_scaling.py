@@ -1,14 +1,13 @@
 """The mean and spread of each column, over all the rows that a stream has brought so far."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from ..checks import Array
 from .bridge import FAST, kernel
 from .sample import check_squares, varying
-from .threads import PIECE_CELLS, run_all
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +24,7 @@ class Scaling:
     @np.errstate(all="ignore")
     def including(self, X: Array) -> "Scaling":
         """The scaling after these rows too. The same pass finds any NaN in them."""
-        pieces = np.array_split(X, 1 + X.size // PIECE_CELLS)
-        found = run_all(partial(_sums, origin=X[0]), pieces, threaded=len(pieces) > 2)
-        sums, squares = np.sum(found, axis=0)
+        sums, squares = _sums(X, X[0].copy())
         check_squares(squares, X)
         rows, shift = self.rows + len(X), sums / len(X)
         gap = X[0] + shift - self.mean
@@ -73,7 +70,14 @@ def _sums(X: Array, origin: Array) -> tuple[Array, Array]:
     """Of the distances from one of the rows, and of their squares. An offset costs no digits."""
     rows, features = X.shape
     sums, squares = np.zeros(features), np.zeros(features)
-    for i in range(rows):
+    quarter = rows // 4
+    for i in range(quarter):  # Memory serves four streams faster than one.
+        for j in range(features):
+            a, b = X[i, j] - origin[j], X[i + quarter, j] - origin[j]
+            c, d = X[i + 2 * quarter, j] - origin[j], X[i + 3 * quarter, j] - origin[j]
+            sums[j] += (a + b) + (c + d)
+            squares[j] += (a * a + b * b) + (c * c + d * d)
+    for i in range(4 * quarter, rows):
         for j in range(features):
             gap = X[i, j] - origin[j]
             sums[j] += gap

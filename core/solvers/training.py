@@ -20,7 +20,6 @@ from ..schedules import Schedule
 from ..stepping import Optimizer, State
 from .epochs import run_epoch, score_rows
 from .running_scaling import Scaling
-from .threads import PIECE_CELLS, run_all
 
 BLOCK = 8192
 FAR = 0.1  # Mini-batches never let the slope reach 0, so only this share of it is worth a warning.
@@ -61,7 +60,7 @@ class Table:
         mask = np.zeros(self.shape)
         mask[..., : X.shape[1]] = 1
         self.mask = mask.ravel()
-        size = max(1, min(BLOCK // math.prod(y.shape[:-1]), PIECE_CELLS // X.shape[1]))
+        size = BLOCK // math.prod(y.shape[:-1])
         self.blocks = [slice(first, first + size) for first in range(0, len(X), size)]
         """Stretches of rows whose scores are few enough to stay in the cache."""
 
@@ -74,10 +73,9 @@ class Table:
         return np.asarray(loss.value(self.scores(w, block), self.y[..., block]))
 
     def objective(self, recipe: Recipe, w: Array) -> float:
-        threaded = recipe.compiled and self.X.size > 2 * PIECE_CELLS
-        sums = run_all(lambda rows: self.costs(recipe.loss, w, rows).sum(), self.blocks, threaded)
+        total = sum(self.costs(recipe.loss, w, block).sum() for block in self.blocks)
         penalty = recipe.regularizer.value(self.mask * w).sum() if recipe.regularizer.lam else 0
-        return float(sum(sums) / len(self.X) + penalty)
+        return float(total / len(self.X) + penalty)
 
     def flat_loss(self, loss: Loss, score: float) -> float:
         """The mean loss if every score were the same, which takes no look at X."""
