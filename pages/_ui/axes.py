@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from .text import number
 
+_LOG_MARKS = {300: (1,), 5: (1, 2, 5), 2.5: (1, 1.5, 2, 3, 5, 7)}
+"""The ticks in each decade of a log scale, by the least ratio of its ends."""
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:
@@ -70,12 +73,13 @@ class Axis:
             return [], []
         if self.scale == "symlog":
             powers = 10.0 ** np.arange(math.ceil(math.log10(max(-low, high, 10))) + 1)
-            powers = powers[:: math.ceil(len(powers) / 5)]
+            if (stride := math.ceil(len(powers) / 5)) > 1:  # Then 1 is too near 0 to be labelled.
+                powers = powers[stride::stride]
             values = [*-powers[::-1], 0.0, *powers]
         else:
             first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
             stride = math.ceil((last - first) / 7)
-            marks = (1,) if high > 300 * low else (1, 2, 5) if high > 5 * low else range(1, 10)
+            marks = next((m for ratio, m in _LOG_MARKS.items() if high > ratio * low), range(1, 10))
             values = [m * 10.0**p for p in range(first, last + 1) if p % stride == 0 for m in marks]
         values = [value for value in values if low <= value <= high]
         words = [number(value) for value in values]

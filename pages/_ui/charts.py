@@ -130,7 +130,7 @@ def _rows(x: Axis, y: Axis, layers: Sequence[Layer], clock: Clock | None) -> "pd
         arrays = np.broadcast_arrays(*layer.columns.values())
         part = pd.DataFrame({c: a.ravel() for c, a in zip(layer.columns, arrays, strict=True)})
         for frames in part.columns.intersection(["since", "only"]):
-            part["clock"] = clock.values[part[frames]] if clock else part[frames]
+            part["clock"] = clock.values[part[frames].astype(int)] if clock else part[frames]
         parts.append(part)
     across, up = x.title or "x", y.title or "y"
     headings = {

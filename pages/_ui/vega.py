@@ -50,7 +50,7 @@ def specification(
     return {
         "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
         "params": [_CLOCK, _POINTER, *params],
-        "layer": [frame, *map(_layer, datasets, layers)],
+        "layer": [frame, *(_layer(*each, axes) for each in zip(datasets, layers, strict=True))],
         "padding": {"left": 2, "top": 6, "right": 10, "bottom": 2},
         "config": {
             "aria": False,
@@ -69,10 +69,12 @@ def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
     ]
     values = np.concatenate([np.zeros(0), *places])
     low, high = axis.span(values)
-    ticks, words = axis.ticks(low, high, floored=axis.scale == "log" and bool((values < low).any()))
+    floored = axis.scale == "log" and bool((values < low).any())
+    ticks, words = axis.ticks(low, high, floored)
     return {
         f"{name}_low": low,
         f"{name}_high": high,
+        f"{name}_floor": low * floored,
         f"{name}_title": axis.title,
         f"{name}_ticks": "\n".join(map(str, ticks)),
         f"{name}_words": "\n".join(" ".join(word.split()) for word in words),
@@ -118,11 +120,12 @@ def _channel(name: str, axis: Axis, true_aspect: bool) -> Spec:
         "domain": {"expr": domain},
         "reverse": axis.reverse,
         "nice": False,
+        "padding": 0 if true_aspect or axis.names else 5,  # So a dot at either end is drawn whole.
     } | ({} if axis.scale == "log" else {"zero": False})
     return {"field": f"{name}_low", "type": "quantitative", "scale": scale, "axis": shown}
 
 
-def _layer(dataset: str, layer: Layer) -> Spec:
+def _layer(dataset: str, layer: Layer, axes: dict[str, Axis]) -> Spec:
     columns = layer.columns
     encoding: Spec = {c: {"field": c, "type": "quantitative"} for c in "xy" if c in columns}
     encoding |= {c: {"field": c} for c in ("x2", "y2", "text", "url") if c in columns}
@@ -137,22 +140,22 @@ def _layer(dataset: str, layer: Layer) -> Spec:
     if joined and (splits := [c for c in ("series", "group") if c in columns and columns[c].ndim]):
         encoding["detail"] = [{"field": c, "type": "nominal"} for c in splits]
     if mark["type"] not in ("text", "image"):
-        mark["tooltip"] = {"expr": _tooltip(layer, "pointer" if joined else "datum")}
+        mark["tooltip"] = {"expr": _tooltip(layer, axes, "pointer" if joined else "datum")}
     filters = [{"filter": test} for column, test in _FILTERS.items() if column in columns]
     spec = {"data": {"name": dataset}, "mark": mark, "encoding": encoding}
     return spec | layer.extra | {"transform": filters + layer.extra.get("transform", [])}
 
 
-def _tooltip(layer: Layer, source: str) -> str:
+def _tooltip(layer: Layer, axes: dict[str, Axis], source: str) -> str:
+    """The series, then the layer's own tip or else its place on each axis of numbers."""
     parts = [f"datum.{c}" for c in ("series", "tip") if c in layer.columns]
-    if "tip" not in layer.columns:
-        box = layer.mark["type"] == "rect"
-        parts += [
-            f"{_WINDOW}.{c}_title + ' ' + format({source}.{c + '2' * box}, '.3~g')"
-            for c in "xy"
-            if c in layer.columns
-        ]
-    return " + ' · ' + ".join(parts)
+    for c, axis in axes.items():
+        if "tip" in layer.columns or c not in layer.columns or axis.names or not axis.title:
+            continue
+        value = f"{source}.{c}{'2' * (layer.mark['type'] == 'rect')}"
+        floored = f"{value} <= 1.00001 * {_WINDOW}.{c}_floor" if axis.scale == "log" else "false"
+        parts.append(f"{_WINDOW}.{c}_title + ({floored} ? ' ≤ ' : ' = ') + format({value}, '.3~g')")
+    return " + ' · ' + ".join(parts) or "null"
 
 
 def _table(layer: Layer, axes: dict[str, Axis], window: dict[str, Any]) -> Any:
