@@ -4,15 +4,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets import Dataset
-from core.experiments.sparsity.sweep import MOST_CLASS_FOLDS, Settings
+from core.experiments.sparsity.sweep import CLASS_FOLDS, MANY_CLASS_FOLDS, Settings
 from core.experiments.sparsity.task import Recipe
 from pages._ui import controls
 
+AUTO = "Auto"
 PRESETS: dict[str, controls.Preset] = {
     "Diabetes": {"data": "Diabetes"},
     "Few rows": {"rows": 30, "features": 40, "noise": 0.3},
     "All matter": {"useful": 14},
-    "Near copies": {"correlation": 0.95},
+    "Near copies": {"correlation": 0.95, "noise": 0.3},
 }
 
 
@@ -34,11 +35,18 @@ def recipe(fold: DeltaGenerator) -> Recipe:
 
 def ask() -> Settings:
     real = table()
+    lam = controls.ladder(
+        "Strength λ",
+        "at",
+        AUTO,
+        [AUTO, *(f"{lam:g}" for lam in controls.decades(0.001, 10))],
+        help="Auto leaves it to cross-validation. A class target stops at 1.",
+    )
     shown = st.container(gap="small")
     fold = shown if real else controls.more()
     with shown:
         data = real or recipe(fold)
     with fold:
-        hint = f"A class target gets {MOST_CLASS_FOLDS} at most."
+        hint = f"Two classes get {CLASS_FOLDS} at most, and more classes {MANY_CLASS_FOLDS}."
         folds = controls.ladder("Folds", "folds", Settings.folds, [3, 5, 10, 20], help=hint)
-        return Settings(data, folds, controls.seed())
+        return Settings(data, folds, controls.seed(), None if lam == AUTO else float(lam))

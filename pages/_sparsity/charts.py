@@ -17,9 +17,8 @@ NAMES, COLOURS = np.array([["L1"], ["L2"]]), np.array([[L1_COLOUR], [L2_COLOUR]]
 
 
 def lam_player(sweep: Sweep) -> Clock:
-    """It opens on the λ that the one-standard-error rule picks for L1."""
     captions = [setting("λ", lam, 2) for lam in sweep.lams]
-    return player("λ", sweep.lams, labels=captions, rest=sweep.l1.validation.index_1se)
+    return player("λ", sweep.lams, labels=captions, rest=sweep.chosen)
 
 
 def lam_axis(clock: Clock) -> Axis:
@@ -43,7 +42,6 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
             series=NAMES[:, None],
             colour=COLOURS[:, None],
             only=clock.frames[:, None],
-            tip=names,
         ),
         points(
             *(0, feature + 0.4 * penalty - 0.2),
@@ -85,12 +83,12 @@ def loss_curves(clock: Clock, sweep: Sweep) -> None:
     training = [l1.training_errors, l2.training_errors]
     validation = [l1.validation.mean_losses, l2.validation.mean_losses]
     chart(
-        "Loss",
+        "Validation loss",
         lam_axis(clock),
         Axis(error_name(sweep.task.table.classes), limits=(0, None)),
         [
             cursor(clock),
-            line([], [], series="Validation", colour=INK),
+            *followed(clock, validation, series=NAMES, colour=COLOURS),
             line([], [], series="Training", colour=INK, dashed=True),
             line(
                 clock.values,
@@ -101,7 +99,6 @@ def loss_curves(clock: Clock, sweep: Sweep) -> None:
                 dashed=True,
                 legend=False,
             ),
-            *followed(clock, validation, series=NAMES, colour=COLOURS, legend=False),
         ],
         alt="Training error and cross-validated error against λ, under L1 and under L2.",
         clock=clock,

@@ -39,7 +39,7 @@ def show(sweep: Sweep) -> None:
     top = 1.08 * high.max()
     layers = [
         charts.cursor(clock),
-        rule(y=high[cv.index_min], opacity=0.5, tip="The best error plus its standard error"),
+        rule(y=high[cv.index_min], opacity=0.5, series="Best + 1 SE"),
         rule(x=[cv.lam_min, cv.lam_1se]),
         labels(cv.lam_min, 0.96 * top, "λmin", align="right", dx=-5, size=13),
         labels(cv.lam_1se, 0.96 * top, "λ1se", align="left", dx=5, size=13),
@@ -102,13 +102,13 @@ def explain(sweep: Sweep) -> None:
     cv = sweep.l1.validation
     best, error = cv.mean_losses[cv.index_min], cv.standard_errors[cv.index_min]
     st.latex(
-        rf"\lambda_\text{{1se}} = \text{{the largest }} \lambda \text{{ with }} "
-        rf"\mathrm{{CV}}(\lambda) \le {tex(best)} + {tex(error, 2)}"
+        r"\begin{gathered} \lambda_\text{1se} = \text{the largest } \lambda \text{ with} \\ "
+        rf"\text{{validation error}} \le {tex(best)} + {tex(error, 2)} \end{{gathered}}"
     )
     st.markdown(
         f"Each dot is the mean error over {sweep.folds} folds, and its bar is the standard error "
         f"(SE): the folds' standard deviation divided by √{sweep.folds}. The folds cannot tell "
-        "apart the λ whose dots lie under the dashed line, so the one-standard-error rule takes "
+        "apart the λ whose dots lie under the level line, so the one-standard-error rule takes "
         "the largest of them, which gives the simplest model.\n\n"
         "The features are scaled inside each training fold. The lowest dot was picked for being "
         "low, so it is no fair estimate of the chosen model's error. That takes untouched rows."

@@ -50,10 +50,10 @@ def verdict(run: Training) -> str:
     if run.settings.proximal:
         return (
             f"{opening} proximal step has put **{proximal} of {weights}** at exactly 0. "
-            f"From the same start, the sign subgradient has put {sign} there, and L2 {l2}."
+            f"From the same start, the sign step has put {sign} there, and L2 {l2}."
         )
     return (
-        f"{opening} sign subgradient has put **{sign} of {weights}** at exactly 0, and the "
+        f"{opening} sign step has put **{sign} of {weights}** at exactly 0, and the "
         f"proximal step {proximal}. The weight of {words.named(run.task, [run.watched])} has "
         f"changed sign {count(run.crossings, 'time')}."
     )
@@ -76,7 +76,6 @@ def show(run: Training) -> None:
             alt="The loss with its penalty at each step, under L1 and under L2.",
             clock=clock,
         )
-        pair = [(SIGN, run.sign), (PROXIMAL, run.proximal)]
         end = run.l1.weights[-1, run.watched]
         reach = max(2.5 * run.lr * run.settings.lam, 1.5 * abs(end))
         watched = [
@@ -84,10 +83,10 @@ def show(run: Training) -> None:
                 *(steps, one.weights[:, run.watched]),
                 series=name,
                 colour=L1_COLOUR if one is run.l1 else INK,
-                width=2 if one is run.l1 else 1,
+                width=2 if one is run.proximal else 1.2,
                 since=frames.searchsorted(steps),
             )
-            for name, one in (pair if run.settings.proximal else pair[::-1])
+            for name, one in ((SIGN, run.sign), (PROXIMAL, run.proximal))
         ]
         chart(
             f"Close-up of {run.task.table.features[run.watched][:20]}",
@@ -109,8 +108,9 @@ def explain(run: Training) -> None:
     st.markdown(
         "Both first follow the gradient $g$ of the loss, and then move the weight ηλ = "
         f"{number(run.lr * run.settings.lam)} toward 0. The proximal step stops when it gets "
-        "there. The sign subgradient always goes the whole distance, so it overshoots, turns "
-        "round and overshoots again. A smaller rate makes that chatter smaller, but never ends "
+        "there. The sign step, which follows the *subgradient* λ·sign(w), always goes the whole "
+        "distance, so it overshoots, turns round and overshoots again."
+        " A smaller rate makes that chatter smaller, but never ends "
         "it.\n\n"
         f"All runs start from the same random weights. {words.units(run.task)}"
     )

@@ -17,12 +17,12 @@ from .ask import PRESETS, ask
 
 
 def verdict(sweep: Sweep) -> str:
-    at = sweep.l1.validation.index_1se
+    at = sweep.chosen
     features = count(len(sweep.task.table.features), "weight")
     return (
-        f"At λ = {number(sweep.lams[at], 2)}, L1 sets **{sweep.l1.zeros[at]} of {features}** to "
-        f"exactly 0, and L2 sets **{sweep.l2.zeros[at] or 'none'}**. L1 keeps "
-        f"{words.keeps(sweep, at)}."
+        f"At λ = {number(sweep.lams[at], 2)}, L1 sets **{sweep.l1.zeros[at] or 'none'} of "
+        f"{features}** to exactly 0, and L2 sets **{sweep.l2.zeros[at] or 'none'}**. "
+        f"L1 keeps {words.keeps(sweep, at)}."
     )
 
 
@@ -53,8 +53,8 @@ def explain(sweep: Sweep) -> None:
         "so the weight never quite reaches 0. L1 pulls with the force $\\lambda$ however small "
         "the weight is. A feature that helps the fit by less than that is held at exactly 0, and "
         "leaves the model.\n\n"
-        f"Press play to raise λ from {number(sweep.lams[0])} to {number(sweep.lams[-1])}. The "
-        f"page opens on a λ chosen by {sweep.folds}-fold cross-validation. "
+        f"Press play to raise λ from {number(sweep.lams[0])} to {number(sweep.lams[-1])}. On "
+        f"*Auto*, the page opens on a λ chosen by {sweep.folds}-fold cross-validation. "
         f"{words.units(sweep.task)}"
     )
     words.cautions(sweep)
@@ -79,7 +79,7 @@ VIEW = View(
             "At λ = 10, L1 has set every weight to 0. How many has L2 set to 0?",
             ["None", "Some", "All"],
             "None",
-            {},
+            {"at": "10"},
             _zeros_under_l2,
             lambda sweep: (
                 f"L1 has {sweep.l1.zeros[-1]} exact zeros and L2 has {sweep.l2.zeros[-1]}. L2's "

@@ -40,8 +40,12 @@ def units(task: Task) -> str:
             "largest, so 0 means that no class uses it."
         )
     scaled = "Features" if task.recipe or task.table.classes else "Features and target"
+    generated = " Only the *true* features shape the target." * bool(task.recipe)
     constant = " Any penalty pulls a constant column to weight 0." * task.has_constant_column
-    return f"{scaled} are standardized, so the weights can be compared.{constant}"
+    return (
+        f"{scaled} are standardized (scaled to the same spread), so the weights can be compared."
+        f"{generated}{constant}"
+    )
 
 
 def cautions(sweep: Sweep) -> None:

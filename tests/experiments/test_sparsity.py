@@ -76,6 +76,14 @@ def test_only_l1_gives_zeros_and_the_one_se_rule_takes_the_largest_lam(rows, fea
     assert (cv.mean_losses[run.lams > cv.lam_1se] > bar).all()
 
 
+@pytest.mark.parametrize("data", [Recipe(), load("Breast cancer"), load("Iris")])
+def test_a_round_lam_is_shown_as_asked_and_no_lam_means_the_one_se_rule(data):
+    run = sweep.run(sweep.Settings(data, lam=0.05))
+    assert run.lams[run.chosen] == 0.05
+    assert sweep.run(sweep.Settings(data, lam=10)).chosen == len(run.lams) - 1
+    assert run.lams[sweep.run(sweep.Settings(data)).chosen] == run.l1.validation.lam_1se
+
+
 def test_a_class_target_gets_the_logistic_loss():
     table = load("Breast cancer")
     run = sweep.run(sweep.Settings(table))
@@ -88,7 +96,7 @@ def test_a_tiny_table_with_a_rare_class_and_a_constant_column():
     X = np.column_stack([np.arange(4.0), np.ones(4)])
     table = Dataset("Your table", X, np.array([0, 0, 1, 2]), ("a", "b"), ("p", "q", "r"))
     run = sweep.run(sweep.Settings(table))
-    assert run.folds == 4
+    assert run.folds == 3
     assert run.order_of_leaving == [0]
     assert np.isfinite(run.l1.validation.mean_losses).all()
 

@@ -11,9 +11,18 @@ from ...datasets import Dataset
 from ...validation import CrossValidation, cross_validate_path
 from .task import Recipe, Task, by_feature
 
-LAMS = np.geomspace(1e-3, 10, 49)
-CLASS_LAMS = np.geomspace(1e-3, 1, 19)  # No class loss has a slope above 1, and fits cost more.
-MOST_CLASS_FOLDS = 5
+
+def _round_lams(marks: tuple[float, ...], last: float) -> Array:
+    """From 0.001 to `last`, nearly even on a log scale, in numbers that a link can name."""
+    lams = np.array([float(f"{mark}e{power}") for power in range(-3, 2) for mark in marks])
+    return lams[lams <= last]
+
+
+LAMS = _round_lams((1, 1.3, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8), 10)
+# No class loss has a slope above 1. Its fits cost more, and most of all with many classes.
+CLASS_LAMS = _round_lams((1, 1.5, 2, 3, 5, 7), 1)
+MANY_CLASS_LAMS = _round_lams((1, 2, 5), 1)
+CLASS_FOLDS, MANY_CLASS_FOLDS = 5, 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,8 @@ class Settings:
     data: Recipe | Dataset = Recipe()
     folds: int = 10
     seed: int = 0
+    lam: float | None = None
+    """The λ to look at. None leaves it to L1's one-standard-error rule."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +60,8 @@ class Sweep:
     task: Task
     l1: Fits
     l2: Fits
+    chosen: int
+    """Where in `lams` the λ to look at is."""
 
     @property
     def lams(self) -> Array:
@@ -75,7 +88,7 @@ def found(recipe: Recipe, fits: Fits, index: int) -> tuple[int, int]:
 
 def fit_all(task: Task, l1_ratio: float, folds: int, seed: int) -> Fits:
     X, loss = task.table.X, task.table.loss
-    lams = CLASS_LAMS if task.table.classes else LAMS
+    lams = {0: LAMS, 2: CLASS_LAMS}.get(len(task.table.classes), MANY_CLASS_LAMS)
     validation = cross_validate_path(
         X, task.y, folds, seed, loss=loss, l1_ratio=l1_ratio, lams=lams, warn=False
     )
@@ -92,7 +105,9 @@ def fit_all(task: Task, l1_ratio: float, folds: int, seed: int) -> Fits:
 def run(settings: Settings) -> Sweep:
     task = Task.of(settings.data, settings.seed)
     folds = min(settings.folds, len(task.y))
-    if task.table.classes:
-        folds = min(folds, MOST_CLASS_FOLDS)
+    if classes := len(task.table.classes):
+        folds = min(folds, CLASS_FOLDS if classes == 2 else MANY_CLASS_FOLDS)
     l1, l2 = (fit_all(task, l1_ratio, folds, settings.seed) for l1_ratio in (1.0, 0.0))
-    return Sweep(task, l1, l2)
+    if settings.lam is None:
+        return Sweep(task, l1, l2, l1.validation.index_1se)
+    return Sweep(task, l1, l2, int(np.abs(l1.validation.lams - settings.lam).argmin()))
