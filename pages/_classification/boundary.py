@@ -14,11 +14,11 @@ from pages._ui.live import curves, weight_bars
 from pages._ui.marks import note
 from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import tex
+from pages._ui.text import count, number
 from pages._ui.view import View
 
 from . import shared
-from .shared import FORMULAS, LOSS_COLOURS, LOSS_NAMES
+from .shared import LOSS_COLOURS, LOSS_NAMES
 
 
 def ask() -> Settings:
@@ -47,18 +47,29 @@ def verdict(duel: Duel) -> str:
     if duel.undragged is None:
         return (
             f"{opening} Of {len(sample.training[1]):,} training rows they get "
-            f"{duel.mistakes(duel.squared)} and {duel.mistakes(duel.rival)} wrong, and the "
-            f"squared loss charges {duel.overshoots:,} for being too surely right."
+            f"{duel.mistakes(duel.squared)} and {duel.mistakes(duel.rival)} wrong. The "
+            f"squared loss also punishes {count(duel.overshoots, 'row')} for lying too far on the "
+            "correct side."
         )
     alone = duel.mistakes(duel.undragged, held_out=True)
-    ending = "they drag its boundary the wrong way" if alone < squared else "here they do no harm"
-    return f"{opening} Trained without the far rows, the squared loss gets {alone} wrong: {ending}."
+    effect = "drag the boundary off course" if alone < squared else "do no harm here"
+    return f"{opening} The far rows {effect}: without them the squared loss gets {alone} wrong."
 
 
 def show(duel: Duel) -> None:
     clock = player("Step", duel.steps)
     fits = {LOSS_NAMES[fit.loss]: fit for fit in (duel.squared, duel.rival)}
     colours = [LOSS_COLOURS[fit.loss] for fit in fits.values()]
+    X, y = duel.sample.training
+    tallies = [
+        note(
+            [f"{name}: {wrong} of {len(y):,} wrong" for wrong in fit.mistakes(X, y)],
+            corner="top right",
+            row=row,
+            only=clock.frames,
+        )
+        for row, (name, fit) in enumerate(fits.items())
+    ]
     main, side = st.columns([3, 2])
     with main:
         _picture(clock, duel)
@@ -67,7 +78,7 @@ def show(duel: Duel) -> None:
             "Training loss",
             shared.step_axis(duel.steps),
             Axis("Mean loss", limits=(0, None)),
-            curves(clock, {name: fit.losses for name, fit in fits.items()}, colours),
+            curves(clock, {name: fit.losses for name, fit in fits.items()}, colours) + tallies,
             alt="Each model's own mean loss on the training rows, against the step.",
             clock=clock,
         )
@@ -96,16 +107,9 @@ def _picture(clock: Clock, duel: Duel) -> None:
                 series="Squared, no far rows",
             )
         )
-    for row, fit in enumerate([duel.squared, duel.rival]):
-        name, (X, y) = LOSS_NAMES[fit.loss], sample.training
-        words = [f"{name}: {wrong} of {len(y):,} wrong" for wrong in fit.mistakes(X, y)]
-        colour = LOSS_COLOURS[fit.loss]
-        layers += [
-            shared.boundary(
-                sample, fit.weights, only=clock.frames, width=3, colour=colour, series=name
-            ),
-            note(words, corner="top right", row=row, only=clock.frames),
-        ]
+    for fit in duel.squared, duel.rival:
+        looks = {"series": LOSS_NAMES[fit.loss], "colour": LOSS_COLOURS[fit.loss]}
+        layers.append(shared.boundary(sample, fit.weights, 0, only=clock.frames, width=3, **looks))
     chart(
         "Training rows",
         *shared.plane(sample),
@@ -118,21 +122,18 @@ def _picture(clock: Clock, duel: Duel) -> None:
 
 
 def explain(duel: Duel) -> None:
-    st.latex(r"\text{score} = w \cdot x + b,\qquad m = y \cdot \text{score},\qquad y = \pm 1")
-    st.latex(
-        r",\qquad ".join(
-            rf"\text{{{LOSS_NAMES[fit.loss]}: }} {FORMULAS[fit.loss]}"
-            for fit in (duel.squared, duel.rival)
-        )
-    )
+    st.latex(r"\text{score} = w \cdot x + b,\qquad m = y \cdot \text{score}")
+    st.latex(shared.formulas([duel.squared.loss, duel.rival.loss]))
     st.markdown(
+        "Each row belongs to one of two classes, y = −1 or +1, and the sign of its score is the "
+        "model's guess. "
         "The boundary is the line where the score is 0. A row's *margin* m is positive on its "
         "own side, and grows with its distance. The squared loss wants every margin to be "
-        "exactly 1, so a far row that is plainly right costs a lot, and the boundary bends to "
+        "exactly 1, so a far row that is plainly right costs a lot, and the boundary tilts to "
         "appease it. The other losses ask little or nothing of such a row.\n\n"
         "Both models start from the same poor line and descend with Nesterov's momentum, at the "
-        f"rates ${tex(duel.squared.optimizer.lr)}$ and ${tex(duel.rival.optimizer.lr)}$. Each "
-        "curve is in its own loss's units, so compare the mistakes, not the heights."
+        f"rates {number(duel.squared.optimizer.lr)} and {number(duel.rival.optimizer.lr)}. "
+        "Each curve is in its own loss's units, so compare the mistakes, not the heights."
     )
 
 
@@ -159,8 +160,8 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "Add 30 rows far out on the correct side. How many mistakes does the squared loss "
-            "make now?",
+            "Put 30 rows far out on the correct side. How many mistakes does the squared loss "
+            "make, compared with having no far rows?",
             ["Fewer", "As many", "More"],
             "More",
             {"far": 30, "distance": 12.0},

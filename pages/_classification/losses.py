@@ -16,7 +16,7 @@ from pages._ui.theme import INK, palette
 from pages._ui.view import View
 
 from . import shared
-from .shared import FORMULAS, LOSS_COLOURS, LOSS_NAMES
+from .shared import LOSS_COLOURS, LOSS_NAMES
 
 
 def ask() -> Settings:
@@ -35,12 +35,12 @@ def verdict(turn: Turn) -> str:
     opening = (
         f"Nudge the boundary by {NUDGE}° at each of {len(ANGLES)} angles. The error rate changes "
         f"at **{errors or 'none'}** of them, and the {LOSS_NAMES[turn.settings.loss].lower()} "
-        f"loss at **{'all' if losses == len(ANGLES) else losses}**."
+        f"loss at **{'every one' if losses == len(ANGLES) else losses}**."
     )
     if turn.settings.loss == Squared() and turn.overshoot_share:
         return (
             f"{opening} But at its best angle, {turn.overshoot_share:.0%} of that loss falls on "
-            "rows that are surely right."
+            "rows that are right, with a margin above 1."
         )
     return f"{opening} Descent needs a slope."
 
@@ -133,9 +133,8 @@ def _means(clock: Clock, turn: Turn) -> None:
 
 
 def explain(turn: Turn) -> None:
-    rows = [rf"&\text{{{name}}} && {FORMULAS[loss]}" for name, loss in LOSSES.items()]
-    rows.insert(0, r"&\text{0-1} && 1 \text{ if } m \le 0, \text{ else } 0")
-    st.latex(r"\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}")
+    zero_or_one = r"&\text{0-1} && 1 \text{ if } m \le 0, \text{ else } 0"
+    st.latex(shared.formulas(LOSSES.values(), zero_or_one))
     st.markdown(
         "A row's margin is m = y · score, with y = ±1. The mean of the 0-1 loss is the error "
         f"rate, which is 1 − accuracy; here it is measured on the {turn.settings.rows} rows "

@@ -98,8 +98,9 @@ def show(growth: Growth) -> None:
 
 
 def explain(growth: Growth) -> None:
+    st.latex(r"\text{probability} = \frac{1}{1 + e^{-\text{score}}}")
     st.latex(
-        r"p = \frac{1}{1 + e^{-\text{score}}},\qquad L = \operatorname{mean}\,\log(1 + e^{-m})"
+        r"L = \operatorname{mean}\,\log(1 + e^{-m})"
         rf"\ \underbrace{{+\ {tex(growth.settings.lam)}\,\|w\|^2}}_{{\text{{with L2}}}}"
     )
     st.markdown(

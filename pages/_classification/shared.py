@@ -1,6 +1,6 @@
 """The controls, the picture of the rows and the words that several views use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,12 @@ FORMULAS: Mapping[Loss, str] = dict(
         strict=True,
     )
 )
+
+
+def formulas(losses: Iterable[Loss], *first: str) -> str:
+    """The losses in LaTeX, one to a line, after any `first` lines."""
+    lines = [*first, *(rf"&\text{{{LOSS_NAMES[loss]}}} && {FORMULAS[loss]}" for loss in losses)]
+    return r"\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}"
 
 
 def ask_table() -> Dataset | None:

@@ -49,9 +49,9 @@ def ask() -> Settings:
 def verdict(model: Classes) -> str:
     sample, wrong = model.sample, model.wrong[-1]
     opening = (
-        f"It gets **{len(wrong) - wrong.sum():,} of {len(wrong):,} {shared.unseen(sample)} rows** "
-        f"right ({model.held_out_accuracy[-1]:.1%}), and {model.training_accuracy[-1]:.1%} of its "
-        "training rows."
+        f"The model gets **{len(wrong) - wrong.sum():,} of {len(wrong):,} {shared.unseen(sample)} "
+        f"rows** right ({model.held_out_accuracy[-1]:.1%}), and "
+        f"{model.training_accuracy[-1]:.1%} of its training rows."
     )
     if model.misdrawn:
         return (
@@ -80,8 +80,9 @@ def show(model: Classes) -> None:
     if len(sample.features) > 2:
         slice_note = [
             f"The model sees {len(sample.features)} columns. The picture is the flat slice that "
-            f"holds the most of their variance, {sample.spread_shown:.0%}, and each row is drawn "
-            "at its shadow on it. The crosses and all the numbers come from the full rows."
+            f"holds the most of their spread, {sample.spread_shown:.0%}; its axes are called "
+            "principal components. Each row is drawn at its shadow on it. The crosses and all the "
+            "numbers come from the full rows."
         ]
     shared.describe(sample, *slice_note)
     left, right = st.columns([4.4, 5.6])
@@ -94,22 +95,19 @@ def show(model: Classes) -> None:
 def explain(model: Classes) -> None:
     truth, scores = model.sample.y[model.followed], model.scores[-1]
     terms = [f"e^{{{tex(score)}}}" for score in scores]
+    st.latex(r"z_k = w_k \cdot x + b_k,\qquad p_k = \frac{e^{z_k}}{\sum_j e^{z_j}}")
     st.latex(
-        r"z_k = w_k \cdot x + b_k,\qquad p_k = \frac{e^{z_k}}{\sum_j e^{z_j}},\qquad "
-        r"L = \operatorname{mean}\,(-\log p_{\text{true}})"
-    )
-    st.latex(
-        r"\text{Here }"
         rf"p_{{\text{{true}}}} = \frac{{{terms[truth]}}}{{{' + '.join(terms)}}}"
-        rf" = {tex(model.probabilities[-1, truth])},\qquad "
-        rf"-\log p_{{\text{{true}}}} = {tex(model.followed_loss)}"
+        rf" = {tex(model.probabilities[-1, truth])}"
     )
     st.markdown(
         "Each class has its own linear score, and owns the region where that score is the "
         "largest. Softmax makes the scores positive and scales them to add up to 1. Only their "
         "differences matter, so the code subtracts the largest first, and scores in the "
         "thousands do not overflow.\n\n"
-        "Cross-entropy is low when the true class gets a high probability. It keeps moving after "
+        r"The loss is the *cross-entropy*, the mean of $-\log p_\text{true}$, which is "
+        f"{number(model.followed_loss)} for the marked row. "
+        "It is low when the true class gets a high probability. It keeps moving after "
         "the accuracy has stopped, because it also rewards being sure. The confusion matrix "
         f"counts the {shared.unseen(model.sample)} rows: everything off its diagonal is a mistake."
     )

@@ -177,7 +177,6 @@ def weights(clock: Clock, model: Classes) -> None:
                 series=classes[k],
                 colour=palette(k),
                 only=clock.frames[:, None, None],
-                tip=names[shown],
             ),
             rule(x=0, dashed=False, opacity=0.4),
             zero_rings(0, low[zero_class, zero_column] + 0.45 * width, at),

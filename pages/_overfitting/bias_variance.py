@@ -79,7 +79,7 @@ def explain(split: Decomposition) -> None:
     samples, at = split.settings.samples, split.chosen
     st.latex(
         rf"\underbrace{{{tex(split.error[at])}}}_{{\text{{error}}}}"
-        rf" = \underbrace{{{tex(split.squared_bias[at])}}}_{{(\bar f - f)^2}}"
+        rf" = \underbrace{{{tex(round(split.squared_bias[at], 6))}}}_{{(\bar f - f)^2}}"
         rf" + \underbrace{{{tex(split.variance[at])}}}_{{(\hat f - \bar f)^2}}"
         rf" + \underbrace{{{tex(samples.noise**2)}}}_{{\text{{noise}}^2}}"
     )

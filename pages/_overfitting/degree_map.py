@@ -103,14 +103,16 @@ def _map_chart(found: Map, clock: Clock) -> None:
 def explain(found: Map) -> None:
     folds = found.folds
     st.latex(
-        rf"\text{{CV}}(\text{{degree}}, \lambda) = \frac{{1}}{{{folds}}} \sum_{{j=1}}^{{{folds}}} "
-        r"\text{error on fold } j \text{ of the L2 fit to the other folds}"
+        rf"\text{{score}} = \frac{{1}}{{{folds}}} \sum_{{j=1}}^{{{folds}}} "
+        r"\text{error on fold } j"
     )
     st.markdown(
-        f"Each cell is {folds} fits, so the map holds {folds * found.errors.size:,}. A low degree "
+        f"*Cross-validation* cuts the rows into {folds} parts, called folds, and tests on each "
+        "fold an L2 fit to the other folds. The next lesson shows it step by step. Each cell here "
+        f"is one such score, so the map holds {folds * found.errors.size:,} fits.\n\nA low degree "
         "(the bottom) or a strong penalty (the right) underfits. A high degree with a weak penalty "
         "(the top left) overfits, unless rows are plentiful. In between lies a valley: with the "
-        "right λ, too high a degree does little harm.\n\n"
+        "right λ, too high a degree does little harm. "
         "The best score won a contest, partly by luck, so it is no fair estimate of the winner's "
         "error. That takes fresh rows."
     )
@@ -127,6 +129,6 @@ VIEW = View(
     presets={
         "Tame degree 15": {"degree": "15"},
         "Few rows": {"rows": 12},
-        "Plenty of rows": {"rows": 100},
+        "Plenty of rows": {"rows": 100, "seed": 1},
     },
 )

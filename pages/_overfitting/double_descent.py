@@ -24,7 +24,8 @@ DAMPINGS = {"None": 0.0, "1/k": 1.0, "1/k²": 2.0}
 def ask() -> Settings:
     rows, noise = shared.ask_rows_and_noise(most=double_descent.MAX_ROWS)
     lam = shared.ask_l2()
-    damping = controls.choice("Damping of feature k", "damping", "1/k", list(DAMPINGS))
+    hint = "Feature k is a wave that gets faster with k. It is multiplied by this."
+    damping = controls.choice("Damping of feature k", "damping", "1/k", list(DAMPINGS), help=hint)
     with controls.more():
         return Settings(shared.ask_samples(rows, noise), lam, DAMPINGS[damping])
 
@@ -81,11 +82,10 @@ def explain(run: Descents) -> None:
     choice = (
         rf"\text{{with the penalty }} {tex(settings.lam)} \sum_k w_k^2"
         if settings.lam
-        else r"\text{with the least } \sum_k w_k^2 \text{ among the best fits}"
+        else r"\text{the best fit with the least } \sum_k w_k^2"
     )
-    st.latex(
-        rf"\hat f(x) = b + \sum_{{k=1}}^{{\text{{degree}}}} w_k\, T_k(x) {divisor} \quad {choice}"
-    )
+    st.latex(rf"\hat f(x) = b + \sum_{{k=1}}^{{\text{{degree}}}} w_k\, T_k(x) {divisor}")
+    st.latex(rf"\textstyle {choice}")
     st.markdown(
         f"At degree {run.threshold} there are as many weights as rows, counting b. Just one curve "
         "passes through them all, however wildly it must swing. Past that there are many, and the "
@@ -116,8 +116,8 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            f"Degree 19 passes through all of 20 noisy rows. How does degree {LAST_DEGREE} do on "
-            "validation rows?",
+            f"Degree 19 passes through all of 20 noisy rows. Does degree {LAST_DEGREE} do "
+            "better or worse on validation rows?",
             ["Better", "Worse"],
             "Better",
             {"rows": 20},

@@ -103,10 +103,12 @@ def explain(fits: Fits) -> None:
     tie = " Many curves pass through every row; this is the one with the smallest weights."
     st.markdown(
         f"The fit has {count(settings.degree + 1, 'number')} to choose and sees {rows} rows."
-        f"{tie if fits.interpolates and settings.degree >= rows else ''} With too few it cannot "
-        "follow the curve. With too many it follows the noise too, using huge weights that almost "
-        f"cancel. The validation error is measured on {VALIDATION_ROWS} other rows. On average, "
-        "no fit can take it below the level of the noise."
+        f"{tie if fits.interpolates and settings.degree >= rows else ''} With too few numbers it "
+        "cannot follow the curve. With too many it follows the noise too, using huge weights that "
+        "almost cancel. A *penalty* charges for their size: L2 adds λ Σ w² to the loss, L1 adds "
+        f"λ Σ |w|, and Elastic half of each. The *validation error* is measured on "
+        f"{VALIDATION_ROWS} rows that the fit never saw. On average it cannot go below noise² = "
+        f"{number(settings.samples.noise**2)}."
     )
     st.markdown(_descent_words(fits, fits.descent) if fits.descent else _EXACT)
 
@@ -150,6 +152,7 @@ VIEW = View(
         "Good fit": {"degree": 3},
         "Degree 8, 8 rows": EIGHT_ROWS,
         "Rescued by L2": EIGHT_ROWS | {"penalty": "L2", "lam": 0.003},
+        "Watch it train": {"play": "Training"},
     },
     predictions=[
         Prediction(

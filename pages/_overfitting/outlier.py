@@ -22,7 +22,7 @@ NAMES, COLOURS = np.array(["Squared", "Huber"]), np.array([RED, FIT])
 
 
 def ask() -> Settings:
-    lift = controls.slider("Outlier's height", "lift", Settings.lift, -20.0, 20.0, 1.0, format="%d")
+    lift = controls.slider("Outlier's lift", "lift", Settings.lift, -20.0, 20.0, 1.0, format="%d")
     place = controls.slider("Outlier's x", "place", Settings.place, -1.0, 1.0, 0.1)
     delta = controls.ladder("Huber's δ", "delta", Settings.delta, controls.decades(0.1, 30, (1, 3)))
     rows, noise = shared.ask_rows_and_noise()
@@ -33,13 +33,13 @@ def ask() -> Settings:
 def verdict(tug: Tug) -> str:
     squared, huber = tug.squared, tug.huber
     if not tug.settings.lift:
-        return "No row is lifted, so neither line is dragged. Give the outlier some height."
+        return "No row is lifted, so neither line is dragged. Give the outlier some lift."
     if abs(huber.miss) <= tug.settings.delta:
-        ending = "Its miss is within δ, where the Huber loss is the squared loss."
+        ending = "The outlier's miss is within δ, where the two losses are the same."
     else:
         ending = (
-            f"It has {squared.pull:.0%} of all the pull on the first, and {huber.pull:.0%} on "
-            "the second."
+            f"That row does {squared.pull:.0%} of all the pulling under the squared loss, and "
+            f"{huber.pull:.0%} under Huber's."
         )
     return (
         f"One row drags the squared-loss line by **{number(squared.drag, 2)}** and the Huber line "
@@ -53,14 +53,12 @@ def show(tug: Tug) -> None:
     ends = LINE.grid(2)
     main, side = st.columns([3, 2])
     with main:
-        fits = line(
-            ends,
-            predict(paths, ends),
-            series=NAMES[:, None, None],
-            colour=COLOURS[:, None, None],
-            only=clock.frames[:, None],
-            width=2.5,
-        )
+        fits = [  # The first is wider, so both show where they coincide.
+            line(ends, fit, series=name, colour=colour, only=clock.frames[:, None], width=width)
+            for fit, name, colour, width in zip(
+                predict(paths, ends), NAMES, COLOURS, (4.5, 2), strict=True
+            )
+        ]
         wild = tug.x[tug.outlier], tug.y[tug.outlier]
         chart(
             "Two fits",
@@ -68,7 +66,7 @@ def show(tug: Tug) -> None:
             Axis("y"),
             [
                 line(ends, LINE.at(ends), series="True line", colour=TRUTH, dashed=True),
-                fits,
+                *fits,
                 points(tug.x, tug.y, series="Rows", colour=TRAINING, size=55),
                 points(*wild, series="Outlier", colour=PINK, size=260, hollow=True),
             ],

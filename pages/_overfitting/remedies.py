@@ -48,11 +48,11 @@ def verdict(ranking: Ranking) -> str:
             f"of the {len(REMEDIES)} takes 1% off that."
         )
     winner, shown = helpful[0], ranking.settings.shown
-    share = "All" if len(helpful) == len(REMEDIES) else f"{len(helpful)} of the"
+    share = "all" if len(helpful) == len(REMEDIES) else len(helpful)
     also = "" if shown == winner else f" {shown} gives {number(errors[shown])}."
     return (
         f"**{winner}** does best here: it cuts the error on fresh rows from {untreated} to "
-        f"{number(errors[winner])}.{also} {share} {len(REMEDIES)} remedies "
+        f"{number(errors[winner])}.{also} Of the {len(REMEDIES)} remedies, {share} "
         f"{'helps' if len(helpful) == 1 else 'help'}, and the noise alone would give about "
         f"{number(ranking.settings.samples.noise**2)}."
     )
@@ -107,7 +107,7 @@ def _ranking_chart(ranking: Ranking) -> None:
         Axis("", names=names, reverse=True),
         [
             bars(names, ends, sideways=True, colour=colours, tip=figures),
-            rule(x=noise, series="Noise"),
+            rule(x=noise, series="Noise²"),
             labels(np.maximum(ends, noise), place, figures, align="left", dx=5),
         ],
         alt=f"A bar for each remedy's error on fresh rows. From the best: {', '.join(names)}.",

@@ -100,7 +100,7 @@ def error_chart(
         across,
         Axis("Squared error", "log", (floor, None)),
         [
-            rule(y=level, series="Noise", colour=GREY),
+            rule(y=level, series="Noise²", colour=GREY),
             *marks,
             *live.curves(clock, errors, colours, preview=True),
         ],
@@ -120,7 +120,9 @@ def weight_chart(
     """Magnitudes by power of x. A power above its frame's degree has no bar."""
     powers = np.arange(1, weights.shape[1] + 1)
     present = np.where(powers <= np.reshape(degrees, (-1, 1)), weights, np.nan)
-    live.weight_bars(clock, present, POWER_NAMES[: len(powers)], title=title, colour=FIT, log=True)
+    top = 2 * max(np.abs(weights).max(), 1000)  # So that tamed weights look smaller than wild ones.
+    names = POWER_NAMES[: len(powers)]
+    live.weight_bars(clock, present, names, title=title, colour=FIT, log=True, limit=top)
 
 
 def error_text(error: float) -> str:

@@ -58,24 +58,24 @@ def verdict(sweep: Sweep) -> str:
         case Outcome.NO_LAMBDA:
             return (
                 f"Inside the {shape} with {delta} the best point is **{best}**, but **no λ** leads "
-                "there: under any penalty, some other point is lower. This loss is not convex."
+                "there: under any penalty, some other point is lower."
             )
         case Outcome.SLACK:
             return (
                 f"With {delta} the {shape} holds nothing back: the loss is lowest at **{best}**, "
                 "which it already allows. That is the same as **λ = 0**."
             )
-    pair = f"**λ = {number(sweep.lams[sweep.chosen])}** and **{delta}**"
+    pair = f"The strength **λ = {number(sweep.lams[sweep.chosen])}** and the budget **{delta}**"
     if not sweep.best.any():
         return f"{pair} go together: the {shape} has shrunk to a point, and both weights are 0."
-    detail = "Neither weight is 0."
+    detail = f"It is on the edge of the {shape}, and neither weight is 0."
     if (zero := _zero(sweep)) is not None:
         detail = f"That is a corner of the diamond, so **{zero} is exactly 0**."
         if shape == "circle":
             detail = f"A circle has no corners: {zero} is 0 because the loss gains nothing from it."
     elif np.abs(sweep.best).min() < 1e-3 * np.abs(sweep.best).max():
-        detail = ""
-    return f"{pair} pick the same point, **{best}**, on the edge of the {shape}. {detail}"
+        detail = f"It is on the edge of the {shape}."
+    return f"{pair} pick the same point, **{best}**. {detail}"
 
 
 def _zero(sweep: Sweep) -> str | None:
@@ -83,10 +83,7 @@ def _zero(sweep: Sweep) -> str | None:
 
 
 def show(sweep: Sweep) -> None:
-    lams = ["no λ" if np.isnan(lam) else setting("λ", lam) for lam in sweep.lams]
-    labels = [
-        f"δ = {number(delta)} · {lam}" for delta, lam in zip(sweep.budgets, lams, strict=True)
-    ]
+    labels = [setting("δ", delta) for delta in sweep.budgets]
     clock = player("δ", sweep.budgets, labels=labels, rest=sweep.chosen)
     budget = Axis("Budget δ, shrinking", limits=(0, sweep.budgets[0]), reverse=True)
     main, side = st.columns([3, 2])
@@ -174,17 +171,17 @@ def explain(sweep: Sweep) -> None:
     delta = tex(sweep.budgets[sweep.chosen]) if linked else r"\delta"
     st.latex(rf"f = {surface.formula.latex()}")
     st.latex(
-        rf"\min\ f + {lam}\,({size}) \quad\longleftrightarrow\quad "
-        rf"\min\ f \ \text{{ with }}\ {size} \le {delta}"
+        rf"\begin{{aligned}} \text{{Penalty:}} \quad & \min\ f + {lam}\,({size}) \\ "
+        rf"\text{{Fence:}} \quad & \min\ f \text{{ with }} {size} \le {delta} \end{{aligned}}"
     )
     st.markdown(
         "You can charge for large weights, or fence them in with a budget δ. The best allowed "
         "point is where the lowest contour just reaches the fence. A diamond's corners stick out "
         "along the axes, so they are often reached first, and at a corner one weight is 0.\n\n"
         "λ is the Lagrange multiplier: the loss that one more unit of budget would save. Each λ "
-        "whose sum has a minimum has its δ. If the loss is not convex, the track can jump, and "
-        "the budgets that it skips have no λ. The points here come from a fine search along each "
-        "fence, which could miss a very narrow pit."
+        "whose sum has a minimum has its δ. If the loss is not *convex* (bowl-shaped), the track "
+        "can jump, and the budgets that it skips have no λ. The points here come from a fine "
+        "search along each fence, which could miss a very narrow pit."
     )
 
 

@@ -21,10 +21,10 @@ from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA, ask_start
 from pages._ui.text import count, listed, number, penalty_tex, tex
-from pages._ui.theme import FIT, GREY, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
+from pages._ui.theme import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, PINK, SKY
 from pages._ui.view import View
 
-from .shared import LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
+from .shared import FADED, LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
 
 MAP, CURVE = 275, 165
 FLAT = Formula("0")
@@ -91,8 +91,9 @@ def _zeros(descent: Descent) -> str:
     if zeros := [i for i in (0, 1) if descent.end[i] == 0]:
         step = max(map(descent.zero_since, zeros))
         return f", with {listed(['xy'[i] for i in zeros])} **exactly 0** from step {step}"
-    if tiny := [i for i in (0, 1) if abs(descent.end[i]) < 1e-5]:
-        return f", with {'xy'[tiny[0]]} faded to {number(descent.end[tiny[0]], 1)}"
+    if tiny := [i for i in (0, 1) if abs(descent.end[i]) < FADED]:
+        name, left = "xy"[tiny[0]], number(descent.end[tiny[0]], 1)
+        return f", though {name} only fades toward 0 (it is still {left})"
     return ""
 
 
@@ -105,7 +106,7 @@ def show(descent: Descent) -> None:
         "Penalty": descent.penalties[steps],
         "Sum": descent.trace.losses[steps],
     }
-    colours = [ORANGE, L1_COLOUR if regularizer.l1 else L2_COLOUR, FIT]
+    colours = [INK, L1_COLOUR if regularizer.l1 else L2_COLOUR, FIT]
     _maps(clock, descent, path, heights)
 
     across = Axis("Step", "symlog", limits=(0, max(steps[-1], 1)))
@@ -187,16 +188,18 @@ def explain(descent: Descent) -> None:
     if regularizer.threshold:
         st.latex(
             r"\text{then } w \gets \operatorname{sign}(w)\,\max(|w| - "
-            rf"{tex(regularizer.threshold)}\,\eta_w,\ 0),"
-            r"\quad \eta_w \text{ being that weight's own rate}"
+            rf"{tex(regularizer.threshold)}\,\eta_w,\ 0)"
         )
     st.markdown(
-        f"Deeper blue is lower. {surface.lesson} A penalty is a second landscape, lowest at (0, "
-        "0), and descent walks on the sum of the two. A small λ mostly breaks ties between "
+        f"Here x and y are a model's two weights, and bluer is lower. {surface.lesson} A penalty "
+        "is a second landscape, lowest at (0, 0), "
+        "and descent walks on the sum of the two. A small λ mostly breaks ties between "
         "equally good answers. A large λ drowns out the loss.\n\n"
         "The pull of L2 weakens as a weight shrinks, so the weight only approaches 0. The pull "
         "of L1 stays the same all the way, and would throw the weight past 0. So L1 gets a step "
-        "of its own, which stops there."
+        "of its own, the *proximal step*, which stops there."
+        + r" It uses each weight's own rate $\eta_w$."
+        * bool(regularizer.threshold)
     )
 
 

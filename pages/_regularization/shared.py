@@ -13,6 +13,7 @@ from pages._ui.surfaces import YOUR_FORMULA, ask_typed
 from pages._ui.text import number
 
 LAMS = controls.decades(0.01, 20)
+FADED = 1e-5
 SIZES = {1: r"|x| + |y|", 2: r"x^2 + y^2"}
 """R(w) in LaTeX, by its power."""
 
@@ -25,9 +26,8 @@ def ask_loss(default: str) -> Surface:
 
 
 def weights_text(w: Array) -> str:
-    """(0.95, 0). Only an exact zero is written as 0."""
-    tiny = (np.abs(w) < 1e-5) & (w != 0)
-    x, y = ("almost 0" if t else number(v) for v, t in zip(w, tiny, strict=True))
+    """(0.95, 0). A faded weight is rounded to 0, so a sentence must say if a 0 is exact."""
+    x, y = (number(v if abs(v) >= FADED else 0) for v in w)
     return f"({x}, {y})"
 
 

@@ -44,7 +44,7 @@ def histograms(
     bins, centres, heights = pile_up(np.array(list(samples.values())), holding)
     width, floor = bins[1] - bins[0], np.arange(len(samples))[:, None] + 0.45
     bars = boxes(
-        *(centres - 0.46 * width, floor, centres + 0.46 * width),
+        *(centres - width / 2, floor, centres + width / 2),
         floor - 0.72 * heights / heights.max(axis=1, keepdims=True),
         since=since,
         legend=False,

@@ -110,7 +110,7 @@ def _curve(clock: Clock, run: Folds, fits: list[Fit], recipe: plan.Recipe) -> No
         Axis("y", limits=(min(y.min(), -1) - 0.3, max(y.max(), 1) + 0.3)),
         [
             line(grid, recipe.curve.at(grid), series="True curve", colour=TRUTH, dashed=True),
-            points(x, y, size=30, colour=TRAINING),
+            points(x, y, size=30, series="Training row", colour=TRAINING),
             line(grid, curves, series="Fit", colour=FIT, only=clock.frames[:, None]),
             segments(x[row], y[row], x[row], predictions, colour=VALIDATION, only=frame),
             points(x[row], y[row], size=60, series="Validation row", colour=VALIDATION, only=frame),
@@ -151,7 +151,7 @@ def _losses(clock: Clock, run: Folds, fits: list[Fit]) -> None:
         points(frames, errors[1], size=130, hollow=True, colour=INK, only=frames),
     ]
     if run.true_error is not None:
-        layers.insert(0, rule(y=run.true_error, series="True", colour=TRUTH, width=2))
+        layers.insert(0, rule(y=run.true_error, series="Truth", colour=TRUTH, width=2))
     title = error_name(run.table.classes)
     far_apart = errors.max() > 30 * np.median(errors) > 0
     chart(
@@ -186,9 +186,9 @@ def explain(run: Folds) -> None:
     skipped = f" The player shows {len(run.shown)} of the folds; all of them count."
     st.markdown(
         "A model flatters itself on the rows that trained it, so some rows are kept back to "
-        "judge it. Holdout does that once, and rests on whichever few rows it drew. With k "
-        "folds, each fit $f_j$ leaves out one fold, so every row gets a turn as judge. That "
-        "costs k fits, and pays when rows are "
+        "judge it by their loss $\\ell$. *Holdout* does that once, and rests on whichever few "
+        "rows it drew. *Cross-validation* cuts the rows into k folds. Each fit $f_j$ leaves out "
+        "one, so every row gets a turn as judge. That costs k fits, and pays when rows are "
         f"scarce.{skipped * (len(run.shown) < len(run.folds))}\n\n"
         f"Here the model is {model} Either method can be lucky on one data set: *Many data sets* "
         "shows which to trust."

@@ -106,17 +106,15 @@ def show(run: Leakage) -> None:
 
 
 def explain(run: Leakage) -> None:
-    rows = (
-        rf"\text{{all {run.settings.rows} rows}}"
-        if run.settings.leak
-        else r"\text{the training rows}"
-    )
+    rows = f"all {run.settings.rows} rows" if run.settings.leak else "the training rows"
     st.latex(
-        rf"\text{{keep the {run.settings.kept} largest }} |\bar x_\text{{heads}} - \bar "
-        rf"x_\text{{tails}}|\text{{, measured on }} {rows}"
+        rf"\begin{{gathered}} \text{{keep the {run.settings.kept} largest }} |\bar "
+        rf"x_\text{{heads}} - \bar x_\text{{tails}}|, \\ \text{{measured on {rows}}} "
+        r"\end{gathered}"
     )
     st.markdown(
-        "The labels are heads and tails, and the features are random numbers, so no model can "
+        "The model guesses each row's label, heads or tails, and its *accuracy* is the share that "
+        "it gets right. The features are random numbers, so on fresh rows no model can "
         f"beat 50%. But among {run.settings.features:,} features, some match these labels by "
         "chance. If all the rows help to pick those features, the validation rows have already "
         "shaped the model that they judge.\n\n"

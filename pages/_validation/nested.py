@@ -37,7 +37,8 @@ def ask() -> Settings:
 def verdict(run: Nested) -> str:
     won, nested, truth = (number(mean[-1]) for mean in run.means)
     return (
-        f"The best of {run.tried[-1]} models scores {won} where its true error is {truth}: "
+        f"On average the best of {run.tried[-1]} models scores {won} where its true error is "
+        f"{truth}: "
         f"**{off_by(run.bias(run.winning_scores))}**. Nested validation says {nested}, "
         f"**{off_by(run.bias(run.nested_scores))}**, and takes {run.fits[1]:,} fits in place of "
         f"{run.fits[0]}."
@@ -116,8 +117,8 @@ def _nesting() -> None:
 
 def explain(run: Nested) -> None:
     st.latex(
-        rf"\mathbb{{E}}\Big[\min_{{m \le {run.tried[-1]}}} \mathrm{{CV}}_m\Big] \le "
-        rf"\min_{{m \le {run.tried[-1]}}} \mathbb{{E}}\big[\mathrm{{CV}}_m\big]"
+        rf"\operatorname{{mean}} \Big(\min_{{m \le {run.tried[-1]}}} \text{{score}}_m\Big) \le "
+        rf"\min_{{m \le {run.tried[-1]}}} \operatorname{{mean}} (\text{{score}}_m)"
     )
     st.markdown(
         f"Each model here is a straight line on a feature of its own, scored by {FOLDS}-fold "

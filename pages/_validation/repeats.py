@@ -83,7 +83,7 @@ def show(run: Repeats) -> None:
         else:
             row["Typical miss"] = number(run.typical_miss(method), 2)
             row["Middle 95% of misses"] = middle
-            row["Picks a degree within 10% of the best"] = (
+            row["Pick's error is within 10% of the best"] = (
                 f"{run.good_choices(method):.0%} of the time"
             )
         rows.append(row)
@@ -97,7 +97,7 @@ def _estimates(clock: Clock, run: Repeats) -> None:
     captions = [f"{m.name}: {count(m.fits, 'fit')}" for m in run.methods]
     layers = [
         *bars,
-        labels(limits[0], np.arange(len(misses)) - 0.38, captions, align="left", size=13),
+        labels(limits[1], np.arange(len(misses)), captions, align="right", size=13),
     ]
     if known:
         layers.append(rule(x=0, width=1.5, series="No miss"))
@@ -127,23 +127,15 @@ def _curves(clock: Clock, run: Repeats, models: Axis) -> None:
     errors, frames = errors[:, clock.values.astype(int) - 1], clock.frames[:, None]
     best = errors.argmin(axis=2, keepdims=True), errors.min(axis=2, keepdims=True)
     chart(
-        f"Loss, one {clock.name.lower()}",
+        f"Loss on one {clock.name.lower()} (dots: the picks)",
         models,
         Axis("Squared error", "log", (None, min(errors.max(), 4 * np.median(errors[..., 0])))),
         [
-            line(
-                np.arange(errors.shape[2]),
-                errors,
-                series=names,
-                colour=colours,
-                only=frames,
-                legend=False,
-            ),
+            line(np.arange(errors.shape[2]), errors, series=names, colour=colours, only=frames),
             points(*best, size=60, series=names, colour=colours, only=frames, legend=False),
         ],
         alt="Each method's estimate for each model on one data set. A dot marks its pick.",
         clock=clock,
-        legend=None if run.true_errors is None else {"Truth": TRUTH},
     )
 
 
@@ -153,7 +145,7 @@ def _choices(clock: Clock, run: Repeats, models: Axis) -> None:
     counts = experiment.times_chosen(errors)[:, clock.values.astype(int) - 1]
     left = sizes - 0.42 + width * np.arange(len(errors))[:, None, None]
     chart(
-        "Model that each picks",
+        "How often each model is picked",
         models,
         Axis("Times chosen", whole=True),
         [
@@ -165,12 +157,10 @@ def _choices(clock: Clock, run: Repeats, models: Axis) -> None:
                 series=names,
                 colour=colours,
                 only=clock.frames[:, None],
-                legend=False,
             )
         ],
         alt="How often each method picks each model, beside how often it is truly the best.",
         clock=clock,
-        legend=None if run.true_errors is None else {"Truly best": TRUTH},
     )
 
 
@@ -182,11 +172,9 @@ def explain(run: Repeats) -> None:
         )
     else:
         rows = run.methods[-1].fits
-        st.latex(
-            r"\text{miss} = \text{estimate} - \mathbb{E}_{\text{fresh } x, y}\,(f(x) - "
-            rf"y)^2, \qquad f: \text{{degree {run.model}, fitted to all {rows} rows}}"
-        )
+        st.latex(r"\text{miss} = \text{estimate} - \text{true error of } f")
         st.markdown(
+            f"Here $f$ has degree {run.model} and is fitted to all {rows} rows. "
             "A good method piles up tightly around 0. Holdout scatters because few rows judge "
             "it. Both it and small k lean high, because their fits see fewer rows than $f$ does. "
             "The *typical miss* is the median size of a miss, and far outliers are counted in "

@@ -37,7 +37,7 @@ LESSONS: dict[type[Scenario], Lesson] = {
         "Squared error",
         "new patients",
         "Validation rows of a known patient",
-        r"\text{patients}(\text{training}) \cap \text{patients}(\text{validation}) = \varnothing",
+        r"\text{patients}_\text{training} \cap \text{patients}_\text{validation} = \varnothing",
         "Each patient is measured four times, and a patient's rows are alike. A plain shuffle puts "
         "some of them on each side, so the model scores well by remembering the patient. A grouped "
         "split keeps a patient's rows together, and so tests what you will need: a stranger.",
@@ -60,9 +60,9 @@ LESSONS: dict[type[Scenario], Lesson] = {
         "Rare rows missed",
         "fresh rare rows",
         "Rare rows that validate",
-        r"\text{error} = 1 - \text{recall} = 1 - \frac{\text{rare rows "
-        r"found}}{\text{rare rows in the fold}}",
-        "A plain shuffle can leave a fold with no rare row. Its recall is then 0/0, which "
+        r"\text{error} = 1 - \frac{\text{rare rows found}}{\text{rare rows in the fold}}",
+        "A plain shuffle can leave a fold with no rare row. The share found, called the *recall*, "
+        "is then 0/0, which "
         "scikit-learn counts as 0, as this page does, and a sound model looks poor. A stratified "
         "split deals each class evenly over the folds. It needs at least as many rare rows as "
         "folds.",
@@ -129,11 +129,11 @@ def show(run: Splitting) -> None:
             clock=clock,
         )
     names = ["b", *map(str, range(1, run.suited.weights.shape[1]))]
-    for column, method, name in zip(st.columns(2), (run.plain, run.suited), errors, strict=True):
+    methods = zip((run.plain, run.suited), errors, (PINK, GREEN), strict=True)
+    for column, (method, name, colour) in zip(st.columns(2), methods, strict=True):
         with column:
-            live.weight_bars(
-                clock, method.weights, names, title=f"Weights, {name.lower()}", colour=FIT
-            )
+            title = f"Weights, {name.lower()}"
+            live.weight_bars(clock, method.weights, names, title=title, colour=colour)
 
 
 def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> None:
@@ -178,6 +178,7 @@ def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> None:
         ],
         alt=f"{title}: the rows that train and validate in each fold, and the fit.",
         clock=clock,
+        legend={"Trains": TRAINING, "Validates": VALIDATION},
     )
 
 

@@ -26,8 +26,8 @@ def fence(loss, power, **options):
     ("regularizer", "end", "words"),
     [
         (L2(0), (1, 2), "**(1, 2)**"),
-        (L2(0.1), (1 / 1.1, 0), "**(0.909, almost 0)**"),
-        (L2(5), (1 / 6, 0), "**(0.167, almost 0)**"),
+        (L2(0.1), (1 / 1.1, 0), "**(0.909, 0)**, though y only fades"),
+        (L2(5), (1 / 6, 0), "**(0.167, 0)**, though y only fades"),
         (L1(0.1), (0.95, 0), "**(0.95, 0)**, with y **exactly 0**"),
     ],
 )
