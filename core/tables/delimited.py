@@ -40,7 +40,7 @@ NOT_TEXT = (
 )
 LONG_LINE = 2000
 EDGE_BYTES = 8192
-BLOCK_BYTES = 2**24  # Arrow reserves a block for each column, and small ones litter the heap.
+ONE_BLOCK_BYTES = 2**24
 
 
 def read_text(
@@ -207,10 +207,12 @@ def _split_quickly(data: bytes, separator: str, limits: Limits) -> Grid | None:
     elif width == 0 or count > limits.rows or count * width > limits.cells:
         return None  # Lines may outnumber rows, and `_split` counts the rows.
     names = [str(j) for j in range(width)]
+    # Small blocks share a large file between threads, but they litter the heap.
+    block = ONE_BLOCK_BYTES if len(data) < ONE_BLOCK_BYTES else max(2**20, 4096 * width)
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[start:end]),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
