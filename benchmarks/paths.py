@@ -77,11 +77,11 @@ def path_row(case: Case, goal: int) -> Row:
     times: list[float | None] = [None] * len(peers())
     for i, peer in enumerate(peers()):
         for tolerance in peer.tolerances if peer.logistic or not case.logistic else ():
-            ms, weights, intercepts = peer.run(case, tolerance, 0, 0.0)
+            ms, weights, intercepts = peer.run(case, tolerance, 0, 0.2)
             objectives = case.objectives(weights, intercepts)
             best = np.minimum(best, objectives)
             if (objectives - best).max() <= ACCURACY * best[0]:
-                times[i] = ms if ms > 1000 else min(ms, peer.run(case, tolerance, 0, 0.5)[0])
+                times[i] = ms
                 break
     excess = float((own - best).max() / best[0])
     cells = ratio_cells(best_ms(path_of(case), 0.5), times, goal)
