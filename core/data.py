@@ -9,8 +9,15 @@ from .checks import Array, InputError
 from .losses import CrossEntropy, Loss, MarginLoss
 
 
+def check_unmasked(name: str, values: Any) -> None:
+    """NumPy's conversions drop a mask, and would fit the numbers that it hides."""
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.ma.is_masked(values):
+        raise InputError(f"{name} has masked values. Fill them in, or drop their rows.")
+
+
 def as_floats(name: str, values: Any, ndim: int) -> Array:
     """Return `values` as finite float64 numbers with `ndim` axes, copied only if need be."""
+    check_unmasked(name, values)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
@@ -29,12 +36,15 @@ def as_floats(name: str, values: Any, ndim: int) -> Array:
 
 def as_classes(y: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """Return the sorted class labels, and each row's position among them."""
+    check_unmasked("y", y)
     labels = np.asarray(y)
     if labels.ndim != 1:
         raise InputError(f"y must be a flat list of labels, but its shape is {labels.shape}.")
     try:
         classes, codes = np.unique(labels, return_inverse=True)
-        missing = any(label is None or label != label for label in classes)
+        # NumPy turns the NaN in a list of words into the word "nan", so look at the list itself.
+        given = y if isinstance(y, list | tuple) else classes
+        missing = any(label is None or label != label for label in given)
     except TypeError:
         missing = True
     if missing:

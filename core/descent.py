@@ -20,6 +20,7 @@ MAX_STEPS = 10_000_000
 BLOCK = 250  # Steps are checked a block at a time: checking each would cost more than taking it.
 BLOCK_SCORES = 200_000  # On many rows a block is shorter, to bound its memory.
 PATIENCE = 25  # Short steps in a row that make a stall. Momentum can pause and then go on.
+MOST_CURVATURES = 200  # Beyond this many weights, a Hessian would cost more than the run.
 RUNAWAY = 1e6  # A loss this many times the start's, with growing steps, is on its way to overflow.
 
 
@@ -154,22 +155,37 @@ def _cut_runaway(trace: Trace, tol: float) -> Trace:
 
 
 def is_minimum(problem: Penalised, w: Array, start: Array, tol: float) -> bool:
-    """A short step proves nothing: the slope must be tiny too, and no direction curve down."""
+    """A short step proves nothing: the slope must be tiny too, and no direction lead down."""
     tiny = min(math.sqrt(tol), 0.01)
-    slope = problem.subgradient(w)
-    level = np.linalg.norm(slope) <= tiny * np.linalg.norm(problem.subgradient(start))
-    if problem.objective.convex and level:
-        return True
+    slope, first_slope = problem.subgradient(w), problem.subgradient(start)
+    level = bool(np.linalg.norm(slope) <= tiny * np.linalg.norm(first_slope))
+    if problem.objective.convex and len(w) > MOST_CURVATURES:
+        return level
     # A weight that L1 holds at its corner cannot move, whatever the curvature there.
     free = (w != 0) | (np.abs(problem.objective.gradient(w)) >= problem.regularizer.l1)
     free |= problem.mask == 0
     hessian = problem.hessian(w)[np.ix_(free, free)]
     if not np.isfinite(hessian).all():
-        return bool(level and (np.diag(hessian) >= 0).all())
+        return level and bool((np.diag(hessian) >= 0).all())
     if free.all() and not hessian.any() and problem.value(w) > problem.value(start):
         return False  # Thrown onto a plateau so flat that even its curvature rounds to 0.
+
+    # Each axis of the curvature is judged alone, or a steep one would hide a shallow one.
     curvatures, axes = np.linalg.eigh(hessian)
-    # A run that starts at the minimum has no slope to compare with, so measure the way left.
-    arrived = (np.abs(slope[free] @ axes) <= tol * curvatures).all()
+    axes = np.eye(len(w))[:, free] @ axes
+    slopes = np.abs(slope @ axes)
+    faded = slopes <= tiny * np.abs(first_slope @ axes) + 1e-12 * np.linalg.norm(first_slope)
+    # Along an axis that was level from the start, slope / curvature is the way left to go.
+    arrived = slopes <= max(tol, tiny * float(np.linalg.norm(w - start))) * curvatures
+    unsure = axes[:, curvatures <= tiny * np.abs(curvatures).max(initial=0)]
     curves_down = (curvatures < -tiny * np.abs(curvatures).max(initial=0)).any()
-    return bool((level or arrived) and not curves_down)
+    return bool((faded | arrived).all() and not curves_down and not _falls(problem, w, unsure))
+
+
+def _falls(problem: Penalised, w: Array, axes: Array) -> bool:
+    """Whether the function drops along an axis that has no curvature to tell by, as x³ does."""
+    if problem.objective.convex:
+        return False
+    reach, here = 0.01 * max(1.0, float(np.linalg.norm(w))), problem.value(w)
+    explained = 2 * reach * np.linalg.norm(problem.subgradient(w)) + 1e-14 * abs(here)
+    return any(problem.value(w + reach * way) < here - explained for way in [*axes.T, *-axes.T])

@@ -21,10 +21,10 @@ from sklearn.utils.validation import (
 )
 
 from .checks import Array, InputError, check_count, check_kind
-from .data import as_classes, as_floats
+from .data import as_classes, as_floats, check_unmasked
 from .losses import CrossEntropy, Logistic, Loss, MarginLoss, Squared, softmax
 from .solvers.problem import check_classes
-from .solvers.sample import as_table, check_squares, check_unmasked
+from .solvers.sample import as_table, check_squares
 
 
 class InputTypeError(InputError, TypeError):

@@ -75,6 +75,15 @@ def test_the_sign_subgradient_chatters_around_zero():
         ("1 - exp(-x^2)", [0.7], 10, Status.STALLED),
         ("1 - exp(-x^2)", [0.7], 100, Status.STALLED),
         ("sqrt(x)", [0], 0.1, Status.DIVERGED),
+        ("1e8 x^2 + (y-5)^2", [1, 0], 9e-10, Status.STALLED),
+        ("1e8 x^2 + y", [1, 0], 4e-9, Status.STALLED),
+        ("x^3", [0], 0.1, Status.STALLED),
+        ("x^2 - y^4", [1, 0], 0.1, Status.STALLED),
+        ("-|x|", [0], 0.1, Status.STALLED),
+        ("x^2 + y^4", [1, 0], 0.1, Status.CONVERGED),
+        ("(xy - 1)^2", [2, 2], 0.05, Status.CONVERGED),
+        ("(x + 2y - 3)^2", [3, 2], 0.05, Status.CONVERGED),
+        ("(x^2 + y^2 - 1)^2", [1.2, 0.7], 0.05, Status.CONVERGED),
         ("exp(x)", [-30], 0.1, Status.STALLED),
         ("x^2", [1], 1, Status.MAX_STEPS),
         ("x^2", [1], 1e-4, Status.MAX_STEPS),
@@ -175,6 +184,12 @@ def test_a_linear_models_derivatives(rows, loss):
             assert_allclose(method(runs)[..., i], method(w), atol=1e-12)
 
 
+def test_a_column_on_a_huge_scale_does_not_hide_the_others(rows):
+    X, y = rows
+    model = LinearModel(X * [1e5, 1, 1], y)
+    assert minimize(model, np.zeros(4), GradientDescent(3e-11)).status is Status.STALLED
+
+
 def test_descent_reaches_the_exact_solution(rows):
     X, y = rows
     trace = minimize(LinearModel(X, y), np.zeros(4), GradientDescent(0.2))
@@ -226,9 +241,11 @@ def test_a_batch_with_nothing_to_correct_does_not_end_the_run():
         ([[1], [2]], [1], None, "2 rows but y has 1"),
         ([[1], [np.inf]], [1, 2], None, r"X\[1, 0\]"),
         ([1, 2], [1, 2], None, "rows and columns"),
+        ([[1], [2]], np.ma.array([1, 2], mask=[0, 1]), None, "masked"),
         ([["a"]], [1], None, "real numbers"),
         ([[1], [2]], [1, 1], core.Logistic(), "one class"),
         ([[1], [2]], [1, np.nan], core.Logistic(), "missing"),
+        ([[1], [2]], ["a", np.nan], core.Logistic(), "missing"),
         ([[1], [2], [3]], [1, 2, 3], core.Hinge(), "CrossEntropy"),
     ],
 )

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..checks import Array, InputError
-from ..data import as_floats, as_targets
+from ..data import as_floats, as_targets, check_unmasked
 from ..losses import Loss, Squared
 from ..splits import DECK, as_splits, check_folds, deal
-from .sample import Indices, Rows, Sample, check_squares, check_unmasked, triangle_of
+from .sample import Indices, Rows, Sample, check_squares, triangle_of
 
 Picker: TypeAlias = Callable[[int], Sequence[Indices]]
 """From a chunk's length to its rows in each part of the data."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import Array, InputError, check_kind, check_number
-from ..data import as_classes, as_floats, as_targets
+from ..data import as_classes, as_floats, as_targets, check_unmasked
 from ..losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge
 from ..regularizers import ElasticNet
 from .results import Path
@@ -21,7 +21,6 @@ from .sample import (
     Sample,
     TallSample,
     as_table,
-    check_unmasked,
     is_tall,
 )
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import Array, InputError
-from ..data import as_floats
+from ..data import as_floats, check_unmasked
 
 Indices: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -31,12 +31,6 @@ def as_table(X: Any) -> NDArray[Any]:
         if table.dtype.kind in "fiub" and table.ndim == 2 and table.size:
             return table
     return as_floats("X", X, ndim=2)
-
-
-def check_unmasked(name: str, values: Any) -> None:
-    """NumPy's conversions drop a mask, and would fit the numbers that it hides."""
-    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.ma.is_masked(values):
-        raise InputError(f"{name} has masked values. Fill them in, or drop their rows.")
 
 
 def check_squares(squares: Array, X: Any = None) -> None:
