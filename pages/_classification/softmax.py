@@ -138,9 +138,9 @@ VIEW = View(
                 int(np.sign(model.probabilities[-1].max() - model.unmagnified_confidence))
             ],
             lambda model: (
-                f"It goes from {number(model.unmagnified_confidence)} to "
-                f"{number(model.probabilities[-1].max(), 5)}. The winner is the same, but softmax "
-                "works on the gaps between the scores, and those are ten times as wide."
+                f"It goes from {charts.chance(model.unmagnified_confidence)} to "
+                f"{charts.chance(model.probabilities[-1].max())}. The winner is the same, but "
+                "softmax works on the gaps between the scores, and those are ten times as wide."
             ),
         )
     ],

@@ -91,12 +91,11 @@ def show(tug: Tug) -> None:
 
 def explain(tug: Tug) -> None:
     delta = tug.settings.delta
-    words, picture = st.columns([3, 2], gap="large")
-    words.latex(
+    st.latex(
         rf"\text{{Huber}}(e) = \begin{{cases}} e^2 & |e| \le {tex(delta)} \\ "
         rf"{tex(2 * delta)}\,|e| - {tex(delta**2)} & |e| > {tex(delta)} \end{{cases}}"
     )
-    words.markdown(
+    st.markdown(
         "A row pulls on the line with the slope of its loss. Under the squared loss, twice the "
         "miss pulls twice as hard, without limit. The Huber loss goes straight beyond δ, so no row "
         f"can pull harder than 2δ = {number(2 * delta)}, however far away it is.\n\n"
@@ -105,14 +104,13 @@ def explain(tug: Tug) -> None:
     )
     misses = np.linspace(-4, 4, 81) * delta
     costs = [fit.loss.value(misses, 0.0) for fit in (tug.squared, tug.huber)]
-    with picture:
-        chart(
-            "What a miss costs",
-            Axis("Miss e"),
-            Axis("Loss"),
-            [line(misses, costs, series=NAMES[:, None], colour=COLOURS[:, None])],
-            alt="The Huber loss follows the squared loss's parabola up to δ, then goes straight.",
-        )
+    chart(
+        "What a miss costs",
+        Axis("Miss e"),
+        Axis("Loss"),
+        [line(misses, costs, series=NAMES[:, None], colour=COLOURS[:, None])],
+        alt="The Huber loss follows the squared loss's parabola up to δ, then goes straight.",
+    )
 
 
 VIEW = View(
