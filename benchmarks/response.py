@@ -34,8 +34,8 @@ def nudges(page: Page) -> Iterator[Change]:
         yield partial(chosen.press, "Backspace")
         page.keyboard.press("Escape")
     for menu in _each(box.locator(".stSelectbox input")):
+        menu.focus()
         page.evaluate("stopwatch.read()")  # Scrolling or a repaint would close the list again.
-        menu.scroll_into_view_if_needed()
         menu.press("ArrowDown")
         yield page.locator("[role=option]:not([aria-selected=true])").first.click
 

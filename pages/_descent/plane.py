@@ -43,8 +43,8 @@ def explain(walk: Walk) -> None:
     formula, settings = walk.surface.formula, walk.settings
     st.markdown(
         "This is the function seen from above. Each contour joins points of equal height, and "
-        "deeper blue is lower. There is now one slope for each variable, taken with the other held "
-        "still. Together they make the *gradient*:"
+        "stronger blue is lower. There is now one slope for each variable, taken with the other "
+        "held still. Together they make the *gradient*:"
     )
     by_x, by_y = (words.short(formula.latex(by)) for by in "xy")
     w = r"\begin{pmatrix} x \\ y \end{pmatrix}"

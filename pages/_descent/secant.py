@@ -15,7 +15,7 @@ from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import number, place, setting, tex
-from pages._ui.theme import BLUE
+from pages._ui.theme import BLUE, PINK
 from pages._ui.view import View
 
 from . import ask, charts
@@ -59,7 +59,10 @@ def show(secants: Secants) -> None:
         _picture(secants, clock)
     with side:
         truth = rule(y=secants.derivative, colour=SLOPE, series="Tangent")
-        slopes = [*[truth] * (not secants.corner), *followed(clock, secants.slopes, 70)]
+        if secants.corner:
+            sides = ["From the left", "From the right"]
+            truth = rule(y=secants.sides, colour=[PINK, SLOPE], series=sides)
+        slopes = [truth, *followed(clock, secants.slopes, 70)]
         alt = "The secant's slope against h, beside the tangent's."
         chart("Secant's slope", H, Axis("Slope"), slopes, alt=alt, clock=clock)
         if not secants.corner:  # With no derivative, there is nothing to be in error about.

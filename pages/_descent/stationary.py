@@ -62,7 +62,11 @@ def show(survey: Survey) -> None:
         x, y = np.array([[*point.place, point.value][:2] for point in found]).T
         layers += _marks(found, clock, x, y, legend=True)
         if not survey.crowded:
-            layers.append(labels(x, y, [point.kind.value for point in found], dy=-21))
+            kinds = np.array([point.kind.value for point in found])
+            low = kinds == Kind.MINIMUM.value  # Named from below, where the curve is not.
+            layers += [
+                labels(x[at], y[at], kinds[at], dy=dy) for at, dy in ((low, 21), (~low, -21))
+            ]
     main, side = st.columns([3, 2])
     with main:
         alt = "The function, with a coloured dot wherever its slope is 0."

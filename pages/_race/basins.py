@@ -38,7 +38,7 @@ def verdict(result: Basins) -> str:
         sentences.insert(0, f"The map shows the basins of **{found} minima**.")
     for fate, what in (ELSEWHERE, "end elsewhere"), (DIVERGED, "diverge"):
         if result.share(fate) >= 0.005:
-            sentences.append(f"Some {result.share(fate):.0%} {what}.")
+            sentences.append(f"About {result.share(fate):.0%} {what}.")
     if found == 1 and result.share(0) == 1:
         sentences.append("For a map on which the start matters, try *Tidy*.")
     return " ".join(sentences)
@@ -123,9 +123,9 @@ def explain(result: Basins) -> None:
         f"The optimizer runs from every point of a {SIDE} × {SIDE} grid, and each start takes the"
         " colour of the minimum that it reaches. A patch of one colour is that minimum's *basin*."
         " The dots are some of the runs: press play to see them go.\n\n*Elsewhere* means still on"
-        f" the way, stalled, or at a minimum other than the {basins.MOST_BASINS} busiest. Plain"
-        " descent has tidy basins. Momentum carries a run over ridges, which folds the basins into"
-        " each other."
+        f" the way, stalled, or at a minimum other than the {basins.MOST_BASINS} busiest. A start"
+        " outside the function's domain counts as diverged. Plain descent has tidy basins. Momentum"
+        " carries a run over ridges, which folds the basins into each other."
     )
     words.explain_rules({type(result.optimizer).__name__: result.optimizer})
 
@@ -140,7 +140,7 @@ VIEW = View(
     sources=lambda _: [basins.run, run_crowd],
     presets={
         "Tidy": {"problem": "Himmelblau", "optimizer": "Gradient descent"},
-        "Tangled": {"problem": "Himmelblau", "boost": 3.0},
+        "Tangled": {"problem": "Himmelblau", "boost": 10.0},
         "Newton's shards": {"problem": "Six-hump camel", "optimizer": "Newton", "steps": 100},
     },
 )

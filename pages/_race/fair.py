@@ -87,10 +87,11 @@ def show(contest: Contest) -> None:
             alt="Each optimizer's score against its learning rate. A wide dip is forgiving.",
         )
         norms = np.array([c.norms for c in field])
+        usual = float(np.median(norms.max(axis=1)))
         chart(
             "Size of the weights",
             cost,
-            Axis("‖w‖", limits=(0, min(1.1 * norms.max(), 20 * track.distance + norms[0, 0]))),
+            Axis("‖w‖", limits=(0, min(1.1 * norms.max(), 3 * usual))),
             charts.trails(clock, entries, clock.values, norms),
             alt="The median length of each optimizer's weight vector against cost.",
             clock=clock,

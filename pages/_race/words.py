@@ -27,8 +27,11 @@ def verdict(race: Race) -> str:
         return _divergence(race, leader) + (" So did all the others." if leader is not last else "")
     name = f"**{leader.entry.name}**"
     if leader.arrival is not None:
-        place = "gets" if leader is last else "is first to get"
-        lead = f"{name} {place} {_way(race.track)} of the way down, at step {leader.arrival}."
+        tied = [racer.entry.name for racer in race.racers if racer.arrival == leader.arrival]
+        who = f"{name} gets" if leader is last else f"{name} is first to get"
+        if len(tied) > 1:
+            who = f"**{_names(race, tied)}** tie to get"
+        lead = f"{who} {_way(race.track)} of the way down, at step {leader.arrival}."
     elif race.lowest is not None:
         lead = (
             f"Nobody reaches the lowest known loss, {number(round(race.lowest, 9))}. {name} gets "
@@ -62,9 +65,17 @@ def _the_rest(race: Race) -> str:
         if len(late) == len(field) and status is Status.MAX_STEPS:
             return f"The budget of {race.track.steps:,} steps ran out."
         if late:
-            many = f"All {len(late)}" if len(late) == len(field) else f"Of the racers, {len(late)}"
-            return f"{listed(late) if len(late) < 4 else many} {fate}."
-    return f"{field[-1].entry.name} takes until step {field[-1].arrival}." * (len(field) > 1)
+            return f"{_names(race, late)} {fate}."
+    last = field[-1]
+    return f"{last.entry.name} takes until step {last.arrival}." * (
+        last.arrival != field[0].arrival
+    )
+
+
+def _names(race: Race, names: list[str]) -> str:
+    if len(names) < 4:
+        return listed(names)
+    return f"All {len(names)}" if len(names) == len(race.racers) else f"Of the racers, {len(names)}"
 
 
 def _divergence(race: Race, racer: Racer) -> str:

@@ -4,11 +4,17 @@
 const root = document.documentElement;
 const SECONDS_PER_RUN = 8;
 const LEAST_FRAMES_PER_SECOND = 1.25;
+const LEAST_PIXELS_IN_SIGHT = 160;
 
 if (!root.player) {
   root.player = { position: 0, speed: 1, playing: false, run: null };  // Outlives each rerun.
   // A chart that has just been drawn writes back the value it saw, which may be out of date.
   Object.defineProperty(root, "value", { get: () => Math.floor(root.player.position), set() {} });
+}
+
+function chartInSight() {
+  const chart = document.querySelector('[data-testid="stVegaLiteChart"]');
+  return chart?.getBoundingClientRect().bottom > LEAST_PIXELS_IN_SIGHT;
 }
 
 export default function ({ parentElement, data }) {
@@ -28,9 +34,11 @@ export default function ({ parentElement, data }) {
 
   function advance(now, before) {
     if (!play.isConnected) return;
+    // A run that began by itself waits to be seen, since a prediction sits far below its chart.
+    state.unseen &&= !chartInSight();
     // A hidden tab gets no frames, so a long gap is not made up for.
-    state.position += Math.min((now - before) / 1000, 0.1) * pace * state.speed;
-    if (state.position >= last) return stopAt(last);
+    if (!state.unseen) state.position += Math.min((now - before) / 1000, 0.1) * pace * state.speed;
+    if (state.position >= last) return stopAt(state.byItself ? data.rest : last);
     show();
     state.request = requestAnimationFrame((next) => advance(next, now));
   }
@@ -51,7 +59,7 @@ export default function ({ parentElement, data }) {
 
   play.onclick = () => {
     if (!state.playing && (state.untouched || root.value === last)) state.position = 0;
-    state.untouched = false;
+    state.untouched = state.byItself = state.unseen = false;
     setPlaying(!state.playing);
   };
   back.onclick = () => stopAt(root.value - 1);
@@ -62,11 +70,12 @@ export default function ({ parentElement, data }) {
   scrub.max = last;
   scrub.setAttribute("aria-label", data.name);
   speed.value = state.speed;
-  readout.style.minWidth = `${Math.max(...data.labels.map((label) => label.length))}ch`;
+  readout.style.setProperty("--longest", `${Math.max(...data.labels.map((label) => label.length))}ch`);
   if (state.run !== data.run) {
-    // A new run opens on its finished picture, unless it was asked to play.
+    // A new run opens on its finished picture, or plays once and then settles on it.
     const moving = data.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches;
     Object.assign(state, { run: data.run, playing: moving, untouched: !moving });
+    state.byItself = state.unseen = moving;
     state.position = moving ? 0 : data.rest;
   }
   state.position = Math.min(state.position, last);

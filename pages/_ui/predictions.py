@@ -47,7 +47,7 @@ def ask_predictions(predictions: Sequence[Prediction[Result]], result: Result) -
                 del st.session_state["_committed"]
             outcome, explanation = marked[question]
             if guess == outcome:
-                st.success(f"**Yes.** {explanation}")
+                st.success(f"**Right.** {explanation}")
             else:
                 st.warning(f"**The run says: {outcome}.** {explanation}")
 

@@ -51,20 +51,15 @@ def _formula(default: str, variables: int) -> Formula:
     try:
         typed = Formula(controls.text(f"f({names})", "formula", default, MAX_LENGTH, help=hint))
         if typed.variables <= variables:
-            slopes = r" \\ ".join(typed.latex(by) for by in VARIABLES[:variables])
-            gradient = (
-                rf"\nabla f &= \begin{{pmatrix}} {slopes} \end{{pmatrix}}"
-                if variables > 1
-                else f"f' &= {slopes}"
-            )
-            if len(gradient) > 3000:  # Too long to read, and slow to set.
-                gradient = ""
-            st.latex(
-                rf"\small \begin{{aligned}} f &= {typed.latex()} \\ {gradient} \end{{aligned}}"
-            )
+            lines = [f"f = {typed.latex()}"]
+            for by in VARIABLES[:variables]:
+                name = rf"\partial f / \partial {by}" if variables > 1 else "f'"
+                if len(slope := typed.latex(by)) <= 1500:  # Else too long to read, and slow to set.
+                    lines.append(f"{name} = {slope}")
+            st.latex(r" \\[0.4em] ".join(lines))
             return typed
-        st.error(f"Use only {names} here. Until then this shows `{default}`.")
+        st.error(f"Use only {names} here. Meanwhile this shows `{default}`.")
     except FormulaError as error:
-        st.error(f"{plain(error.reason)} Until then this shows `{default}`.")
+        st.error(f"{plain(error.reason)} Meanwhile this shows `{default}`.")
         st.code(error.pointer, language=None)
     return Formula(default)

@@ -71,6 +71,18 @@ def test_a_pinned_race_stays_for_comparison(open_link):
     expect(last).to_contain_text("after")
 
 
+def test_a_predictions_run_waits_until_its_chart_is_in_sight(open_link):
+    page = open_link("race")
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.get_by_text("It flies off").click()
+    readout = page.locator(".readout")
+    expect(readout).to_have_text("Step 0")
+    page.wait_for_timeout(1000)
+    expect(readout).to_have_text("Step 0")
+    readout.scroll_into_view_if_needed()
+    expect(readout).not_to_have_text("Step 0")
+
+
 def test_dragging_turns_the_surface(open_link):
     page = open_link("race?view=3-D")
     wire = page.locator(f"{CHART} .mark-line path").first
@@ -89,5 +101,5 @@ def test_a_line_has_a_tooltip(open_link):
     page.mouse.move(box["x"] + box["width"] / 3, box["y"] + box["height"] / 2)
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
     expect(page.locator("#vg-tooltip-element")).to_contain_text(
-        re.compile(r"descent · x (1\.9|2).* · y 2")
+        re.compile(r"descent · x = (1\.9|2).* · y = 2")
     )

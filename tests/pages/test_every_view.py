@@ -42,7 +42,7 @@ def test_each_stated_answer_comes_true(page, label):
         app = visit(page, view=label)
         app.button_group(f"guess:{prediction.question}").set_value(prediction.answer).run()
         assert_sound(app, prediction.question)
-        assert any(note.value.startswith("**Yes.**") for note in app.success), prediction.question
+        assert any(note.value.startswith("**Right") for note in app.success), prediction.question
         values = {control.key: control.value for control in controls(app)}
         assert {key: values.get(key) for key in prediction.preset} == prediction.preset
 

@@ -37,6 +37,8 @@ class Secants:
     derivative: float
     corner: bool
     """Whether the slope jumps here, so that there is no derivative."""
+    sides: Array
+    """The slope just to the left, and just to the right."""
 
     @property
     def errors(self) -> Array:
@@ -61,4 +63,4 @@ def run(settings: Settings) -> Secants:
     near = surface.slopes(x + np.array([[0, -1e-9, 1e-9, -1e-7, 1e-7]]))[0]
     narrow, wide = abs(near[2] - near[1]), abs(near[4] - near[3])
     corner = not np.isfinite(narrow) or narrow > max(0.9 * wide, 1e-9 * abs(near[0]))
-    return Secants(settings, ends, heights, slopes, float(near[0]), bool(corner))
+    return Secants(settings, ends, heights, slopes, float(near[0]), bool(corner), near[1:3])
