@@ -22,7 +22,10 @@ def largest_curvature(
         losses, hessians = problem.value(points), problem.hessian(points).T
         slope = np.linalg.norm(problem.gradient(points)[:, 0])
     below = hessians[(losses <= losses[0]) & np.isfinite(hessians).all(axis=(1, 2))]
-    largest = np.abs(np.linalg.eigvalsh(below)).max(initial=0)
+    sizes = np.abs(np.linalg.eigvalsh(below)).max(axis=1)
+    # A point within rounding of a pole or of the domain's edge must not set the rate for all.
+    usual = np.median(sizes[sizes > 0]) if sizes.any() else 0
+    largest = sizes[sizes <= 1e9 * usual].max(initial=0)
     # Flat faces have no curvature, and then the slope sets the scale.
     return float(np.clip(largest or np.nan_to_num(slope) / distance or 1, 1e-100, 1e100))
 

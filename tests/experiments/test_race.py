@@ -172,3 +172,8 @@ def test_a_start_outside_the_domain_moves_well_inside_the_nearest_part():
     assert_allclose(
         surface.starting_at((-2.0, 1.5)).start, (2 / np.pi, 1.5), atol=0.05
     )  # The middle of a half disc.
+
+
+def test_a_tip_within_rounding_of_a_grid_point_does_not_set_the_rate():
+    """A cone's curvature is 1/r, and the nearest other grid point is 0.2 from its tip."""
+    assert Track(Surface("sqrt((x-0.2)^2 + (y-0.6)^2)")).curvature == pytest.approx(5)
