@@ -3,14 +3,15 @@
 A typed formula is never simplified, because that can widen its domain: sqrt(x)^2 is not x.
 """
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..checks import Values
+from ..checks import Array, Values
 
 VARIABLES = ("x", "y", "z")
 CONSTANTS = {"pi": np.pi, "e": np.e}
@@ -37,6 +38,9 @@ _OPERATIONS: dict[str, Callable[..., Values]] = {
     ">": lambda a, b: np.heaviside(a - b, 0.5),
     **FUNCTIONS,
 }
+# On a single point, Python's own floats are several times faster than NumPy's.
+_ON_FLOATS = _OPERATIONS | {"^": math.pow, "abs": abs}
+_ON_FLOATS |= {name: getattr(math, name) for name in FUNCTIONS if hasattr(math, name)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,36 +157,43 @@ def _power(base: Expression, exponent: Expression) -> Expression:
     return 1.0 if exponent == 0 else base if exponent == 1 else node("^", base, exponent)
 
 
-def evaluator(outputs: Sequence[Expression], size: int) -> Callable[[Values], list[Values]]:
+def evaluator(outputs: Sequence[Expression], size: int) -> Callable[[Array], list[Values]]:
     """A function from the first `size` variables to the outputs. It does each operation once."""
     leaves: dict[float | str, int] = {name: i for i, name in enumerate(VARIABLES[:size])}
     places: dict[Node, int] = {}
     operations: dict[tuple[str, int, int | None], int] = {}
-    blank: list[Values] = [None] * size
+    blank: list[Values] = [0.0] * size
 
     def place(f: Expression) -> int:
         if not isinstance(f, Node):
             if leaves.setdefault(f, len(blank)) == len(blank):
-                # NumPy's numbers give inf or NaN where Python's would raise.
-                blank.append(np.float64(CONSTANTS[f] if isinstance(f, str) else f))
+                blank.append(CONSTANTS[f] if isinstance(f, str) else f)
             return leaves[f]
         if f not in places:
             a, *b = map(place, f.operands)
             places[f] = operations.setdefault((f.op, a, b[0] if b else None), len(blank))
             if places[f] == len(blank):
-                blank.append(None)
+                blank.append(0.0)
         return places[f]
 
     results = [place(f) for f in outputs]
-    tape = [(out, _OPERATIONS[op], a, b) for (op, a, b), out in operations.items()]
-    variables = range(size)
+    on_arrays, on_floats = (
+        [(out, table[op], a, b) for (op, a, b), out in operations.items()]
+        for table in (_OPERATIONS, _ON_FLOATS)
+    )
+    rest = blank[size:]
 
-    def evaluate(w: Values) -> list[Values]:
-        values = blank.copy()
-        for i in variables:
-            values[i] = w[i]
+    def play(tape: list[Any], values: list[Values]) -> list[Values]:
         for out, apply, a, b in tape:
             values[out] = apply(values[a]) if b is None else apply(values[a], values[b])
         return [values[i] for i in results]
+
+    def evaluate(w: Array) -> list[Values]:
+        if w.ndim == 1:
+            try:
+                return play(on_floats, w.tolist() + rest)
+            except (ArithmeticError, ValueError):
+                pass  # Where Python raises, NumPy gives the inf or NaN that ends a run.
+        return play(on_arrays, [*w, *map(np.float64, rest)])
 
     return evaluate

@@ -91,7 +91,7 @@ def most_urgent(urgency: Array, most: int) -> Indices:
     return places[np.argpartition(-urgency[places], most)[:most]] if len(places) > most else places
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, allocates=False)
 def _follow(
     hessian: Array, linear: Array, penalised: Array, lams: Array, unit: Regularizer,
     w: Array, factor: Array, active: Indices, size: int, ridge: float,
@@ -143,7 +143,7 @@ def _follow(
     return size, ridge
 
 
-@kernel(fastmath=FAST, inline=True)
+@kernel(fastmath=FAST, inline=True, allocates=False)
 def _check(
     w: Array, gradient: Array, linear: Array, penalised: Array, lam: float, unit: Regularizer,
     spread: Array, signs: Array, slope: Array,
@@ -172,7 +172,7 @@ def _check(
     return settled, worst
 
 
-@kernel(fastmath=FAST, inline=True)
+@kernel(fastmath=FAST, inline=True, allocates=False)
 def _descend(
     w: Array, slope: Array, signs: Array, penalised: Array, l1: float,
     factor: Array, active: Indices, size: int, scratch: Array,
@@ -203,7 +203,7 @@ def _descend(
         remaining *= 1 - share
 
 
-@kernel(fastmath=FAST, inline=True)
+@kernel(fastmath=FAST, inline=True, allocates=False)
 def _gradient(
     hessian: Array, linear: Array, w: Array, active: Indices, size: int, out: Array
 ) -> None:

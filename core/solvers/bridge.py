@@ -45,17 +45,25 @@ def _max_along_only_axis(a: Any, axis: Any) -> Any:
 @overload
 def kernel(function: F, /) -> F: ...
 @overload
-def kernel(*, fastmath: frozenset[str] = ..., inline: bool = ...) -> Callable[[F], F]: ...
 def kernel(
-    function: Any = None, /, *, fastmath: frozenset[str] = frozenset(), inline: bool = False
+    *, fastmath: frozenset[str] = ..., inline: bool = ..., allocates: bool = ...
+) -> Callable[[F], F]: ...
+def kernel(
+    function: Any = None,
+    /,
+    *,
+    fastmath: frozenset[str] = frozenset(),
+    inline: bool = False,
+    allocates: bool = True,
 ) -> Any:
     """Compile a function on first use, and keep the result on disk.
 
     It releases the GIL, and divides by zero as NumPy does. `fastmath` takes LLVM's flags, such
-    as `FAST`. `inline` merges it into the kernels that call it.
+    as `FAST`. `inline` merges it into the kernels that call it. One that never `allocates` an
+    array is spared counting references, which in a short loop costs as much as the arithmetic.
     """
     if function is None:
-        return partial(kernel, fastmath=fastmath, inline=inline)
+        return partial(kernel, fastmath=fastmath, inline=inline, allocates=allocates)
     compiled = njit(
         function,
         nogil=True,
@@ -63,6 +71,7 @@ def kernel(
         fastmath=set(fastmath),
         forceinline=inline,
         no_cfunc_wrapper=True,
+        _nrt=allocates,
     )
     cache_on_disk(compiled)
     return compiled

@@ -72,7 +72,11 @@ def _contents(pending: list[Any]) -> Iterator[object]:
             seen.add(id(value))
             if is_jitted(value):
                 options = value.targetoptions
-                yield sorted(options.get("fastmath") or ()), options.get("forceinline")
+                yield (
+                    sorted(options.get("fastmath") or ()),
+                    options.get("forceinline"),
+                    options.get("_nrt"),
+                )
                 pending.append(value.py_func)
             elif inspect.isclass(value) and value.__module__.startswith(package):
                 yield [base.__name__ for base in value.__mro__], str(value.__annotations__)

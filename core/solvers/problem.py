@@ -88,6 +88,11 @@ class Problem:
         """Whether there is no L1 penalty. Then the squared loss needs nothing compiled."""
         return self.l1_ratio == 0 or (self.lams is not None and not self.lams.any())
 
+    @cached_property
+    def mixes_in_zero(self) -> bool:
+        """Whether `lams` has 0 beside other values."""
+        return self.lams is not None and 0 < int(np.count_nonzero(self.lams)) < len(self.lams)
+
     def products(self, rows: Rows, origin: Array) -> Array:
         """`Rows.products`, by compiled loops if the solver needs those anyway."""
         if self.is_ridge:
@@ -121,7 +126,7 @@ class Problem:
     def fit(self, rows: Rows) -> Path:
         if isinstance(self.loss, Squared):
             return self.fit_sample(self.summarize(rows), rows)
-        if self.lams is not None and self.lams.any() and not self.lams.all():
+        if self.lams is not None and self.mixes_in_zero:
             return _in_two_parts(self.lams, lambda lams: self.at(lams).fit(rows))
         from .general import fit_general
 
@@ -138,7 +143,7 @@ class Problem:
         design = Design(sample, self.standardize, self.fit_intercept)
         if self.is_ridge:
             return fit_ridge(design, self.lams, rows)
-        if self.lams is not None and not self.lams.all():
+        if self.lams is not None and self.mixes_in_zero:
             return _in_two_parts(self.lams, lambda lams: self.at(lams).fit_sample(sample, rows))
         from .lasso import fit_lasso
 
