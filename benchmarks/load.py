@@ -84,7 +84,8 @@ async def lecture(server: Server, first_seed: int, reruns: int, pause: float) ->
             megabytes.append(process.memory_info().rss / 1e6)
             await asyncio.sleep(0.05)
     times = [1000 * t for times in crowd.result() for t in times]
-    return [len(times), median(times), quantiles(times, n=20)[-1], max(megabytes), megabytes[-1]]
+    quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(megabytes, 4))
+    return [len(times), median(times), quantiles(times, n=20)[-1], max(megabytes), quarters]
 
 
 def upload(server: Server) -> None:
@@ -108,17 +109,22 @@ def rows() -> Iterator[list[object]]:
         with serve(env={"NUMBA_CACHE_DIR": cache}) as server, ThreadPoolExecutor() as pool:
             psutil.Process().cpu_affinity(cores[1:] or cores)
             yield ["Just woken, a change every 3 s", *asyncio.run(lecture(server, 0, 10, 3))]
-            for part in range(1, 5):
-                figures = asyncio.run(lecture(server, VISITORS * part, 17, 0))
-                yield [f"No pauses, part {part}", *figures]
+            yield ["No pauses", *asyncio.run(lecture(server, 30, 70, 0))]
             uploading = pool.submit(upload, server)
-            figures = asyncio.run(lecture(server, VISITORS * 5, 10, 3))
+            figures = asyncio.run(lecture(server, 60, 10, 3))
             uploading.result(timeout=0)
             yield ["A change every 3 s, and the largest upload", *figures]
 
 
 def main() -> None:
-    header = ["Thirty visitors", "Reruns", "Median ms", "95th percentile ms", "Peak MB", "Final MB"]
+    header = [
+        "Thirty visitors",
+        "Reruns",
+        "Median ms",
+        "95th percentile ms",
+        "Peak MB",
+        "Median MB in each quarter",
+    ]
     print_table("Load on one core", header, rows())
 
 

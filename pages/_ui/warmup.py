@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 import core
+from core import datasets
 
 DELAY = 2.0
 """Seconds in which the first visitor's page has the processor to itself."""
@@ -31,4 +32,5 @@ def _compile() -> None:
     X, y = rng.normal(size=(30, 4)), np.arange(30)
     for loss, target in (core.Squared(), y), (core.Logistic(), y % 2), (core.CrossEntropy(), y % 3):
         core.cross_validate_path(X, target, cv=2, loss=loss, warn=False)
+    datasets.load("Diabetes")  # The first table costs an import of scikit-learn.
     _ready.set()
