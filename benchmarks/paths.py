@@ -5,8 +5,8 @@
 A peer that is not installed is skipped. glmnet needs `Rscript` on the PATH (on Debian, install
 r-cran-glmnet). adelie pins other versions than ours, so give it an environment of its own:
 
-    python -m venv /tmp/adelie && /tmp/adelie/bin/pip install adelie
-    DESCENTLAB_ADELIE_PYTHON=/tmp/adelie/bin/python python -m benchmarks.paths
+    python -m venv .venv-adelie && .venv-adelie/bin/pip install adelie
+    DESCENTLAB_ADELIE_PYTHON=.venv-adelie/bin/python python -m benchmarks.paths
 
 All solvers get the same 100 λ. Accuracy is the largest excess of the objective over the best that
 any solver found, as a share of the objective at λmax. Each peer runs at its loosest tolerance that
