@@ -2,4 +2,5 @@
 
 from pages._ui.router import main
 
-main()
+if __name__ == "__main__":
+    main()

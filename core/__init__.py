@@ -61,6 +61,9 @@ else:
         globals()[name] = getattr(import_module(_LAZY[name], __name__), name)
         return globals()[name]
 
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LAZY})
+
 
 __all__ = [
     "L1",
