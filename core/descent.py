@@ -177,8 +177,8 @@ def is_minimum(problem: Penalised, w: Array, start: Array, tol: float) -> bool:
     faded = slopes <= tiny * np.abs(first_slope @ axes) + 1e-12 * np.linalg.norm(first_slope)
     # Along an axis that was level from the start, slope / curvature is the way left to go.
     arrived = slopes <= max(tol, tiny * float(np.linalg.norm(w - start))) * curvatures
-    unsure = axes[:, curvatures <= tiny * np.abs(curvatures).max(initial=0)]
-    curves_down = (curvatures < -tiny * np.abs(curvatures).max(initial=0)).any()
+    flat = tiny * np.abs(curvatures).max(initial=0)
+    curves_down, unsure = (curvatures < -flat).any(), axes[:, curvatures <= flat]
     return bool((faded | arrived).all() and not curves_down and not _falls(problem, w, unsure))
 
 

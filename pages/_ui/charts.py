@@ -10,7 +10,7 @@ import streamlit as st
 from .axes import Axis
 from .marks import Layer
 from .player import Clock
-from .vega import Spec, specification
+from .vega import Spec, pointer_place, specification
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,11 +18,6 @@ if TYPE_CHECKING:
 MAIN, SMALL = 440, 205
 """Heights in pixels: one main chart stands beside two small ones."""
 
-_PRESSED: Spec = {
-    "name": "pressed",
-    "value": {"x": 0, "y": 0},
-    "on": [{"events": "pointerdown", "update": "{x: invert('x', x()), y: invert('y', y())}"}],
-}
 _CLICKED = [{"calculate": f"pressed.{c}", "as": f"clicked_{c}"} for c in "xy"]
 # A clear sheet over the chart, which reports the point that the pointer pressed.
 _SHEET: Spec = {
@@ -69,7 +64,7 @@ def chart(
         # Above any picture but below the marks, which keep their tooltips.
         spec["layer"].insert(1 + sum("url" in layer.columns for layer in layers), _SHEET)
         # A click reports the fields of whichever mark it lands on, so every mark carries the place.
-        spec["params"].append(_PRESSED)
+        spec["params"].append(pointer_place("pressed", "pointerdown"))
         spec["layer"] = [
             layer | {"transform": layer.get("transform", []) + _CLICKED} for layer in spec["layer"]
         ]

@@ -20,17 +20,13 @@ Spec = dict[str, Any]
 _WINDOW = "data('window')[0]"
 _PLACES = {"x": ("x", "x2", "x0"), "y": ("y", "y2", "y0")}
 _CLOCK = {"name": "clock", "value": 0, "bind": {"element": "html", "event": "tick"}}
-_POINTER = {
-    "name": "pointer",
-    "value": {"x": 0, "y": 0},
-    "on": [
-        {
-            "events": "pointermove, pointerdown",
-            "update": "{x: invert('x', x()), y: invert('y', y())}",
-        }
-    ],
-}
 _FILTERS = {"since": "datum.since <= clock", "only": "datum.only == clock"}
+
+
+def pointer_place(name: str, events: str) -> Spec:
+    """A parameter that holds, in the axes' units, where the last of `events` happened."""
+    update = "{x: invert('x', x()), y: invert('y', y())}"
+    return {"name": name, "value": {"x": 0, "y": 0}, "on": [{"events": events, "update": update}]}
 
 
 def specification(
@@ -49,7 +45,7 @@ def specification(
     }
     return {
         "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
-        "params": [_CLOCK, _POINTER, *params],
+        "params": [_CLOCK, pointer_place("pointer", "pointermove, pointerdown"), *params],
         "layer": [frame, *(_layer(*each, axes) for each in zip(datasets, layers, strict=True))],
         "padding": {"left": 2, "top": 6, "right": 10, "bottom": 2},
         "config": {

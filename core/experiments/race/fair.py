@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array, InputError
+from ...descent import RUNAWAY
 from ...stepping import Optimizer
 from ..crowd import crowd_losses
 from ..frames import frame_steps
@@ -71,7 +72,7 @@ def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) 
         progress(len(trials) / len(optimizers) / 2)
     best_loss, best_weights = min(bests, key=lambda best: best[0])
     start_loss = float(np.median(track.problem(starts).value(starts)))
-    if best_loss < -1e6 * (1 + abs(start_loss)):
+    if best_loss < -RUNAWAY * (1 + abs(start_loss)):
         raise InputError(
             "This function falls without end, so there is no optimum to race to. Add an L2 penalty,"
             " or choose another."

@@ -134,7 +134,8 @@ class Track:
 
     def settle(self, w: Array) -> tuple[Array, float]:
         """Go on from `w` to the minimum nearby, and return it with its loss."""
-        attempts: list[tuple[Optimizer, int]] = [(LineSearch(16 / self.curvature), 100)]
+        search = LineSearch(LineSearch.sensible_lr(self.curvature, self.distance))
+        attempts: list[tuple[Optimizer, int]] = [(search, 100)]
         if not self.regularizer.l1 and len(w) <= MOST_NEWTON_WEIGHTS:
             attempts.insert(0, (Newton(1.0, damping=1e-9), 25))
         loss = float(self.problem(w).value(w))
