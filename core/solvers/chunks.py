@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..checks import Array, InputError
-from ..data import as_floats, as_targets, check_unmasked
+from ..data import as_floats, as_targets
 from ..losses import Loss, Squared
 from ..splits import DECK, as_splits, check_folds, deal
 from .sample import Indices, Rows, Sample, check_squares, triangle_of
@@ -109,7 +109,6 @@ def _pair(X: Any, y: Any, loss: Loss) -> tuple[list[tuple[Any, Any]], Sequence[i
 
     if not isinstance(loss, Squared):
         raise InputError("Dask input takes the squared loss only. Pass X.compute() for others.")
-    check_unmasked("y", y)
     y = y if is_chunked(y) else da.from_array(as_floats("y", y, ndim=1))
     if X.ndim != 2 or y.ndim != 1:
         raise InputError(f"X must have 2 axes and y 1, but they have {X.ndim} and {y.ndim}.")
@@ -185,8 +184,6 @@ def _reduce(level: list[Any]) -> list[Triangle | None]:
 def _numbers(X: Any, y: Any) -> tuple[Array, Array]:
     if len(X) == len(y) == 0:
         return np.empty(X.shape), np.empty(0)
-    check_unmasked("X", X)
-    check_unmasked("y", y)
     return as_floats("A chunk of X", X, ndim=2), as_targets(y, Squared(), len(X))[0]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import Array, InputError, check_kind, check_number
-from ..data import as_classes, as_floats, as_targets, check_unmasked
+from ..data import as_classes, as_floats, as_targets
 from ..losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge
 from ..regularizers import ElasticNet
 from .results import Path
@@ -72,7 +72,6 @@ class Problem:
     def read(self, X: Any, y: Any) -> tuple[Rows, NDArray[Any] | None]:
         """The caller's rows, with y in the form that the loss takes, and any class labels."""
         X = as_table(X)
-        check_unmasked("y", y)
         if isinstance(self.loss, CrossEntropy):
             check_classes(as_classes(y)[0], len(X))
         targets, classes = as_targets(y, self.loss, len(X))
