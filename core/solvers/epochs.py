@@ -4,20 +4,16 @@ It takes the steps of `Optimizer.step`, through the same methods, one weight at 
 standardised as they are read, so X is never copied.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
-from numba.core import cgutils
 from numpy.typing import NDArray
 
 from ..checks import Array
+from ..compiling import FAST, kernel
+from ..compiling.intrinsics import prefetch, read_state, write_state
 from ..losses import Loss
 from ..optimizers import AdamW
 from ..regularizers import Regularizer
 from ..stepping import Optimizer, State
-from .bridge import FAST, kernel
 
 TILE = 16  # Rows handled together: their exponentials overlap, and they stay in the fastest cache.
 AHEAD = 16  # Shuffled rows come slowly from memory, so ask for each this many rows early.
@@ -56,7 +52,7 @@ def run_epoch(
     total = np.zeros(len(w))
     points, totals = point.reshape(classes, width), total.reshape(classes, width)
     for j in range(len(w)):
-        point[j] = optimizer.lookahead(w[j], _read(state, j))
+        point[j] = optimizer.lookahead(w[j], read_state(state, j))
 
     for step in range(len(rates)):
         begin = step * batch_size
@@ -66,8 +62,8 @@ def run_epoch(
             for i in range(count):
                 soon = order[min(first + i + AHEAD, rows - 1)]
                 for j in range(0, min(features + 7, 128), 8):  # A cache line holds 8 numbers.
-                    _prefetch(X, soon * features + j)
-                _prefetch(y, soon * classes)
+                    prefetch(X, soon * features + j)
+                prefetch(y, soon * classes)
                 row = order[first + i]
                 for j in range(features):
                     tile[i, j] = _standardised(X[row, j], centre[j], stretch[j])
@@ -170,52 +166,11 @@ def _step(
         g = total[j] / rows
         if regularizer is not None:
             g += mask[j] * regularizer.gradient(point[j])
-        move, own = optimizer.update(g, _read(state, j), t, lr)
+        move, own = optimizer.update(g, read_state(state, j), t, lr)
         moved = w[j] - move
         if threshold is not None:
             moved, own = optimizer.shrink(moved, own, t, lr, mask[j] * threshold)
         if decaying is not None:
             moved -= mask[j] * decaying.decay(w[j], lr)
-        _write(state, j, own)
+        write_state(state, j, own)
         w[j], point[j], total[j] = moved, optimizer.lookahead(moved, own), 0.0
-
-
-def _read(state: State, j: int) -> State:
-    """Weight j's own state."""
-    return tuple(slot[j] for slot in state)
-
-
-def _write(state: State, j: int, own: State) -> None:
-    for slot, value in zip(state, own, strict=True):
-        slot[j] = value
-
-
-@extending.overload(_read, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
-def _read_unrolled(state: Any, j: Any) -> Any:
-    if not len(state):
-        return lambda state, j: ()
-    return lambda state, j: (state[0][j], *_read(state[1:], j))
-
-
-@extending.overload(_write, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
-def _write_unrolled(state: Any, j: Any, own: Any) -> Any:
-    def write(state: Any, j: Any, own: Any) -> None:
-        state[0][j] = own[0]
-        _write(state[1:], j, own[1:])
-
-    return write if len(state) else lambda state, j, own: None
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to load `array.flat[index]`. It is only a hint, so it may point past the end."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.gep(data, [args[1]])
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read, soon, as data.
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, *flags])
-
-    return types.void(array, index), emit

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..checks import Array
-from .bridge import FAST, kernel
+from ..compiling import FAST, kernel
 from .sample import check_squares, varying
 
 

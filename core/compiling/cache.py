@@ -7,16 +7,27 @@ kernels and constants from other files.
 import hashlib
 import inspect
 import marshal
+import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from types import CodeType
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
 from numba.extending import is_jitted
 
 from .. import losses, optimizers, regularizers, stepping
 
+
+def _defined_in(*modules: ModuleType) -> list[Any]:
+    return [x for m in modules for x in vars(m).values() if inspect.getmodule(x) is m]
+
+
+FORMULAS = _defined_in(losses, optimizers, regularizers, stepping)
+"""The classes and functions that any kernel may call."""
 FOREIGN = "@"
 """Marks the type of a class from outside the package. We cannot tell when that changes."""
 
@@ -27,31 +38,44 @@ def cache_on_disk(compiled: Any) -> None:
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """One file for each signature, so that two processes never race for a slot in an index.
+
+    A file opens with a checksum of its code's source and of its own content. One that is stale,
+    cut short or damaged fails that alike, and is compiled again.
+    """
+
     def __init__(self, compiled: Any) -> None:
         super().__init__(compiled.py_func)
         self._compiled = compiled
         self._own_file = self._impl.locator.get_source_stamp()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        self._open(sig)
-        return super().load_overload(sig, target_context)
+        target_context.refresh()
+        with suppress(OSError):
+            content = self._path(sig, target_context.codegen()).read_bytes()
+            checksum, _, code = content.partition(b"\n")
+            if checksum == self._checksum(code):
+                return self._impl.rebuild(target_context, pickle.loads(code))
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        if FOREIGN not in str(sig):
-            self._open(sig)
+        if FOREIGN not in str(sig) and self._impl.check_cachable(data):
+            code = dumps(self._impl.reduce(data))
             with suppress(OSError):  # A full disk costs the next process time, and nothing else.
-                super().save_overload(sig, data)
+                self._impl.locator.ensure_cache_path()
+                self._path(sig, data.codegen).write_bytes(self._checksum(code) + b"\n" + code)
 
-    def _open(self, sig: Any) -> None:
-        """Use one file for each signature, so that two processes never race for a slot in it."""
-        from . import bridge
-
+    def _path(self, sig: Any, codegen: Any) -> Path:
         # The module's full name keeps `core` and `descentlab.core` apart.
-        name = f"{self._py_func.__module__}.{self._impl.filename_base}-{_digest([str(sig)])}"
-        modules = (bridge, losses, optimizers, regularizers, stepping)
-        own = [x for m in modules for x in vars(m).values() if inspect.getmodule(x) is m]
-        stamp = _digest([self._own_file, *_contents([self._compiled, *own])])
-        self._cache_file = IndexDataCacheFile(self.cache_path, name, stamp)
+        name = f"{self._py_func.__module__}.{self._impl.filename_base}"
+        return Path(self.cache_path, f"{name}-{_digest([str(sig), codegen.magic_tuple()])}.nbc")
+
+    def _checksum(self, code: bytes) -> bytes:
+        from . import bridge, intrinsics
+
+        sources = _contents([self._compiled, *FORMULAS, *_defined_in(bridge, intrinsics)])
+        content = hashlib.sha256(code).digest()
+        return _digest([numba.__version__, self._own_file, *sources, content]).encode()
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import core
 from core import L1, L2, Adam, CrossEntropy, ElasticNet, Hinge, Huber, Logistic, Loss, Squared
-from core.solvers.bridge import kernel
+from core.compiling import kernel
 
 
 @kernel
@@ -67,7 +67,7 @@ def test_a_class_redefined_under_one_name_gets_new_code():
 
 PROBE = """
 from ..losses import Logistic
-from .bridge import kernel
+from ..compiling import kernel
 from .probe_parts import GAIN, same
 
 @kernel
@@ -76,7 +76,7 @@ def probe(loss):
 
 print(probe(Logistic()), sum(probe.stats.cache_hits.values()))
 """
-PARTS = "from .bridge import kernel\nGAIN = 2\n@kernel\ndef same(x):\n    return x\n"
+PARTS = "from ..compiling import kernel\nGAIN = 2\n@kernel\ndef same(x):\n    return x\n"
 
 
 @pytest.fixture
@@ -107,6 +107,17 @@ def test_the_cache_serves_only_unchanged_code(copy):
     ]:
         (copy / file).write_text((copy / file).read_text("utf-8").replace(old, new), "utf-8")
         assert run_probe(copy.parent) == [answer, "0"]
+
+
+def test_a_damaged_cache_file_is_compiled_again(copy):
+    run_probe(copy.parent)
+    (file,) = (copy / "solvers" / "__pycache__").glob("*probe.probe-*")
+    sound = file.read_bytes()
+    middle = len(sound) // 2
+    for damaged in b"", sound[:middle], sound[:middle] + b"damage" + sound[middle + 6 :]:
+        file.write_bytes(damaged)
+        assert run_probe(copy.parent) == ["1.0", "0"]
+    assert run_probe(copy.parent) == ["1.0", "1"]
 
 
 def test_kernels_run_with_nowhere_to_write(copy):
