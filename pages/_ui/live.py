@@ -6,11 +6,11 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .axes import Axis
-from .charts import SMALL, chart
-from .marks import Layer, Options, boxes, line, points
-from .player import Clock
-from .theme import BLUE, INK
+from core.charts import Axis, Chart, Clock, Layer
+from core.charts.colours import BLUE, INK
+from core.charts.marks import Options, boxes, line, points
+
+from .charts import SMALL, draw_chart
 
 STEP = Axis("Step", limits=(0, None), whole=True)
 
@@ -61,17 +61,19 @@ def bars(
 ) -> Layer:
     """A bar for each name, on an axis of those names."""
     low, high = np.arange(len(names)) - 0.38, np.arange(len(names)) + 0.38
-    options = {"series": names, "legend": False, **options}
+    named, size = "yx" if sideways else "xy"
+    data = {named: np.arange(len(names)), size: values}
+    options = {"series": names, "legend": False, "data": data, **options}
     if sideways:
         return boxes(base, low, values, high, **options)
     return boxes(low, base, high, values, **options)
 
 
 def zero_rings(x: ArrayLike, y: ArrayLike, frames: ArrayLike, size: float = 28) -> Layer:
-    return points(x, y, size=size, hollow=True, colour=INK, only=frames, tip="exactly 0")
+    return points(x, y, size=size, hollow=True, colour=INK, only=frames, tip="exactly 0", data={})
 
 
-def weight_bars(
+def weight_chart(
     clock: Clock,
     weights: ArrayLike,
     names: Sequence[str],
@@ -81,8 +83,8 @@ def weight_bars(
     log: bool = False,
     limit: float | None = None,
     sideways: bool = False,
-    height: int = SMALL,
-) -> None:
+    height: int | None = None,
+) -> Chart:
     """A bar for each weight, from `weights` of shape (frames, d). An exact zero is a ring.
 
     `log` shows magnitudes on a log scale, `limit` caps the axis, and `sideways` suits long names.
@@ -100,7 +102,7 @@ def weight_bars(
         size = Axis("Weight", limits=(-limit, limit) if limit else (None, None))
     at, which = np.nonzero(zero)
     named, frame = Axis("", names=names, reverse=sideways), clock.frames[:, None]
-    chart(
+    return Chart(
         title,
         *((size, named) if sideways else (named, size)),
         [
@@ -108,10 +110,10 @@ def weight_bars(
             zero_rings(base, which, at) if sideways else zero_rings(which, base, at),
         ],
         alt=f"{title}: one bar for each, following the player. A ring marks an exact zero.",
-        clock=clock,
         height=height,
-        table=lambda: (
-            {f"at {clock.name}": clock.values}
-            | dict(zip(names, np.transpose(weights), strict=True))
-        ),
     )
+
+
+def weight_bars(clock: Any, *parts: Any, **options: Any) -> None:
+    chart = weight_chart(clock, *parts, **options)
+    draw_chart(chart, clock, chart.height or SMALL)

@@ -14,12 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from core import Regularizer
+from core.charts import Axis, Layer
+from core.charts.colours import INK
+from core.charts.marks import image, points, rule
 from core.objectives.base import NO_PENALTY, Objective, Penalised
 from core.objectives.surfaces import Point
-
-from .axes import Axis
-from .marks import Layer, picture, points, rule
-from .theme import INK
 
 LEVELS = 14
 POINTS = 120
@@ -80,8 +79,11 @@ def contour_map(
         f" stroke='#7d8ea8' stroke-opacity='.3' stroke-width='2'>{paths}</svg>"
     )
     (x, y), half = centre, WIDER * radius
-    return picture(
-        "data:image/svg+xml," + quote(svg, safe=" '=/:"), x - half, y - half, x + half, y + half
+    return image(
+        "data:image/svg+xml," + quote(svg, safe=" '=/:"),
+        *(x - half, y - half, x + half, y + half),
+        series="Contour map",
+        data={"x": w[0], "y": w[1], "Height of the map": heights.filled(np.nan).ravel()},
     )
 
 
@@ -109,8 +111,8 @@ def origin_lines() -> list[Layer]:
 
 
 def region_image(codes: NDArray[np.integer], colours: Sequence[str]) -> str:
-    """A data URI for `picture`, from a grid of positions in `colours`. Row 0 is lowest."""
-    image = Image.fromarray(codes[::-1].astype(np.uint8))
-    image.putpalette(bytes.fromhex("".join(colour[1:] for colour in colours)))
-    image.save(file := BytesIO(), "png")
+    """A data URI for `image`, from a grid of positions in `colours`. Row 0 is lowest."""
+    pixels = Image.fromarray(codes[::-1].astype(np.uint8))
+    pixels.putpalette(bytes.fromhex("".join(colour[1:] for colour in colours)))
+    pixels.save(file := BytesIO(), "png")
     return "data:image/png;base64," + b64encode(file.getvalue()).decode()

@@ -1,34 +1,18 @@
-"""Numbers and names, written the same way on every page."""
+"""Numbers and names in Markdown and LaTeX."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from core import Regularizer
-
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def _parts(value: float, digits: int) -> tuple[str, int | None]:
-    """The digits, and a power of ten if the number is too large or small to go without."""
-    rounded = float(f"{value:.{digits}g}") + 0.0  # Adding 0 turns −0 into 0.
-    if 10**digits <= abs(rounded) < 1e6:
-        return f"{value:,.0f}", None
-    mantissa, _, exponent = f"{rounded:.{digits}g}".partition("e")
-    return mantissa, int(exponent) if exponent else None
-
-
-def number(value: float, digits: int = 3) -> str:
-    """A number for a sentence: 0.0123, 1,234 or 1.2×10⁻⁷."""
-    mantissa, exponent = _parts(value, digits)
-    if exponent is not None:
-        factor = "" if mantissa == "1" else f"{mantissa}×"
-        mantissa = f"{factor}10{str(exponent).translate(_SUPERSCRIPT)}"
-    return mantissa.replace("-", "−").replace("inf", "∞")
+from core.wording import count as count
+from core.wording import listed as listed
+from core.wording import number as number
+from core.wording import scientific
 
 
 def tex(value: float, digits: int = 3) -> str:
-    """The same number for LaTeX."""
-    mantissa, exponent = _parts(value, digits)
+    """A number for LaTeX."""
+    mantissa, exponent = scientific(value, digits)
     mantissa = mantissa.replace(",", "{,}").replace("inf", r"\infty")
     return mantissa if exponent is None else rf"{mantissa} \cdot 10^{{{exponent}}}"
 
@@ -53,16 +37,6 @@ def penalty_tex(regularizer: Regularizer, l1: str = r"\sum |w|", l2: str = r"\su
 def error_name(classes: Sequence[str]) -> str:
     """What a table's usual loss is called on an axis."""
     return "Log loss" if classes else "Squared error"
-
-
-def count(n: int, noun: str) -> str:
-    """1 step, 1,000 steps."""
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
-def listed(names: Sequence[str]) -> str:
-    """a, b and c."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:

@@ -19,40 +19,62 @@ Spec = dict[str, Any]
 
 _WINDOW = "data('window')[0]"
 _PLACES = {"x": ("x", "x2", "x0"), "y": ("y", "y2", "y0")}
-_CLOCK = {"name": "clock", "value": 0, "bind": {"element": "html", "event": "tick"}}
+_CLOCK = {"name": "clock", "bind": {"element": "html", "event": "tick"}}
 _FILTERS = {"since": "datum.since <= clock", "only": "datum.only == clock"}
 
 
-def pointer_place(name: str, events: str) -> Spec:
+def _pointer(name: str, events: str) -> Spec:
     """A parameter that holds, in the axes' units, where the last of `events` happened."""
     update = "{x: invert('x', x()), y: invert('y', y())}"
     return {"name": name, "value": {"x": 0, "y": 0}, "on": [{"events": events, "update": update}]}
 
 
-def specification(
-    x: Axis, y: Axis, layers: Sequence[Layer], *, true_aspect: bool, params: Sequence[Spec] = ()
-) -> Spec:
+def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, frame: int) -> Spec:
     axes = {"x": x, "y": y}
     window: dict[str, Any] = {}
     for name, axis in axes.items():
         window |= _range(name, axis, layers)
     datasets = {f"layer{i}": _table(layer, axes, window) for i, layer in enumerate(layers)}
     # The axes hang on an empty first layer, so no other layer has to repeat them.
-    frame = {
+    first = {
         "data": {"name": "window"},
         "mark": {"type": "point", "size": 0},
         "encoding": {name: _channel(name, axis, true_aspect) for name, axis in axes.items()},
     }
     return {
         "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
-        "params": [_CLOCK, pointer_place("pointer", "pointermove, pointerdown"), *params],
-        "layer": [frame, *(_layer(*each, axes) for each in zip(datasets, layers, strict=True))],
+        "params": [_CLOCK | {"value": frame}, _pointer("pointer", "pointermove, pointerdown")],
+        "layer": [first, *(_layer(*each, axes) for each in zip(datasets, layers, strict=True))],
         "padding": {"left": 2, "top": 6, "right": 10, "bottom": 2},
         "config": {
             "aria": False,
             "axis": {"titlePadding": 6, "labelPadding": 3, "titleFontSize": 12},
         },
         "usermeta": {"embedOptions": {"renderer": "svg"}},  # Text takes its colour from the page.
+    }
+
+
+def clickable(spec: Spec) -> Spec:
+    """`spec`, with a selection named "click" that holds the point which the pointer pressed."""
+    select = {
+        "type": "point",
+        "fields": ["clicked_x", "clicked_y"],
+        "toggle": False,
+        "clear": False,
+    }
+    sheet = {
+        "data": {"name": "window"},
+        "mark": {"type": "rect", "opacity": 0, "cursor": "crosshair"},
+        "params": [{"name": "click", "select": select}],
+    }
+    # The clear sheet lies above any image but below the marks, which keep their tooltips.
+    layers = list(spec["layer"])
+    layers.insert(1 + sum(layer["mark"]["type"] == "image" for layer in layers), sheet)
+    # A click reports the fields of whichever mark it lands on, so every mark carries the place.
+    place = [{"calculate": f"pressed.{c}", "as": f"clicked_{c}"} for c in "xy"]
+    return spec | {
+        "params": [*spec["params"], _pointer("pressed", "pointerdown")],
+        "layer": [layer | {"transform": layer.get("transform", []) + place} for layer in layers],
     }
 
 
@@ -73,7 +95,7 @@ def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
         f"{name}_floor": low * floored,
         f"{name}_title": axis.title,
         f"{name}_ticks": "\n".join(map(str, ticks)),
-        f"{name}_words": "\n".join(" ".join(word.split()) for word in words),
+        f"{name}_words": "\n".join(words),
     }
 
 
@@ -92,7 +114,7 @@ def _channel(name: str, axis: Axis, true_aspect: bool) -> Spec:
         "grid": not (true_aspect or axis.names) and name == "y",
         "labelOverlap": "greedy" if name == "x" or len(axis.names) > 20 else False,
         "labelSeparation": 6 if name == "x" else 0,
-        "labelLimit": 120,
+        "labelLimit": 0,  # Names come shortened, since Vega would cut different ones alike.
         "labelFlush": not axis.names and name == "x",
     }
     usual = (

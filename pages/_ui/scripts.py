@@ -1,0 +1,111 @@
+"""Write a script that repeats a view's run and prints the numbers of its sentence."""
+
+import ast
+import inspect
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from textwrap import indent
+from typing import Any, TypeVar
+
+import numpy as np
+
+from core import datasets
+from core.datasets import Dataset
+
+Result = TypeVar("Result")
+Readings = Callable[[Result], Mapping[str, object]]
+"""A function that names the numbers of a view's sentence. The script holds its source."""
+
+
+def script_text(
+    experiment: Callable[..., Any],
+    settings: Any,
+    readings: Readings[Any] | None,
+    body: str | None = None,
+) -> str:
+    """A call of `experiment` and then of `readings`, unless the view brings a `body` of its own."""
+    names: dict[str, Any] = {}
+    definitions: list[str] = []
+    parts = list(_parts(settings))
+    tables = [part for part in parts if isinstance(part, Dataset)]
+    own = next((table for table in tables if repr(table) == "your_table"), None)
+    if body is None:
+        names |= {type(p).__name__: type(p) for p in parts if not isinstance(p, Dataset)}
+        names |= {experiment.__name__: experiment} | ({"load": datasets.load} if tables else {})
+        values = "".join(f"    {f.name}={getattr(settings, f.name)!r},\n" for f in fields(settings))
+        body = (
+            f"settings = {type(settings).__name__}(\n{values})\n"
+            f"result = {experiment.__name__}(settings)\n"
+        )
+        if readings:
+            definitions = _definitions(readings, names)
+            body += f"for name, value in {readings.__name__}(result).items():\n"
+            body += '    print(f"{name}: {value}")\n'
+    if own:  # The code comes first, to be read, and the many rows after it.
+        names.pop("load", None)
+        names |= {"np": np, "Dataset": Dataset}
+        definitions.append(f"def main(your_table):\n{indent(body, '    ')}")
+        body = f"main({_table(own)})\n"
+    return "\n\n\n".join(filter(None, [_imports(names), *map(str.rstrip, definitions), body]))
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """The objects that `repr(value)` mentions."""
+    if is_dataclass(value):
+        yield value
+        for part in () if isinstance(value, Dataset) else fields(value):
+            if part.repr:
+                yield from _parts(getattr(value, part.name))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _parts(item)
+
+
+def _definitions(function: Callable[..., Any], names: dict[str, Any]) -> list[str]:
+    """The source of a page's function, after that of the page's constants and helpers in it.
+
+    What it uses from elsewhere is added to `names`, to be imported.
+    """
+    source, found = inspect.getsource(function), []
+    used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    local = set(function.__code__.co_varnames) | {function.__name__}
+    for name in sorted(used & function.__globals__.keys() - local):
+        value = function.__globals__[name]
+        if inspect.isfunction(value) and value.__module__.startswith("pages."):
+            found += _definitions(value, names)
+        elif inspect.ismodule(value) or callable(value):
+            names[name] = value
+        else:
+            names |= {type(part).__name__: type(part) for part in _parts(value)}
+            found.insert(0, f"{name} = {value!r}")
+    return [*dict.fromkeys(found), source]
+
+
+def _imports(names: Mapping[str, Any]) -> str:
+    import core
+
+    taken = defaultdict(list)
+    for name, value in sorted(names.items()):
+        if inspect.ismodule(value):
+            module, _, own_name = value.__name__.rpartition(".")
+        else:
+            module, own_name = value.__module__, value.__name__
+            if vars(core).get(own_name) is value:
+                module = "core"
+        if module.partition(".")[0] == "core":
+            module = f"descentlab.{module}"
+        taken[module].append(name if name == own_name else f"{own_name} as {name}")
+    lines = [f"import {name}" for name in taken.pop("", [])]
+    return "\n".join(lines + [f"from {m} import {', '.join(taken[m])}" for m in sorted(taken)])
+
+
+def _table(table: Dataset) -> str:
+    """Python for `table`. Its names are written by `repr`, so they stay text whatever they hold."""
+    rows = "".join(f"        {row},\n" for row in table.X.tolist())
+    return (
+        f"Dataset(\n    name={str(table.name)!r},\n"
+        f"    features={tuple(map(str, table.features))!r},\n"
+        f"    classes={tuple(map(str, table.classes))!r},\n"
+        f"    y=np.array({table.y.tolist()}),\n    X=np.array([\n{rows}    ]),\n)"
+    )
