@@ -1,7 +1,6 @@
 """Numbers and lists of names, written the same way in every sentence and on every chart."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -66,7 +65,7 @@ def shortened(names: Sequence[str], longest: int = 24) -> list[str]:
     def cut(line: str) -> str:
         if len(line) <= longest:
             return line
-        shared = max((len(commonprefix([line, o])) for o in lines if o != line), default=0)
+        shared = max((_agreement(line, other) for other in lines if other != line), default=0)
         if shared > longest - 4:
             head = longest // 3
             start = min(shared - 2, len(line) - (longest - head - 1))
@@ -77,3 +76,8 @@ def shortened(names: Sequence[str], longest: int = 24) -> list[str]:
     name_of = dict(zip(short, names, strict=True))
     alike = {label for label, name in zip(short, names, strict=True) if name_of[label] != name}
     return [f"{label} ({i})" if label in alike else label for i, label in enumerate(short, 1)]
+
+
+def _agreement(a: str, b: str) -> int:
+    """How many characters two different texts share at their start."""
+    return next((i for i in range(len(a)) if a[i] != b[i : i + 1]), len(a))

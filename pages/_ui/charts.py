@@ -35,7 +35,9 @@ def _heights(stack: Sequence[Chart], total: int) -> list[int]:
     return [chart.height or left // sum(not c.height for c in stack) for chart in stack]
 
 
-def draw_chart(chart: Chart, clock: Clock | None = None, height: int = SMALL) -> None:
+def draw_chart(
+    chart: Chart, clock: Clock | None = None, height: int = SMALL, table: Any = None
+) -> None:
     slug = "-".join("".join(c if c.isalnum() else " " for c in chart.title.lower()).split())
     legend = "".join(
         f'<span><i class="{swatch}" style="color: {colour}"></i>{escape(name)}</span>'
@@ -48,9 +50,11 @@ def draw_chart(chart: Chart, clock: Clock | None = None, height: int = SMALL) ->
             controls.go(dict(zip(chart.click, place, strict=False)))
 
     def csv() -> str:
+        import pandas as pd
+
         from core.tables.export import csv_text
 
-        return csv_text(chart.table(clock))
+        return csv_text(pd.DataFrame(table()) if table else chart.table(clock))
 
     clicks: dict[str, Any] = {"key": f"_click-{slug}", "on_select": clicked} if chart.click else {}
     with st.container(key=f"chart-{slug}", gap=None):
@@ -75,6 +79,6 @@ def draw_chart(chart: Chart, clock: Clock | None = None, height: int = SMALL) ->
 
 
 def chart(*parts: Any, clock: Any = None, on_click: Any = None, **options: Any) -> None:
-    options.pop("table", None)
+    table = options.pop("table", None)
     options["legend"] = options.get("legend") or {}
-    draw_chart(Chart(*parts, click="xy" if on_click else (), **options), clock)
+    draw_chart(Chart(*parts, click="xy" if on_click else (), **options), clock, table=table)
