@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from core.tables.reading import read_table
+from core.tables.reader import read_table
 
 from .harness import best_ms, print_table, verdict
 

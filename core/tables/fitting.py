@@ -11,7 +11,7 @@ from ..checks import Array
 from .cautions import cautions, doubts, find_missing_codes
 from .features import Encoding, kind_of, level_positions, numbers_of
 from .model import Model
-from .reading import read_table
+from .reader import read_table
 from .report import Report
 from .roles import MAX_CLASSES, infer_task
 from .scoring import Scores, score_classes, score_numbers

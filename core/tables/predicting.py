@@ -10,7 +10,7 @@ import pandas as pd
 from ..checks import InputError
 from .features import Encoding, Source, kind_of, level_positions, sources_of
 from .model import Model
-from .reading import read_table
+from .reader import read_table
 from .wording import counted, named, nearest, quoted
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .features import ANSWERS
-from .marks import ALWAYS
+from .reader.marks import ALWAYS
 from .report import Report
 
 _TEMPLATE = Path(__file__).with_name("script_template.txt")

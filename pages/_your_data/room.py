@@ -15,8 +15,8 @@ import streamlit as st
 
 from core import InputError
 from core.tables.options import Limits
+from core.tables.reader.workbooks import ZIP
 from core.tables.training import Budget
-from core.tables.workbooks import ZIP
 
 FULL = (
     "The server is full of visitors' tables. Try a smaller file, or run Descent Lab on your own "

@@ -22,12 +22,12 @@ from core.tables.export import csv_pieces
 from core.tables.fitting import fit_table, label_spellings
 from core.tables.model import Model
 from core.tables.predicting import predict_file
-from core.tables.reading import read_table
+from core.tables.reader import read_table
+from core.tables.reader.workbooks import ZIP
 from core.tables.report import Report
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
 from core.tables.wording import printable
-from core.tables.workbooks import ZIP
 from pages._ui.caching import computed
 from pages._ui.controls import YOUR_TABLE
 from pages._ui.hosting import large_work

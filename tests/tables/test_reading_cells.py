@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.checks import InputError
-from core.tables.reading import read_table
+from core.tables.reader import read_table
 
 
 def read(cells, separator="\t", name="x", **options):

@@ -16,7 +16,7 @@ import pytest
 
 from core.checks import InputError
 from core.tables.options import Limits
-from core.tables.reading import read_table
+from core.tables.reader import read_table
 
 ROWS = [["a", "b"], *([i, i / 2] for i in range(10))]
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.checks import InputError
-from core.tables.reading import read_table
+from core.tables.reader import read_table
 
 CLEAN = "city,price,sold\nKöln,1.5,10\nLyon,2.25,20\nOslo,4,35\n"
 TABLE = {"city": ["Köln", "Lyon", "Oslo"], "price": [1.5, 2.25, 4], "sold": [10, 20, 35]}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.tables.reading import read_table
+from core.tables.reader import read_table
 from core.tables.roles import infer_task, reason_to_leave_out
 from core.tables.study import Choices, prepare
 from tests.tables.examples import graded, houses

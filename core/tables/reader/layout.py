@@ -8,13 +8,13 @@ from itertools import repeat
 import numpy as np
 import pyarrow.compute as pc
 
-from ..checks import InputError
+from ...checks import InputError
+from ..options import Header
+from ..wording import counted, quoted
 from .footers import drop_footer
 from .grid import MARGIN, Cells, Grid, Indices, mask, matches
 from .headers import Row, filled, find_header, is_value, unique_names, value_columns, words
 from .marks import is_mark
-from .options import Header
-from .wording import counted, quoted
 
 SAMPLE_COLUMNS = 40
 

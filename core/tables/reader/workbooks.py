@@ -17,11 +17,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from ..checks import InputError
+from ...checks import InputError
+from ..options import Limits, Settings
+from ..wording import named, quoted
 from .grid import Grid, check_extent
 from .numbers import LIKE_THOUSANDS
-from .options import Limits, Settings
-from .wording import named, quoted
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..checks import Array
+from ...checks import Array
 from .ambiguity import Readings
 from .grid import Cells, mask, matches
 

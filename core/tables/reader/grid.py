@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .options import Limits
-from .wording import listed
+from ..options import Limits
+from ..wording import listed
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..checks import Array
+from ...checks import Array
 from .ambiguity import Readings
 from .grid import Cells, matches
 

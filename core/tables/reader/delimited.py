@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ..checks import InputError
+from ...checks import InputError
+from ..options import Limits, Settings
+from ..wording import quoted
 from .grid import Grid, check_extent
 from .marks import is_mark
 from .numbers import is_number
-from .options import Limits, Settings
-from .wording import quoted
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 SPACES, GAPS = " ", "  "

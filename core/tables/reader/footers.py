@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..wording import quoted
 from .grid import MARGIN, Cells, Grid, matches
 from .headers import Row, filled, is_value, value_columns
 from .marks import is_mark
 from .numbers import is_number, read_numbers, read_plain
-from .wording import quoted
 
 TOTAL = (
     r"(?i)^\s*(?:(?:grand |sub-?)?totals?|sum|average|mean|overall|totale|totaal|totalt|summe"

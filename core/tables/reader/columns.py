@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..checks import InputError
+from ...checks import InputError
+from ..options import Kind
+from ..wording import listed, named, quoted
 from . import marks
 from .ambiguity import Readings
 from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates, read_serials
 from .grid import Cells, Grid, Mask, mask, matches
 from .numbers import is_number, narrow, read_numbers, read_plain, units
-from .options import Kind
-from .wording import listed, named, quoted
 
 EXACT_INTEGERS = 2**53
 DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp|datum|fecha))(?![a-z])|[a-z]Date$")

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..checks import InputError
+from ...checks import InputError
+from ..options import Limits
+from ..wording import quoted
 from .grid import Cells, Grid
-from .options import Limits
-from .wording import quoted
 
 
 def read_parquet(data: bytes, limits: Limits, notes: list[str]) -> Grid:

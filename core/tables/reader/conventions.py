@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..checks import InputError
+from ...checks import InputError
+from ..options import Kind, Settings
+from ..wording import quoted
 from .columns import Column
 from .grid import Grid, matches
-from .options import Kind, Settings
-from .wording import quoted
 
 REMARKS: dict[object, str] = {
     ".": "Took the point as the decimal mark in {}, and any comma as a thousands separator.",

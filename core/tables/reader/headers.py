@@ -6,10 +6,10 @@ from collections.abc import Collection
 from itertools import pairwise
 from statistics import median_high
 
+from ..wording import listed, quoted
 from .dates import is_date
 from .marks import is_mark
 from .numbers import is_number
-from .wording import listed, quoted
 
 Row = list[str]
 
