@@ -42,6 +42,13 @@ def curvature_bound(model: LinearModel, regularizer: Regularizer) -> float:
     return float(BENDS.get(model.loss, 2) * stretch + 2 * regularizer.l2)
 
 
+def newton_moves(hessians: Array, gradients: Array) -> Array:
+    """H⁻¹∇f for each run: the way to a stationary point. It leaves a flat direction alone."""
+    known = np.asarray(np.isfinite(hessians).all(axis=(0, 1)))
+    inverses = np.linalg.pinv(np.where(known, hessians, 0).T, 1e-14, hermitian=True)
+    return np.where(known, np.einsum("pij,jp->ip", inverses, gradients), np.nan)
+
+
 def rounded(rate: float, digits: int = 2) -> float:
     """A rate that a page can print in full."""
     return float(f"{rate:.{digits}g}")

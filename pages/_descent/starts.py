@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from core.experiments.descent import starts
-from core.experiments.descent.starts import NOWHERE, Crowd, Settings
+from core.experiments.descent.starts import NOWHERE, Runs, Settings
 from core.experiments.descent.steps import descend_all
 from core.experiments.descent.surfaces import CURVES
 from pages._ui import controls
@@ -28,72 +28,72 @@ def settings() -> Settings:
         return Settings(surface, rate, ask.budget(Settings.steps))
 
 
-def verdict(crowd: Crowd) -> str:
-    start, fate = place(crowd.surface.start), crowd.fates[0]
-    if not crowd.minima:
+def verdict(runs: Runs) -> str:
+    start, fate = place(runs.surface.start), runs.fates[0]
+    if not runs.minima:
         return (
             "No smooth minimum was found in view, so no start can settle in one. Try another "
             "function."
         )
-    lowest = crowd.minima[0]
+    lowest = runs.minima[0]
     if fate == NOWHERE:
         yours = (
-            f"From {start}, descent has **not settled** in a minimum after {crowd.settings.steps} "
+            f"From {start}, descent has **not settled** in a minimum after {runs.settings.steps} "
             "steps."
         )
     else:
-        found = crowd.minima[fate]
-        kind = "the **lowest** minimum in view" if fate in crowd.lowest else "a **local** minimum"
+        found = runs.minima[fate]
+        kind = "the **lowest** minimum in view" if fate in runs.lowest else "a **local** minimum"
         yours = (
             f"From {start}, descent finds {kind}: f = {words.height(found.value)} at "
             f"{place(found.place)}."
         )
     return (
-        f"{yours} Of all the starts in view, **{crowd.share(*crowd.lowest):.0%}** reach the "
+        f"{yours} Of all the starts in view, **{runs.share(*runs.lowest):.0%}** reach the "
         f"lowest, f = {words.height(lowest.value)}."
     )
 
 
-def show(crowd: Crowd) -> None:
-    clock = player("Step", crowd.steps)
+def show(runs: Runs) -> None:
+    clock = player("Step", runs.steps)
     now = clock.frames[:, None]
-    colours = np.where(crowd.fates == NOWHERE, GREY, palette(crowd.fates))
+    colours = np.where(runs.fates == NOWHERE, GREY, palette(runs.fates))
     few = np.unique(np.linspace(1, len(colours) - 1, 24).astype(int).clip(0, len(colours) - 1))
-    x, f = crowd.places, crowd.values
-    across, up, layers = charts.ground(crowd.surface)
+    x, f = runs.places, runs.values
+    across, up, layers = charts.ground(runs.surface)
     layers += [
         points(x[0, 1:], f[0, 1:], size=24, colour=colours[1:], tip="a start"),
         points(x[:, few], f[:, few], size=130, colour=colours[few], only=now),
         points(x[0, 0], f[0, 0], size=160, hollow=True, colour=INK, series="Your start"),
         points(x[:, 0], f[:, 0], size=70, colour=INK, only=clock.frames, series="Your run"),
     ]
-    if 0 < len(crowd.minima) <= 8:
-        shares = [f"{crowd.share(i):.0%} end here" for i in range(len(crowd.minima))]
-        places, values = np.array([(point.place[0], point.value) for point in crowd.minima]).T
+    if 0 < len(runs.minima) <= 8:
+        shares = [f"{runs.share(i):.0%} end here" for i in range(len(runs.minima))]
+        places, values = np.array([(point.place[0], point.value) for point in runs.minima]).T
         layers.append(labels(places, values, shares, dy=17))
     main, side = st.columns([3, 2])
     with main:
         alt = "The graph of f, with each start coloured by the minimum that it leads to."
         title = "Click to move the start"
-        charts.draw(title, crowd.surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
+        charts.draw(title, runs.surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
     with side:
         looks: dict[str, Any] = {"group": few, "colour": colours[few], "since": now}
-        for title, axis, runs in ("Loss", up, f), ("Weight x", across, x):
+        for title, axis, values in ("Loss", up, f), ("Weight x", across, x):
             layers = [
-                line(clock.values[:, None], runs[:, few], width=1.2, opacity=0.7, **looks),
-                line(clock.values, runs[:, 0], colour=INK, since=clock.frames),
+                line(clock.values[:, None], values[:, few], width=1.2, opacity=0.7, **looks),
+                line(clock.values, values[:, 0], colour=INK, since=clock.frames),
             ]
             alt = f"{title} of each run against the step, following the player."
             chart(title, STEP, axis, layers, alt=alt, clock=clock)
 
 
-def explain(crowd: Crowd) -> None:
+def explain(runs: Runs) -> None:
     st.markdown(
         "Every run follows the same rule, and only the start differs. The curve is coloured by "
         "where a start at that point ends, and is grey where it does not settle in view."
     )
-    slope = words.short(crowd.surface.formula.latex("x"))
-    st.latex(rf"x \gets x - {tex(crowd.settings.rate)} \left({slope}\right)")
+    slope = words.short(runs.surface.formula.latex("x"))
+    st.latex(rf"x \gets x - {tex(runs.settings.rate)} \left({slope}\right)")
     st.markdown(
         "With small steps, descent cannot cross a hill, so it ends in the valley where it began. "
         "Long steps can jump over one, for better or worse. The usual remedy is to try several "

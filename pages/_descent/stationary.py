@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 from numpy.typing import ArrayLike
 
+from core.experiments.curvature import newton_moves
 from core.experiments.descent import stationary
 from core.experiments.descent.stationary import Kind, Point, Settings, Survey
 from core.experiments.descent.surfaces import FUNCTIONS
@@ -189,7 +190,7 @@ VIEW = View(
     verdict=verdict,
     show=show,
     explain=explain,
-    sources=lambda _: [stationary.level_places, stationary.newton_moves, stationary.classify],
+    sources=lambda _: [stationary.level_places, newton_moves, stationary.classify],
     presets={
         "(x−1)² + y² + 1": {"function": "Bowl"},
         "Saddle": {"function": "Saddle"},

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core.experiments.crowd import run_crowd
+from core.experiments.batched import run_batched
 from core.experiments.race import basins
 from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins
 from pages._ui.axes import Axis
@@ -29,7 +29,7 @@ def verdict(result: Basins) -> str:
     found = len(result.minima)
     sentences = [f"None of the {SIDE**2:,} starts reaches a minimum."]
     if found:
-        w, loss = result.minima[0]
+        w, loss = result.minima[0].places[:, 0], result.minima[0].loss
         share = (
             f"Of the starts, **{result.share(0):.0%}** reach A, at {place(w)}, where the loss is"
         )
@@ -55,7 +55,7 @@ def show(result: Basins) -> None:
     x, y, (contours, *_) = charts.ground(result.track)
     starts = surface.grid(SIDE**2)
     image = region_image(result.fates % len(names), colours.tolist())
-    minima = np.reshape([w for w, _ in result.minima], (-1, 2)).T
+    minima = np.reshape([m.places[:, 0] for m in result.minima], (-1, 2)).T
     layers = [
         contours,
         picture(image, *starts[:, 0], *starts[:, -1], opacity=0.5),
@@ -137,7 +137,7 @@ VIEW = View(
     verdict=verdict,
     show=show,
     explain=explain,
-    sources=lambda _: [basins.run, run_crowd],
+    sources=lambda _: [basins.run, run_batched],
     presets={
         "Tidy": {"problem": "Himmelblau", "optimizer": "Gradient descent"},
         "Tangled": {"problem": "Himmelblau", "boost": 10.0},

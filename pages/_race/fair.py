@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from core.datasets import Dataset
-from core.experiments.crowd import run_crowd
+from core.experiments.batched import run_batched
 from core.experiments.race import fair
 from core.experiments.race.fair import Contest
 from pages._ui.axes import Axis
@@ -20,7 +20,7 @@ from pages._ui.view import View
 from . import charts, words
 from .ask import ask
 
-RATES = len(fair.RATE_FACTORS)
+RATES = fair.RATES
 
 
 def verdict(contest: Contest) -> str:
@@ -136,7 +136,7 @@ VIEW = View(
     verdict=verdict,
     show=show,
     explain=explain,
-    sources=lambda _: [fair.run, fair.typical_gap, run_crowd],
+    sources=lambda _: [fair.run, fair.typical_gap, run_batched],
     presets={
         "Tilted ravine": {"problem": "Tilted ravine"},
         "Newton's price": {

@@ -23,7 +23,7 @@ _SYMBOLS = {
 
 def verdict(race: Race) -> str:
     leader, last = race.standings[0], race.standings[-1]
-    if leader.trace.status is Status.DIVERGED:
+    if leader.trace.status is Status.DIVERGED and race.lowest is not None:
         return _divergence(race, leader) + (" So did all the others." if leader is not last else "")
     name = f"**{leader.entry.name}**"
     if leader.arrival is not None:

@@ -195,16 +195,16 @@ def test_the_limit_belongs_to_the_minimum_that_is_reached():
 
 
 def test_with_small_steps_each_start_stays_in_its_own_valley():
-    crowd = starts.run(starts.Settings(CURVES["Two valleys"], 0.05, 500))
+    runs = starts.run(starts.Settings(CURVES["Two valleys"], 0.05, 500))
     low, ridge, high = np.sort(np.roots([1, 0, -2, 0.5]))
-    assert [point.place[0] for point in crowd.minima] == pytest.approx([low, high])
-    assert crowd.fates.tolist() == (crowd.places[0] > ridge).tolist()
-    assert crowd.share(*crowd.lowest) == pytest.approx((ridge + 2.4) / 4.8, abs=0.005)
+    assert [point.place[0] for point in runs.minima] == pytest.approx([low, high])
+    assert runs.fates.tolist() == (runs.places[0] > ridge).tolist()
+    assert runs.share(*runs.lowest) == pytest.approx((ridge + 2.4) / 4.8, abs=0.005)
 
 
 def test_equal_minima_are_all_the_lowest():
-    crowd = starts.run(starts.Settings(own("cos(x)", radius=2 * pi), 0.5))
-    assert crowd.lowest == [0, 1]
+    runs = starts.run(starts.Settings(own("cos(x)", radius=2 * pi), 0.5))
+    assert runs.lowest == [0, 1]
 
 
 def test_the_run_stops_at_its_first_short_step():

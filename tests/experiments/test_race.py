@@ -1,5 +1,6 @@
 import runpy
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -129,11 +130,11 @@ def test_adagrads_first_step_is_diagonal():
     # On this bowl the line search tries 5, 2.5, 1.25 and 0.625 after each gradient.
     [(core.Adam(0.1), 1), (core.Newton(0.3), 3), (core.LineSearch(5), 5)],
 )
-def test_a_crowd_pays_for_every_gradient(optimizer, cost):
+def test_batched_runs_pay_for_every_gradient(optimizer, cost):
     track, costs = Track(SURFACES["Bowl"], steps=30), np.array([0, 1, 2, 7, 15, 30])
-    crowd = track.crowd(optimizer, track.start[:, None], optimizer.lr, costs)
+    runs = track.runs(optimizer, track.start[:, None], optimizer.lr, costs)
     alone = minimize(track.objective, track.start, optimizer, steps=30, tol=0).weights
-    assert_allclose(crowd[..., 0].T, alone[costs // cost])
+    assert_allclose(runs[..., 0].T, alone[costs // cost])
 
 
 def test_tuning_finds_the_rate_that_theory_gives():
@@ -146,10 +147,95 @@ def test_tuning_finds_the_rate_that_theory_gives():
     assert (descent.tuning_scores[descent.rates > 0.25] > 1).all()
 
 
-def test_a_fair_race_does_not_depend_on_who_else_runs():
-    track = Track(load("Diabetes"), steps=50, batch_size=8)
-    alone, together = (fair.run(Settings(track, e)) for e in (EVERYONE[5:6], EVERYONE[:6]))
-    assert_allclose(alone.contestants[0].gaps, together.contestants[5].gaps, rtol=1e-6)
+@pytest.mark.parametrize(
+    "track",
+    [
+        Track(load("Breast cancer"), steps=50, batch_size=32),
+        Track(load("Iris"), core.L1(0.001), steps=50),
+        Track(replace(SURFACES["Rastrigin"], minima=()), steps=50),
+    ],
+)
+def test_a_racers_numbers_do_not_depend_on_who_else_runs(track):
+    fields = [Settings(replace(track), entries) for entries in (EVERYONE[:1], EVERYONE[:6])]
+    alone, together = (fair.run(field).contestants[0] for field in fields)
+    assert_array_equal(alone.gaps, together.gaps)
+    assert_array_equal(alone.tuning_scores, together.tuning_scores)
+    assert race.run(fields[0]).lowest == race.run(fields[1]).lowest
+
+
+@pytest.mark.parametrize(
+    ("text", "penalty", "lowest"),
+    [
+        ("(1-x)^2 + 100(y - x^2)^2", core.L2(0), 0),
+        ("(x-1)^2", core.L1(0.1), 0.0975),
+        ("x^2 - 2xy + y^2", core.L2(0), 0),
+        ("|x - 500| + sqrt(|y - 0.3|)", core.L2(0), 0),
+        ("x log(x) + y^2", core.L2(0), -1 / np.e),
+        ("atan(x) + y^2", core.L2(0), -np.pi / 2),
+        ("x^2 - y^2", core.L2(2), 0),
+        ("x^2 - y^2", core.L2(0.5), None),
+        ("x^3 - 3x + y^2", core.L2(0), None),
+        ("log(x - 0.123) + y^2", core.L2(0), None),
+        ("y^2 - log(x)", core.L2(0), None),
+        ("(y - 0.3x)^2 - x/10", core.L2(0), None),
+    ],
+)
+def test_the_lowest_loss_is_that_of_calculus(text, penalty, lowest):
+    track = Track(Surface(text).starting_at((-2, 1.5)), penalty)
+    assert track.lowest == pytest.approx(lowest, abs=1e-7)
+
+
+@pytest.mark.parametrize("batch", [None, 1, 32, 50, 128, 150, 500])
+def test_rows_seen_are_the_rows_of_the_batches(batch):
+    track = Track(load("Iris"), batch_size=batch)
+    sizes = [part.rows for part in islice(track.objective.batches(batch or 150, 0), 300)]
+    assert_array_equal(track.rows_seen(np.arange(1, 301)), np.cumsum(sizes))
+
+
+@pytest.mark.parametrize("lr", [1e-9, 1e6])
+def test_the_search_widens_until_the_best_rate_is_inside_it(lr):
+    track = Track(Surface("x^2 + 4y^2"), steps=50)
+    (tuned,) = fair.run(Settings(track, (Entry(core.GradientDescent(lr)),))).contestants
+    assert 0.25 / 10 ** (1 / 3) < tuned.optimizer.lr < 0.25
+    assert_allclose(np.diff(np.log10(tuned.rates)), 1 / 3)
+
+
+@dataclass(frozen=True)
+class Normalised(core.Optimizer):
+    """Not elementwise: in a batch, the norm would be that of all the runs together."""
+
+    def update(self, g, state, t, lr):
+        return lr * g / np.sqrt(g @ g) / t, state
+
+
+@pytest.mark.parametrize("kind", [Normalised, Normalised(0.5)])
+def test_a_users_optimizer_races_with_no_registry(kind):
+    track = Track(SURFACES["Bowl"], steps=20)
+    mine = race.run(Settings(track, (Entry(kind), Entry("Adam")))).racers[0]
+    lengths = np.linalg.norm(np.diff(mine.trace.weights, axis=0), axis=1)
+    assert mine.entry.name == "Normalised"
+    assert_allclose(lengths, mine.optimizer.lr / np.arange(1, 21))
+
+    starts = np.array([[3.0, -2.0], [1.0, 4.0]])
+    ends = track.runs(mine.optimizer, starts, mine.optimizer.lr, np.array([0, 20]))[:, -1]
+    alone = [minimize(track.objective, w, mine.optimizer, steps=20).weights[-1] for w in starts.T]
+    assert_allclose(ends.T, alone)
+    assert fair.run(Settings(track, (Entry(kind),))).contestants[0].quartiles[1, -1] < 0.01
+    assert "Normalised" not in OPTIMIZERS
+
+
+def test_what_is_no_optimizer_is_refused():
+    with pytest.raises(InputError, match="Adamm is neither"):
+        race.run(Settings(entries=(Entry("Adamm"),)))
+
+
+@pytest.mark.parametrize("name", ["Gradient descent", "Momentum", "Adam", "Newton"])
+def test_a_flat_valley_is_one_line_of_minima(name):
+    result = basins.run(Settings(Track(SURFACES["Flat valley"], steps=300), (Entry(name),)))
+    (line,) = result.minima
+    assert result.share(0) == 1
+    assert_allclose(line.places[0], 1, atol=0.01)
+    assert np.ptp(line.places[1]) > 5
 
 
 def test_a_fair_race_needs_an_optimum():
@@ -159,7 +245,9 @@ def test_a_fair_race_needs_an_optimum():
 
 def test_the_ridge_of_a_double_well_divides_its_basins():
     result = basins.run(Settings(Track(SURFACES["Double well"]), (Entry("Gradient descent"),), 0.3))
-    assert_allclose([w for w, _ in result.minima], [[-(2**0.5), 0], [2**0.5, 0]], atol=1e-6)
+    assert_allclose(
+        [m.places[:, 0] for m in result.minima], [[-(2**0.5), 0], [2**0.5, 0]], atol=1e-6
+    )
     middle = basins.SIDE // 2
     assert (result.fates[:, :middle] == 0).all()
     assert (result.fates[:, middle] == basins.ELSEWHERE).all()  # These end on the saddle.

@@ -26,7 +26,7 @@ class Comparison:
     surface: Surface
     walks: list[steps.Walk]
     minimum: stationary.Point | None
-    """The minimum with some curvature that is nearest to where the best run ended."""
+    """Of the stationary points that curve only up, the nearest to where the best run ended."""
     finals: Array
     """f after the last step, for each rate of `SWEEP`. NaN if the run broke down."""
 
@@ -40,7 +40,8 @@ def run(settings: Settings) -> Comparison:
     walks = [steps.run(steps.Settings(settings.surface, r, settings.steps)) for r in settings.rates]
     best = max(walks, key=lambda walk: (walk.trace.status is not Status.DIVERGED, walk.gain))
     surface = best.surface
-    minima = [p for p in stationary.run(stationary.Settings(surface)).minima if p.curvatures[-1]]
+    points = stationary.run(stationary.Settings(surface)).points
+    minima = [p for p in points if p.curvatures[0] >= 0 and p.curvatures[-1] > 0]
     end = surface.start if best.trace.status is Status.DIVERGED else best.trace.weights[-1]
     minimum = min(minima, key=lambda point: np.abs(point.place - end).max(), default=None)
     starts = np.tile(np.array(surface.start)[:, None], len(SWEEP))

@@ -24,6 +24,8 @@ class Settings:
     """The slope is taken at its start."""
     centred: bool = False
     """Draw the secant from x − h, not from x."""
+    h: float = 2.0
+    """The one of `GAPS` that is on show."""
 
 
 @dataclass(frozen=True, eq=False)

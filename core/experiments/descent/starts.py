@@ -25,7 +25,7 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Crowd:
+class Runs:
     """Run 0 is from the surface's own start. The others are spread over the view."""
 
     settings: Settings
@@ -50,7 +50,7 @@ class Crowd:
         return int(np.isin(self.fates[1:], fates).sum()) / max(len(self.fates) - 1, 1)
 
 
-def run(settings: Settings) -> Crowd:
+def run(settings: Settings) -> Runs:
     surface = steps.run(steps.Settings(settings.surface, settings.rate, settings.steps)).surface
     minima = sorted(stationary.run(stationary.Settings(surface)).minima, key=lambda p: p.value)
     starts = np.column_stack([surface.start, surface.grid(STARTS)])
@@ -61,4 +61,4 @@ def run(settings: Settings) -> Crowd:
         away = np.array([np.abs(places[-2:] - point.place).max(axis=0) for point in minima])
         fates = np.where(away.min(axis=0) < NEAR * surface.radius, away.argmin(axis=0), NOWHERE)
     shown = frame_steps(settings.steps, 45)
-    return Crowd(settings, surface, minima, shown, places[shown], values[shown], fates)
+    return Runs(settings, surface, minima, shown, places[shown], values[shown], fates)

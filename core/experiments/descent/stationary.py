@@ -7,6 +7,7 @@ import numpy as np
 
 from ...checks import Array
 from ...objectives.surfaces import Surface
+from ..curvature import newton_moves
 from .surfaces import CURVES
 
 MOST = 16
@@ -76,7 +77,8 @@ def level_places(surface: Surface) -> Array:
         moving = np.abs(moves).max(axis=0) > 1e-11 * surface.radius
         if not moving.any():
             break
-        moves[:, moving] = newton_moves(surface, w[:, moving])
+        at = w[:, moving]
+        moves[:, moving] = newton_moves(surface.formula.hessian(at), surface.slopes(at))
         w[:, moving] -= moves[:, moving]
         moves[:, (np.abs(w.T - surface.centre) > 2 * surface.radius).any(axis=1)] = np.nan
 
@@ -88,14 +90,6 @@ def level_places(surface: Surface) -> Array:
     w = w[:, (level & settled & in_view).all(axis=0)]
     same = np.abs(w[:, :, None] - w[:, None]).max(axis=0) < APART * surface.radius
     return w[:, ~np.tril(same, -1).any(axis=1)]
-
-
-def newton_moves(surface: Surface, w: Array) -> Array:
-    """H⁻¹∇f, which leads to level ground of any kind. It leaves a flat direction alone."""
-    hessians = surface.formula.hessian(w).T
-    known = np.asarray(np.isfinite(hessians).all(axis=(1, 2)))
-    inverses = np.linalg.pinv(np.where(known[:, None, None], hessians, 0), 1e-14, hermitian=True)
-    return np.where(known, np.einsum("pij,jp->ip", inverses, surface.slopes(w)), np.nan)
 
 
 def classify(surface: Surface, w: Array) -> list[Point]:

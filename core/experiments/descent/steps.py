@@ -1,6 +1,7 @@
 """Gradient descent, or ascent, with the slope and the next step at every point on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ...descent import Status, Trace, minimize
 from ...objectives.base import Objective
 from ...objectives.surfaces import Surface
 from ...optimizers import GradientDescent
-from ..crowd import crowd_losses, run_crowd
+from ..batched import batched_losses, run_batched
 from .surfaces import CURVES
 
 
@@ -63,6 +64,14 @@ class Walk:
         with np.errstate(all="ignore"):
             return self.trace.steps > 0 and bool(self.moves[-2] @ self.moves[-1] < 0)
 
+    @cached_property
+    def trend(self) -> int:
+        """−1 if the steps shrink and would go on shrinking, 1 if they grow likewise, else 0."""
+        onward = run(replace(self.settings, steps=self.trace.steps + 400))
+        with np.errstate(all="ignore"):  # Two steps apart, since a swing's halves may differ.
+            ratios = (onward.lengths[2:] / onward.lengths[:-2])[max(self.trace.steps - 6, 0) :]
+        return int((ratios > 1 + 1e-6).all()) - int((ratios < 1 - 1e-6).all())
+
     @property
     def gain(self) -> float:
         """How much better f is at the end than at the start."""
@@ -90,9 +99,9 @@ def run(settings: Settings) -> Walk:
 
 def descend_all(surface: Surface, starts: Array, rates: Values, steps: int) -> tuple[Array, Array]:
     """The places, shaped (variables, steps + 1, runs), and f there. A broken run turns to NaN."""
-    places = run_crowd(
+    places = run_batched(
         surface.formula, starts, GradientDescent(1.0), np.arange(steps + 1), lr=rates
     )
-    values = crowd_losses(surface.formula, places)
+    values = batched_losses(surface.formula, places)
     sound = np.isfinite(values)
     return np.where(sound, places, np.nan), np.where(sound, values, np.nan)

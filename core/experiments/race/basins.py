@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ...checks import Array
 from ...objectives.surfaces import Surface
 from ...stepping import Optimizer
-from ..crowd import crowd_losses
+from ..batched import batched_losses
 from ..frames import frame_steps
+from .minima import RING, pattern_search
 from .race import Settings
 from .track import Track
 
@@ -24,11 +25,18 @@ ELSEWHERE, DIVERGED = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
+class Minimum:
+    places: Array
+    """Shape (2, points): one point, or some of a whole line or floor of equal minima."""
+    loss: float
+
+
+@dataclass(frozen=True, eq=False)
 class Basins:
     track: Track
     optimizer: Optimizer
-    minima: list[tuple[Array, float]]
-    """Each minimum and its loss, lowest first."""
+    minima: list[Minimum]
+    """Lowest first."""
     fates: NDArray[np.int64]
     """For a SIDE × SIDE grid of starts: a position in `minima`, ELSEWHERE or DIVERGED."""
     costs: NDArray[np.int64]
@@ -49,39 +57,51 @@ def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) 
     costs = frame_steps(track.steps, 50)
     strips = []
     for starts in np.array_split(surface.grid(SIDE**2), STRIPS, axis=1):
-        strips.append(track.crowd(optimizer, starts, optimizer.lr, costs))
+        strips.append(track.runs(optimizer, starts, optimizer.lr, costs))
         progress(len(strips) / STRIPS)
     weights = np.concatenate(strips, axis=2)
-    losses, ends = crowd_losses(track.objective, weights, track.regularizer), weights[:, -1]
+    losses, ends = batched_losses(track.objective, weights, track.regularizer), weights[:, -1]
 
     fates = np.full(SIDE**2, ELSEWHERE)
     fates[np.isinf(losses[-1]) | ~(np.abs(ends) < 1e3 * surface.radius).all(axis=0)] = DIVERGED
-    minima = _busiest_minima(track, ends[:, fates == ELSEWHERE])
-    for i, (minimum, _) in enumerate(minima):
-        near = np.hypot(*(ends - minimum[:, None])) < NEAR * surface.radius
-        fates[near & (fates == ELSEWHERE)] = i
+    minima = _claim(track, ends, losses[-1], fates) if (fates == ELSEWHERE).any() else []
     some = np.arange(SIDE**2).reshape(SIDE, SIDE)[3::7, 3::7].ravel()
     grid = fates.reshape(SIDE, SIDE)
     medians = np.median(losses[:, np.isfinite(losses[0])], axis=1)
     return Basins(track, optimizer, minima, grid, costs, weights[..., some], fates[some], medians)
 
 
-def _busiest_minima(track: Track, ends: Array) -> list[tuple[Array, float]]:
-    """The true minima beside which the most runs ended."""
-    reach = NEAR * track.distance
-    cells = np.round(ends[0] / reach) + 1j * np.round(ends[1] / reach)
+def _claim(track: Track, ends: Array, losses: Array, fates: NDArray[np.int64]) -> list[Minimum]:
+    """The minima beside which the most runs ended. Each writes its position into `fates`."""
+    reach, problem = NEAR * track.distance, track.problem(ends)
+    busiest = _one_per_cell(ends[:, fates == ELSEWHERE], reach)[:, : 3 * MOST_BASINS]
+    # On a line of minima, nudged copies of a point settle beside it, and just as low.
+    seeds = busiest[:, None] + reach / 4 * np.hstack([0 * RING[:, :1], RING[:, ::4]])
+    settled, history = pattern_search(problem, seeds.reshape(2, -1), reach / 50)
+    settled, heights = settled.reshape(seeds.shape), history[-1].reshape(seeds.shape[1:])
+    places, levels = settled[:, 0], heights[0]
+    apart = np.hypot(*(settled - places[:, None])) > reach / 8
+    flat = (apart & np.isclose(heights, levels, 1e-12, 1e-12)).any(axis=0)
+
+    found, free = [], fates == ELSEWHERE
+    for i in np.flatnonzero(np.hypot(*(places - busiest)) < reach):
+        w = places[:, [i]]
+        mine = free & (np.hypot(*(ends - w)) < reach)
+        if flat[i] and mine.any():
+            rim = np.nanmax(problem.value(w + reach * RING[..., 0]))
+            mine = free & (levels[i] - 1e-9 <= losses) & (losses <= rim)
+            w = _one_per_cell(ends[:, mine], reach)
+        if mine.any() and len(found) < MOST_BASINS:
+            found.append((Minimum(w, float(levels[i])), mine))
+            free = free & ~mine
+    found.sort(key=lambda pair: (round(pair[0].loss, 9), *pair[0].places[:, 0].round(6)))
+    for i, (_, mine) in enumerate(found):
+        fates[mine] = i
+    return [minimum for minimum, _ in found]
+
+
+def _one_per_cell(points: Array, side: float) -> Array:
+    """A point from each square that holds any, the fullest square first."""
+    cells = np.round(points[0] / side) + 1j * np.round(points[1] / side)
     _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
-    minima: list[tuple[Array, float]] = []
-    for end in ends.T[firsts[np.argsort(-counts, kind="stable")[: 3 * MOST_BASINS]]]:
-        if len(minima) < MOST_BASINS and all(np.hypot(*(end - w)) > 2 * reach for w, _ in minima):
-            minimum, loss = track.settle(end)
-            if np.hypot(*(minimum - end)) < reach and _is_pit(track, minimum, loss):
-                minima.append((minimum, loss))
-    return sorted(minima, key=lambda minimum: (round(minimum[1], 9), *minimum[0]))
-
-
-def _is_pit(track: Track, w: Array, loss: float) -> bool:
-    """Whether the ground rises all around w. This needs no gradient, so it suits a corner too."""
-    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-    ring = w[:, None] + 0.01 * track.distance * np.array([np.cos(angles), np.sin(angles)])
-    return bool((track.problem(ring).value(ring) >= loss).all())
+    return points[:, firsts[np.argsort(-counts, kind="stable")]]

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array, InputError
-from ...descent import RUNAWAY
 from ...stepping import Optimizer
-from ..crowd import crowd_losses
+from ..batched import batched_losses
 from ..frames import frame_steps
 from .race import Settings
 from .track import Entry, Track
 
-RATE_FACTORS = np.logspace(-2.5, 2.5, 16)
+RATES, WIDER, WIDENINGS = 16, 9, 3
+"""Rates are three to a decade. While the best is at an edge, `WIDER` more are tried beyond it."""
 TUNING_STARTS, FINAL_STARTS = 3, 11
 FLOOR, CEILING = 1e-10, 1e3
 """Gaps count as shares of the start's, and only between these."""
@@ -59,55 +59,50 @@ def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) 
     """`progress` hears what share of the work is done."""
     track = settings.track
     optimizers, refusals = track.field(settings.entries)
-    starts = _starts_nearby(track, TUNING_STARTS + FINAL_STARTS)
-    tuning_starts = np.tile(starts[:, :TUNING_STARTS], len(RATE_FACTORS))
-    tuning_costs = np.linspace(0, track.steps, 11).astype(np.int64)
-
-    trials, bests = {}, []
-    for entry, optimizer in optimizers.items():
-        rates = np.repeat(optimizer.lr * RATE_FACTORS, TUNING_STARTS)
-        weights = track.crowd(optimizer, tuning_starts, rates, tuning_costs)
-        trials[entry] = losses = crowd_losses(track.objective, weights, track.regularizer)
-        bests.append((losses.min(), weights.reshape(len(weights), -1)[:, losses.argmin()]))
-        progress(len(trials) / len(optimizers) / 2)
-    best_loss, best_weights = min(bests, key=lambda best: best[0])
-    start_loss = float(np.median(track.problem(starts).value(starts)))
-    if best_loss < -RUNAWAY * (1 + abs(start_loss)):
+    if (lowest := track.lowest) is None:
         raise InputError(
             "This function falls without end, so there is no optimum to race to. Add an L2 penalty,"
             " or choose another."
         )
-    lowest = track.lowest(best_weights)
+    starts = _starts_nearby(track, TUNING_STARTS + FINAL_STARTS)
+    start_gap = max(float(np.median(track.problem(starts).value(starts))) - lowest, 1e-100)
 
-    def gaps(losses: Array) -> Array:
-        with np.errstate(over="ignore"):
-            return np.clip((losses - lowest) / max(start_loss - lowest, 1e-100), FLOOR, CEILING)
+    @np.errstate(over="ignore")
+    def gaps(weights: Array) -> Array:
+        losses = batched_losses(track.objective, weights, track.regularizer)
+        return np.clip((losses - lowest) / start_gap, FLOOR, CEILING)
 
     costs = frame_steps(track.steps, 70)
     final = replace(track, seed=track.seed + 1)  # Fresh batches, like the starts.
     contestants = []
     for entry, optimizer in optimizers.items():
-        tried = gaps(trials[entry]).reshape(len(tuning_costs), -1, TUNING_STARTS)
-        scores = np.median(typical_gap(tried, tuning_costs), axis=1)
-        rates = optimizer.lr * RATE_FACTORS
+        rates, scores, ends = tune(track, optimizer, starts[:, :TUNING_STARTS], gaps)
         tuned = replace(optimizer, lr=float(rates[scores.argmin()]))
-        weights = final.crowd(tuned, starts[:, TUNING_STARTS:], tuned.lr, costs)
-        reached = gaps(crowd_losses(track.objective, weights, track.regularizer))
+        weights = final.runs(tuned, starts[:, TUNING_STARTS:], tuned.lr, costs)
+        reached, usable = gaps(weights), int((ends < USABLE).sum())
         sizes = np.linalg.norm(np.clip(np.nan_to_num(weights, nan=1e30), -1e30, 1e30), axis=0)
-        contestants.append(
-            Contestant(
-                entry,
-                tuned,
-                rates,
-                scores,
-                usable_rates=int((np.median(tried[-1], axis=1) < USABLE).sum()),
-                gaps=reached,
-                norms=np.median(sizes, axis=1),
-                score=float(np.median(typical_gap(reached, costs))),
-            )
-        )
-        progress((1 + len(contestants) / len(optimizers)) / 2)
+        norms, score = np.median(sizes, axis=1), float(np.median(typical_gap(reached, costs)))
+        contestants.append(Contestant(entry, tuned, rates, scores, usable, reached, norms, score))
+        progress(len(contestants) / len(optimizers))
     return Contest(track, costs, contestants, refusals)
+
+
+def tune(
+    track: Track, optimizer: Optimizer, starts: Array, gaps: Callable[[Array], Array]
+) -> Array:
+    """A grid search. Its rows are the rates, rising, and each one's typical and final gap."""
+    costs = np.linspace(0, track.steps, 11).astype(np.int64)
+    rates, tried = optimizer.lr * np.logspace(-2.5, 2.5, RATES), np.empty((3, 0))
+    for _ in range(1 + WIDENINGS):
+        each = np.tile(starts, len(rates)), rates.repeat(starts.shape[1])
+        reached = gaps(track.runs(optimizer, *each, costs)).reshape(len(costs), len(rates), -1)
+        medians = np.median([typical_gap(reached, costs), reached[-1]], axis=2)
+        tried = np.unique(np.hstack([tried, [rates, *medians]]), axis=1)
+        best = tried[1].argmin()
+        if 0 < best < len(tried[1]) - 1:
+            break
+        rates = tried[0, best] * 10 ** (np.arange(1, WIDER + 1) / (3 if best else -3))
+    return tried
 
 
 def typical_gap(gaps: Array, costs: NDArray[np.int64]) -> Array:

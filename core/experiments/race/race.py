@@ -1,6 +1,6 @@
 """A race: every optimizer from the same start, at its own rate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,7 +51,7 @@ class Race:
         return sorted(
             self.racers,
             key=lambda racer: (
-                racer.trace.status is Status.DIVERGED,
+                racer.trace.status is Status.DIVERGED and self.lowest is not None,
                 np.inf if racer.arrival is None else racer.arrival,
                 racer.trace.losses[-1],
             ),
@@ -59,17 +59,17 @@ class Race:
 
 
 def run(settings: Settings) -> Race:
-    track = settings.track
+    track, lowest = settings.track, settings.track.lowest
     optimizers, refusals = track.field(settings.entries, settings.boost)
-    racers = [
-        Racer(entry, optimizer, descend(track, optimizer))
-        for entry, optimizer in optimizers.items()
-    ]
-    best = min((racer.trace for racer in racers), key=lambda trace: trace.losses.min())
-    if best.status is Status.DIVERGED and best.losses[-1] < best.losses[0]:
-        return Race(track, racers, refusals, None)
-    lowest = track.lowest(best.weights[best.losses.argmin()])
-    racers = [replace(r, arrival=arrival(r.trace.losses - lowest, track.noisy)) for r in racers]
+    traces = {entry: descend(track, optimizer) for entry, optimizer in optimizers.items()}
+    if lowest is not None:  # The search for it can miss a narrow pit that a racer falls into.
+        lowest = min(lowest, *(float(trace.losses.min()) for trace in traces.values()))
+    racers = []
+    for entry, trace in traces.items():
+        step = None
+        if lowest is not None and trace.status is not Status.DIVERGED:
+            step = arrival(trace.losses - lowest, track.noisy)
+        racers.append(Racer(entry, optimizers[entry], trace, step))
     return Race(track, racers, refusals, lowest)
 
 

@@ -8,32 +8,35 @@ from numpy.typing import NDArray
 
 from ...checks import Array, InputError, Values
 from ...datasets import Dataset
-from ...descent import Status, minimize
 from ...objectives.base import NO_PENALTY, Objective, Penalised
 from ...objectives.linear import LinearModel
 from ...objectives.surfaces import SURFACES, Surface
-from ...optimizers import OPTIMIZERS, LineSearch, Newton
+from ...optimizers import OPTIMIZERS, Newton
 from ...regularizers import Regularizer
 from ...schedules import Constant, Schedule
+from ...solvers.path import fit_path
 from ...stepping import Optimizer
-from ..crowd import run_crowd
+from ..batched import run_batched
 from ..curvature import largest_curvature, rounded, surface_curvature
+from .minima import lowest_loss
 
 MOST_NEWTON_WEIGHTS = 64
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A racer: an optimizer from `OPTIMIZERS`, and the settings that differ from the usual."""
+    """A racer, and the settings that differ from the usual."""
 
-    kind: str
+    kind: str | type[Optimizer] | Optimizer
+    """A name from `OPTIMIZERS` or a class, which get a suggested rate, or a ready optimizer."""
     settings: tuple[tuple[str, float], ...] = ()
     second: bool = False
     """A second copy of an optimizer. Its suggested rate is a third of the first's."""
 
     @property
     def name(self) -> str:
-        return f"{self.kind} (2)" if self.second else self.kind
+        kind = type(self.kind) if isinstance(self.kind, Optimizer) else self.kind
+        return str(getattr(kind, "__name__", kind)) + " (2)" * self.second
 
 
 CLASSIC = tuple(Entry(kind) for kind in list(OPTIMIZERS)[:6])
@@ -73,6 +76,12 @@ class Track:
         """Whether a step sees only some of the rows."""
         return self.batch_size is not None and self.batch_size < self.objective.rows
 
+    def rows_seen(self, steps: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Each epoch sees every row once, so its last batch may be short."""
+        rows, batch = self.objective.rows, self.batch_size or self.objective.rows
+        epochs, batches = np.divmod(steps, -(-rows // batch))
+        return epochs * rows + batches * batch
+
     def problem(self, w: Array) -> Penalised:
         """The objective with its penalty, for weights shaped like `w`."""
         return Penalised(self.objective, self.regularizer, w.shape)
@@ -92,13 +101,16 @@ class Track:
 
     def optimizer(self, entry: Entry, boost: float = 1.0) -> Optimizer:
         """The racer's optimizer, at `boost` times its rate. Raises if it cannot run here."""
-        kind = OPTIMIZERS[entry.kind]
-        pace = self.ground.pace if isinstance(self.ground, Surface) else 1.0
-        suggested = kind.sensible_lr(self.curvature / pace, self.distance)
-        rate = rounded(suggested / 3 if entry.second else suggested)
-        optimizer = kind(**{"lr": rate} | dict(entry.settings))
+        kind = OPTIMIZERS.get(entry.kind) if isinstance(entry.kind, str) else entry.kind
+        if isinstance(kind, type) and issubclass(kind, Optimizer):
+            pace = self.ground.pace if isinstance(self.ground, Surface) else 1.0
+            suggested = kind.sensible_lr(self.curvature / pace, self.distance)
+            kind = kind(rounded(suggested / 3 if entry.second else suggested))
+        if not isinstance(kind, Optimizer):
+            raise InputError(f"{entry.name} is neither an Optimizer nor a name in OPTIMIZERS.")
+        optimizer = replace(kind, **dict(entry.settings))
         optimizer.check(self.regularizer)
-        if kind is Newton and len(self.start) > MOST_NEWTON_WEIGHTS:
+        if isinstance(optimizer, Newton) and len(self.start) > MOST_NEWTON_WEIGHTS:
             raise InputError(f"Newton is too slow here beyond {MOST_NEWTON_WEIGHTS} weights.")
         return replace(optimizer, lr=rounded(optimizer.lr * boost, 6))
 
@@ -116,38 +128,29 @@ class Track:
             raise InputError(" ".join(refusals))
         return optimizers, refusals
 
-    def crowd(
+    def runs(
         self, optimizer: Optimizer, starts: Array, rates: Values, costs: NDArray[np.int64]
     ) -> Array:
-        """`run_crowd` under the track's rules."""
-        return run_crowd(
-            self.objective,
-            starts,
-            optimizer,
-            costs,
-            self.regularizer,
-            lr=rates,
-            schedule=self.schedule,
-            batch_size=self.batch_size,
-            seed=self.seed,
+        """`run_batched` under the track's rules."""
+        if starts.shape[1] > 1 and type(optimizer).__module__ != Newton.__module__:
+            # A user's rule may take a norm, say, and that would mix the runs of a batch.
+            alone = zip(starts.T, np.broadcast_to(rates, starts.shape[1]), strict=True)
+            return np.dstack([self.runs(optimizer, w[:, None], lr, costs) for w, lr in alone])
+        rules = {"schedule": self.schedule, "batch_size": self.batch_size, "seed": self.seed}
+        return run_batched(
+            self.objective, starts, optimizer, costs, self.regularizer, lr=rates, **rules
         )
 
-    def settle(self, w: Array) -> tuple[Array, float]:
-        """Go on from `w` to the minimum nearby, and return it with its loss."""
-        search = LineSearch(LineSearch.sensible_lr(self.curvature, self.distance))
-        attempts: list[tuple[Optimizer, int]] = [(search, 100)]
-        if not self.regularizer.l1 and len(w) <= MOST_NEWTON_WEIGHTS:
-            attempts.insert(0, (Newton(1.0, damping=1e-9), 25))
-        loss = float(self.problem(w).value(w))
-        for optimizer, steps in attempts:
-            trace = minimize(self.objective, w, optimizer, self.regularizer, steps, tol=1e-7)
-            if trace.status is not Status.DIVERGED and trace.losses[-1] <= loss + 1e-12:
-                w, loss = trace.weights[-1], min(loss, float(trace.losses[-1]))
-                if trace.status is Status.CONVERGED:
-                    break
-        return w, loss
-
-    def lowest(self, best_seen: Array) -> float:
-        """The lowest loss known: at a surface's own minima, or on from the best weights seen."""
-        known = self.ground.minima[:1] if isinstance(self.ground, Surface) else ()
-        return min(self.settle(np.array(w, dtype=float))[1] for w in [best_seen, *known])
+    @cached_property
+    def lowest(self) -> float | None:
+        """The lowest loss, or None if it falls without end. No racer has a say in it."""
+        ground, lam = self.ground, self.regularizer.lam
+        if isinstance(ground, Dataset):
+            X, y, share = ground.standardized(), ground.target(), self.regularizer.l1 / (lam or 1)
+            path = fit_path(X, y, ground.loss, share, [lam], standardize=False, warn=False)
+            w = np.append(path.weights[0], path.intercepts[0][..., None], axis=-1).ravel()
+            return float(self.problem(w).value(w))
+        seeds = np.column_stack([*ground.minima, self.start, ground.grid(7**2)])
+        if ground.minima and not lam:
+            return float(self.objective.value(seeds[:, 0]))
+        return lowest_loss(self.problem(seeds), seeds, ground.radius / 6)
