@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
 Values: TypeAlias = Any
 """A float or an array of floats: the formulas are elementwise, so they take either."""
 
 T = TypeVar("T")
+
+EPS = float(np.finfo(np.float64).eps)
 
 
 class InputError(ValueError):
@@ -45,6 +49,12 @@ def check_count(name: str, value: object, *, at_least: int = 1, at_most: float =
             return count
     wanted = f"of {at_least} or more" if at_most == math.inf else f"from {at_least} to {at_most:,}"
     raise InputError(f"{name} must be a whole number {wanted}, but it is {value!r}.")
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, but it is {value!r}.")
+    return bool(value)
 
 
 def check_kind(name: str, value: object, kind: type[T], example: str) -> T:

@@ -1,12 +1,12 @@
-"""The caller's rows and targets, checked and turned into arrays. They are never changed."""
+"""The caller's numbers, checked and turned into arrays. They are never changed."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .checks import Array, InputError
-from .losses import CrossEntropy, Loss, MarginLoss
 
 
 def check_unmasked(name: str, values: Any) -> None:
@@ -34,46 +34,29 @@ def as_floats(name: str, values: Any, ndim: int) -> Array:
     return array
 
 
-def as_classes(y: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """Return the sorted class labels, and each row's position among them."""
-    check_unmasked("y", y)
-    labels = np.asarray(y)
-    if labels.ndim != 1:
-        raise InputError(f"y must be a flat list of labels, but its shape is {labels.shape}.")
-    try:
-        classes, codes = np.unique(labels, return_inverse=True)
-        # NumPy turns the NaN in a list of words into the word "nan", so look at the list itself.
-        given = y if isinstance(y, list | tuple) else classes
-        missing = any(label is None or label != label for label in given)
-    except TypeError:
-        missing = True
-    if missing:
-        raise InputError("y has NaN, missing or mixed kinds of labels. Drop or relabel those rows.")
-    if len(classes) < 2:
-        raise InputError("y has only one class. A classifier needs rows of two or more.")
-    return classes, codes
+def as_table(X: Any) -> NDArray[Any]:
+    """Return X as a matrix of numbers, without a pass over it. Its moments find any NaN for free."""
+    check_unmasked("X", X)
+    if hasattr(type(X), "tocsr"):
+        raise InputError("X is a sparse matrix, and the solvers are dense. Pass X.toarray().")
+    with suppress(TypeError, ValueError):
+        table = np.asarray(X)
+        if table.dtype.kind in "fiub" and table.ndim == 2 and table.size:
+            return table
+    return as_floats("X", X, ndim=2)
 
 
-def as_targets(y: Any, loss: Loss, rows: int) -> tuple[Array, NDArray[Any] | None]:
-    """Return `y` in the form that `loss` takes, and the class labels if it is a class loss.
+def check_squares(squares: Array, X: Any = None) -> None:
+    """Name the cause, if the columns' sums of squares are not all finite."""
+    if not np.isfinite(squares).all():
+        if X is not None:
+            as_floats("X", X, ndim=2)
+        raise InputError("X or y has numbers too large to square. Rescale them below 1e150.")
 
-    That is numbers for regression, ±1 for a margin loss (the larger label is +1), and one-hot
-    columns of shape (classes, rows) for cross-entropy.
-    """
-    classes = None
-    if isinstance(loss, CrossEntropy):
-        classes, codes = as_classes(y)
-        targets = (np.arange(len(classes))[:, None] == codes).astype(np.float64)
-    elif isinstance(loss, MarginLoss):
-        classes, codes = as_classes(y)
-        if len(classes) > 2:
-            raise InputError(
-                f"{type(loss).__name__} separates two classes, but y has {len(classes)}. "
-                "Use CrossEntropy()."
-            )
-        targets = 2.0 * codes - 1.0
-    else:
-        targets = as_floats("y", y, ndim=1)
-    if targets.shape[-1] != rows:
-        raise InputError(f"X has {rows} rows but y has {targets.shape[-1]}. They must match.")
-    return targets, classes
+
+def __getattr__(name: str) -> Any:
+    if name not in ("as_classes", "as_targets"):
+        raise AttributeError(name)
+    from .design import labels
+
+    return getattr(labels, name)

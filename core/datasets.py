@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .checks import Array
-from .losses import CrossEntropy, Logistic, Loss, Squared
+from .design.scaling import standardized
+from .losses import Loss, usual_loss
 
 REGRESSION = ("Diabetes",)
 CLASSIFICATION = ("Iris", "Wine", "Breast cancer")
@@ -35,17 +36,15 @@ class Dataset:
     @property
     def loss(self) -> Loss:
         """The usual loss for the target."""
-        return {0: Squared(), 2: Logistic()}.get(len(self.classes), CrossEntropy())
+        return usual_loss(len(self.classes))
 
     def target(self) -> NDArray[Any]:
         """y, standardized if it is a number."""
-        return self.y if self.classes else (self.y - self.y.mean()) / (self.y.std() or 1)
+        return self.y if self.classes else standardized(self.y[:, None])[:, 0]
 
     def standardized(self) -> Array:
         """X with each column at mean 0 and standard deviation 1; a constant column becomes 0."""
-        varies = np.ptp(self.X, axis=0) > 0
-        scaled = (self.X - self.X.mean(axis=0)) / np.where(varies, self.X.std(axis=0), np.inf)
-        return np.asarray(scaled)
+        return standardized(self.X)
 
 
 @cache

@@ -1,14 +1,16 @@
 """Losses: what one row's score costs. A model's loss is their mean over the rows.
 
-`slope` and `curvature` are the first and second derivatives by the score.
+`slope` and `curvature` are the first and second derivatives by the score. They and `value` are all
+that a new loss must have. The rest tells a solver what it needs, so that none asks for a class.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from .checks import Values, check_number
+from .checks import Array, Indices, Values, check_number
 
 
 def sigmoid(z: Values) -> Values:
@@ -37,6 +39,21 @@ def zero_one(margin: Values) -> Values:
 class Loss(ABC):
     """The cost of giving `score` to a row whose target is `y`."""
 
+    classifies: ClassVar[bool] = False  # It takes labels only.
+    multiclass: ClassVar[bool] = False  # Each class has a score, along the first axis.
+    probabilistic: ClassVar[bool] = False  # It is −log of the true class's probability.
+
+    smooth: ClassVar[bool] = True  # Its slope has no jump.
+    convex: ClassVar[bool] = False  # Known to be convex. The direct solvers test any other loss.
+    of_error: ClassVar[bool] = False  # It depends on score − y alone.
+    least_squares: ClassVar[bool] = False  # It is (score − y)², so a Gram matrix sums up the rows.
+
+    def __init_subclass__(cls) -> None:
+        """What is known of a formula is not passed on to a subclass that rewrites it."""
+        if vars(cls).keys() & {"value", "slope", "curvature"}:
+            for fact in {"smooth", "convex", "of_error", "least_squares"} - vars(cls).keys():
+                setattr(cls, fact, getattr(Loss, fact))
+
     @abstractmethod
     def value(self, score: Values, y: Values) -> Values: ...
 
@@ -46,10 +63,39 @@ class Loss(ABC):
     @abstractmethod
     def curvature(self, score: Values, y: Values) -> Values: ...
 
+    def coupling(self, score: Array, y: Array) -> Array | None:
+        """u, if the second derivative by the scores of two different classes is −u_j u_k."""
+        return None
+
+    def hessian(self, score: Array, y: Array) -> Array:
+        """The second derivatives by each pair of a row's scores: shape (scores, scores, ...)."""
+        curvature, u = np.asarray(self.curvature(score, y)), self.coupling(score, y)
+        if u is None:
+            return curvature[None, None]
+        blocks = -u[:, None] * u
+        blocks[np.diag_indices(len(u))] = curvature
+        return blocks
+
+    def encode(self, codes: Indices, classes: int) -> Array:
+        """Targets from positions among the classes: one-hot columns, or else −1 and +1."""
+        if self.multiclass:
+            return np.asarray(np.arange(classes)[:, None] == codes, dtype=np.float64)
+        return 2.0 * codes - 1.0
+
+    def intercept(self, y: Array) -> float:
+        """A score to start from, before any column is looked at."""
+        return 0.0 if self.classifies else float(np.median(y))
+
+    def predict(self, score: Values) -> Values:
+        """The number that a score stands for: the inverse of the link function."""
+        return score
+
 
 @dataclass(frozen=True)
 class Squared(Loss):
     """(score − y)². With y = ±1 this is also (margin − 1)²."""
+
+    convex = of_error = least_squares = True
 
     def value(self, score: Values, y: Values) -> Values:
         return (score - y) ** 2
@@ -66,6 +112,8 @@ class Huber(Loss):
     """e² for an error e up to δ, and the straight line 2δ|e| − δ² beyond."""
 
     delta: float = 1.0
+
+    convex = of_error = True
 
     def __post_init__(self) -> None:
         check_number("delta", self.delta, above=0)
@@ -86,10 +134,14 @@ class Huber(Loss):
 class MarginLoss(Loss):
     """A loss for two classes, y = ±1, that depends on the margin m = y · score alone."""
 
+    classifies = True
+
 
 @dataclass(frozen=True)
 class Logistic(MarginLoss):
     """log(1 + e^−m)."""
+
+    convex = probabilistic = True
 
     def value(self, score: Values, y: Values) -> Values:
         m = y * score
@@ -107,6 +159,8 @@ class Logistic(MarginLoss):
 class Hinge(MarginLoss):
     """max(0, 1 − m)."""
 
+    convex, smooth = True, False
+
     def value(self, score: Values, y: Values) -> Values:
         return np.maximum(0.0, 1 - y * score)
 
@@ -120,6 +174,8 @@ class Hinge(MarginLoss):
 @dataclass(frozen=True)
 class SquaredHinge(MarginLoss):
     """max(0, 1 − m)²."""
+
+    convex = True
 
     def value(self, score: Values, y: Values) -> Values:
         return np.maximum(0.0, 1 - y * score) ** 2
@@ -135,6 +191,8 @@ class SquaredHinge(MarginLoss):
 class CrossEntropy(Loss):
     """−log p of the true class. Scores and one-hot targets have the classes on the first axis."""
 
+    classifies = multiclass = probabilistic = convex = True
+
     def value(self, score: Values, y: Values) -> Values:
         return -np.sum(y * log_softmax(score), axis=0)
 
@@ -142,6 +200,14 @@ class CrossEntropy(Loss):
         return softmax(score) - y
 
     def curvature(self, score: Values, y: Values) -> Values:
-        """The Hessian's diagonal. Between two different classes it is −p_j p_k."""
+        """The Hessian's diagonal."""
         p = softmax(score)
         return p * (1 - p)
+
+    def coupling(self, score: Array, y: Array) -> Array | None:
+        return np.asarray(softmax(score))
+
+
+def usual_loss(classes: int) -> Loss:
+    """The loss for a target with so many classes. A number has 0."""
+    return {0: Squared(), 2: Logistic()}.get(classes, CrossEntropy())

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .checks import Indices as Indices
 from .checks import InputError, check_count
 
-Indices: TypeAlias = NDArray[np.intp]
 Split: TypeAlias = tuple[Indices, Indices]
 
 MOST_CELLS = 10**8  # Folds × rows: leave-one-out on 10,000 rows, whose row numbers fill 800 MB.
-DECK = 2**12  # Rows are shuffled this many at a time, so a chunk of a huge table can find its own.
+BLOCK = 2**12  # Rows are shuffled this many at a time, so a chunk of a table can find its folds.
 
 
 def as_splits(
@@ -39,13 +39,8 @@ def as_splits(
         folds = check_folds(cv, rows)
         if folds > 100 and folds * rows > MOST_CELLS:
             raise InputError(f"{folds:,} folds of {rows:,} rows are too many. Use 100 at most.")
-        if groups is not None:
-            dealt = _deal_groups(groups, folds, seed)
-        elif stratify:
-            dealt = _deal_classes(y, folds, seed)
-        else:
-            dealt = deal(rows, folds, seed, 0, rows)
-        return [((dealt != k).nonzero()[0], (dealt == k).nonzero()[0]) for k in range(folds)]
+        strata = y if stratify and groups is None else None
+        return splits_of(assign_folds(rows, folds, seed, strata=strata, groups=groups))
     if hasattr(cv, "split"):
         try:
             cv = list(cv.split(np.empty((rows, 1)), y, groups))
@@ -67,29 +62,65 @@ def check_folds(cv: Any, rows: float) -> int:
     return folds
 
 
-def deal(rows: int, folds: int, seed: int, start: int, stop: int) -> Indices:
-    """The fold of each row from `start` up to `stop`. Fold sizes differ by one at most."""
-    decks = [
-        first + np.random.default_rng([seed, first]).permutation(min(DECK, rows - first))
-        for first in range(start - start % DECK, stop, DECK)
-    ]
-    return np.concatenate([np.arange(0), *decks])[start % DECK :][: stop - start] % folds
+def holdout(rows: int, share: float) -> Split:
+    """The last `share` of the rows validate. Shuffle them first.
+
+    >>> [part.tolist() for part in holdout(5, 0.4)]
+    [[0, 1, 2], [3, 4]]
+    """
+    first = rows - max(1, round(share * rows))
+    return np.arange(first), np.arange(first, rows)
 
 
-def _deal_classes(y: Any, folds: int, seed: int) -> Indices:
-    _, codes = np.unique(np.asarray(y), return_inverse=True)
-    order = np.lexsort((np.random.default_rng(seed).random(len(codes)), codes))
-    return np.argsort(order) % folds
+def k_fold(rows: int, folds: int) -> list[Split]:
+    """Each block of neighbouring rows validates once. Shuffle them first.
+
+    >>> [test.tolist() for _, test in k_fold(5, 2)]
+    [[0, 1, 2], [3, 4]]
+    """
+    return splits_of(np.sort(np.arange(rows) % folds))
 
 
-def _deal_groups(groups: Any, folds: int, seed: int) -> Indices:
-    """Deal the groups largest first, there and back again, which evens out the folds."""
-    _, codes, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
+def splits_of(fold: Indices) -> list[Split]:
+    """Hold out each fold in turn, given the fold of each row."""
+    return [((fold != k).nonzero()[0], (fold == k).nonzero()[0]) for k in range(fold.max() + 1)]
+
+
+def assign_folds(
+    rows: int, folds: int, seed: int, *, strata: Any = None, groups: Any = None
+) -> Indices:
+    """A random fold for each row. Each stratum is spread evenly, and no group is divided."""
+    if strata is None and groups is None:
+        return shuffled_folds(folds, seed, 0, rows)
+    unit = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(unit)
     if folds > len(sizes):
         raise InputError(f"cv asks for {folds} folds of only {len(sizes)} groups. Use fewer folds.")
-    order = np.lexsort((np.random.default_rng(seed).random(len(sizes)), -sizes))
-    turn = np.argsort(order) % (2 * folds)
-    return np.minimum(turn, 2 * folds - 1 - turn)[codes]
+    stratum = np.zeros_like(sizes)
+    if strata is not None:
+        stratum[unit] = np.unique(strata, return_inverse=True)[1]
+    turn = np.argsort(np.lexsort((np.random.default_rng(seed).random(len(sizes)), -sizes, stratum)))
+    if groups is None:
+        return turn % folds
+    turn %= 2 * folds  # Largest first, there and back again, which evens out the folds.
+    return np.minimum(turn, 2 * folds - 1 - turn)[unit]
+
+
+def shuffled_folds(folds: int, seed: int, start: int, stop: int) -> Indices:
+    """The folds of the rows from `start`, a multiple of `BLOCK`, to another or the table's end."""
+    blocks = [
+        first + np.random.default_rng([seed, first]).permutation(min(BLOCK, stop - first))
+        for first in range(start, stop, BLOCK)
+    ]
+    return np.concatenate([np.arange(0), *blocks]) % folds
+
+
+DECK = BLOCK
+
+
+def deal(rows: int, folds: int, seed: int, start: int, stop: int) -> Indices:
+    first, last = start - start % BLOCK, min(rows, stop + -stop % BLOCK)
+    return shuffled_folds(folds, seed, first, last)[start - first :][: stop - start]
 
 
 def _as_groups(groups: Any, rows: int) -> NDArray[Any]:

@@ -1,0 +1,1 @@
+"""X, y and the rows' weights as a solver sees them."""
