@@ -1,10 +1,12 @@
-"""Controls whose values live in the URL, so that a link is the whole experiment.
+"""Controls that show the settings in the page's address, and change them there.
 
-A control's `key` is its name in the URL and in presets. Streamlit drops a value that the control
-could not have produced, so a damaged link falls back to the defaults.
+A control's `key` is its name in links and in presets. A value that the control could not have
+produced is dropped, so a damaged link falls back to the defaults. A change to a control returns
+the settings that it `forgets` to their defaults; `*` there matches any text.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -24,6 +26,8 @@ from core import (
 )
 from core.datasets import Dataset
 
+from . import address
+from .address import go as go
 from .uploads import uploaded
 
 T = TypeVar("T")
@@ -32,35 +36,88 @@ Preset = Mapping[str, object]
 """Values by control key. Every control that it leaves out returns to its default."""
 
 GENERATED, YOUR_TABLE = "Generated", "Your table"
+EVERYTHING = ("*",)
 
 
 def load(preset: Preset) -> None:
-    """From a callback: set every control of the coming run from `preset`."""
-    st.session_state["_loading"] = preset
+    go(preset, EVERYTHING)
 
 
-def finish_loading() -> None:
-    st.session_state.pop("_loading", None)
+def loader(preset: Preset, cause: address.Cause = "control") -> Callable[[], None]:
+    """A callback that sets up `preset` in the view that is being drawn."""
+    return partial(go, preset, EVERYTHING, cause=cause, place=address.here().place)
 
 
-def _bound(key: str, default: object) -> dict[str, Any]:
-    if (preset := st.session_state.get("_loading")) is not None:
-        st.session_state[key] = preset.get(key, default)
-    return {"key": key, "bind": "query-params"}
+def settings_of(ask: Callable[[], T], preset: Preset) -> T:
+    """What `ask` would return after `preset`, whatever is on screen."""
+    with address.elsewhere(address.as_query(preset)):
+        return ask()
+
+
+def _show(
+    key: str, value: T, widget: Callable[..., object], forgets: Sequence[str] = (), **options: Any
+) -> T:
+    """Draw a `widget` that stands at `value`, and that writes any change to the address.
+
+    A widget that shows something else is replaced, never set: the browser would go on reporting
+    its old value for a moment, which would pass for a change.
+    """
+    if options.pop("on_change", None):
+        forgets = ("x", "y", "*.lr", "target")
+    here = address.here()
+    if not here.on_screen:
+        return value
+    names = st.session_state.setdefault("_widgets", {})
+    name = names.get(key, "")
+    if not name.startswith(f"{here.page}:") or st.session_state.get(name, ...) != value:
+        name = names[key] = f"{here.page}:{address.serial()}:{key}"
+    place = None if key == address.VIEW else here.place
+    widget(
+        key=name,
+        on_change=lambda: go({key: st.session_state[name]}, forgets, place=place),
+        **options,
+    )
+    return value
+
+
+def _one_of(choices: Sequence[T], words: list[str]) -> T:
+    for choice in choices:
+        if isinstance(choice, int | float) and choice == float(words[-1]):
+            return choice
+        if address.spell(choice) == words[-1:]:
+            return choice
+    raise ValueError
+
+
+def _between(low: Number, high: Number, words: list[str]) -> Number:
+    value = float(words[-1])
+    if not low <= value <= high or (isinstance(low, int) and value % 1):
+        raise ValueError
+    return type(low)(value)
+
+
+def played(key: str, default: T, values: Sequence[T]) -> T:
+    """A setting whose only control is the player, whose clock names the same `key`."""
+    return address.read(key, default, partial(_one_of, values))
+
+
+def played_number(key: str, low: float, high: float) -> float | None:
+    """The same for any number in a range, or None if the link names none."""
+    return address.read(key, None, partial(_between, float(low), float(high)))
 
 
 def slider(
     label: str, key: str, default: Number, low: Number, high: Number, step: Number, **options: Any
 ) -> Number:
-    value: Number = st.slider(label, low, high, default, step, **_bound(key, default), **options)
-    return value
+    value = address.read(key, default, partial(_between, low, high))
+    return _show(key, value, partial(st.slider, label, low, high, value, step), **options)
 
 
 def ladder(label: str, key: str, default: T, rungs: Sequence[T], **options: Any) -> T:
     """A slider over the given values."""
     options.setdefault("format_func", lambda v: f"{v:g}" if isinstance(v, float) else str(v))
-    value: T = st.select_slider(label, rungs, default, **_bound(key, default), **options)
-    return value
+    value = played(key, default, rungs)
+    return _show(key, value, partial(st.select_slider, label, rungs, value), **options)
 
 
 def decades(low: float, high: float, marks: Sequence[float] = (1, 2, 5)) -> list[float]:
@@ -71,39 +128,55 @@ def decades(low: float, high: float, marks: Sequence[float] = (1, 2, 5)) -> list
 
 def choice(label: str, key: str, default: T, choices: Sequence[T], **options: Any) -> T:
     """A few short choices, side by side."""
-    value: T = st.segmented_control(
-        label, choices, default=default, required=True, **_bound(key, default), **options
-    )
-    return value
+    value = played(key, default, choices)
+    widget = partial(st.segmented_control, label, choices, default=value, required=True)
+    return _show(key, value, widget, **options)
 
 
 def menu(label: str, key: str, default: T, choices: Sequence[T], **options: Any) -> T:
-    index = list(choices).index(default)
-    value: T = st.selectbox(label, choices, index, **_bound(key, default), **options)
-    return value
+    value = played(key, default, choices)
+    return _show(key, value, partial(st.selectbox, label, choices, choices.index(value)), **options)
 
 
 def several(
     label: str, key: str, default: Sequence[T], choices: Sequence[T], **options: Any
 ) -> tuple[T, ...]:
     """One or more choices. Choosing none means the default."""
-    bound = _bound(key, list(default))
-    return tuple(st.multiselect(label, choices, default, **bound, **options) or default)
+
+    def parse(words: list[str]) -> list[T]:
+        offered = {address.spell(choice)[0]: choice for choice in choices}
+        chosen = [offered[word] for word in dict.fromkeys(words) if word in offered]
+        if not chosen and words != [""]:
+            raise ValueError
+        return chosen[: options.get("max_selections")]
+
+    value = address.read(key, list(default), parse)
+    _show(key, value, partial(st.multiselect, label, choices, value), **options)
+    return tuple(value or default)
 
 
 def switch(label: str, key: str, default: bool, **options: Any) -> bool:
-    return st.toggle(label, default, **_bound(key, default), **options)
+    value = address.read(
+        key, default, lambda words: bool(["false", "true"].index(words[-1].lower()))
+    )
+    return _show(key, value, partial(st.toggle, label, value), **options)
 
 
 def optional_number(label: str, key: str, low: float, high: float, **options: Any) -> float | None:
     """A typed number, or None while the box is empty."""
-    value = st.number_input(label, low, high, None, format="%g", **_bound(key, None), **options)
-    return value if value is not None and low <= value <= high else None
+    value = played_number(key, low, high)
+
+    def widget(key: str, **options: Any) -> None:
+        st.session_state.setdefault(key, value)  # Only a box with no default can be emptied.
+        st.number_input(label, low, high, None, format="%g", key=key, **options)
+
+    return _show(key, value, widget, **options)
 
 
 def text(label: str, key: str, default: str, max_chars: int, **options: Any) -> str:
-    typed = st.text_input(label, default, max_chars, **_bound(key, default), **options)
-    return typed.strip() or default
+    value = address.read(key, default, lambda words: words[-1][:max_chars])
+    _show(key, value, partial(st.text_input, label, value, max_chars), **options)
+    return value.strip() or default
 
 
 def seed(default: int = 0) -> int:
@@ -158,7 +231,7 @@ def steps(default: int, rungs: Sequence[int]) -> int:
 
 def set_point(*point: float) -> None:
     """From a click on a chart: fill the boxes keyed x and y."""
-    st.session_state.update(zip("xy", (float(f"{c:.3g}") for c in point), strict=False))
+    go(dict(zip("xy", (float(f"{c:.3g}") for c in point), strict=False)))
 
 
 def more() -> DeltaGenerator:

@@ -8,6 +8,7 @@ const LEAST_PIXELS_IN_SIGHT = 160;
 
 if (!root.player) {
   root.player = { position: 0, speed: 1, playing: false, run: null };  // Outlives each rerun.
+  root.player.sentence = document.head.appendChild(document.createElement("style"));
   // A chart that has just been drawn writes back the value it saw, which may be out of date.
   Object.defineProperty(root, "value", { get: () => Math.floor(root.player.position), set() {} });
 }
@@ -17,7 +18,7 @@ function chartInSight() {
   return chart?.getBoundingClientRect().bottom > LEAST_PIXELS_IN_SIGHT;
 }
 
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data, setTriggerValue }) {
   const state = root.player;
   const [play, back, forward, scrub, readout, speed] = parentElement.querySelector(".player").children;
   const last = data.labels.length - 1;
@@ -29,6 +30,9 @@ export default function ({ parentElement, data }) {
     shown = scrub.value = root.value;
     readout.textContent = data.labels[shown];
     scrub.setAttribute("aria-valuetext", data.labels[shown]);
+    if (!state.playing || document.querySelector(".st-key-sentences")) {
+      state.sentence.textContent = `.st-key-sentences p:nth-child(${shown + 1}) { display: block; }`;
+    }
     root.dispatchEvent(new Event("tick"));
   }
 
@@ -38,7 +42,7 @@ export default function ({ parentElement, data }) {
     state.unseen &&= !chartInSight();
     // A hidden tab gets no frames, so a long gap is not made up for.
     if (!state.unseen) state.position += Math.min((now - before) / 1000, 0.1) * pace * state.speed;
-    if (state.position >= last) return stopAt(state.byItself ? data.rest : last);
+    if (state.position >= last) return settleAt(state.byItself ? data.rest : last);
     show();
     state.request = requestAnimationFrame((next) => advance(next, now));
   }
@@ -57,24 +61,37 @@ export default function ({ parentElement, data }) {
     setPlaying(false);
   }
 
+  // Where the clock runs over a setting, the frame that it stops at goes into the address.
+  function settleAt(frame) {
+    stopAt(frame);
+    if (data.key && root.value !== state.linked) {
+      state.linked = root.value;
+      setTriggerValue("stop", data.values[root.value]);
+    }
+  }
+
   play.onclick = () => {
-    if (!state.playing && (state.untouched || root.value === last)) state.position = 0;
+    if (state.playing) return settleAt(root.value);
+    if (state.untouched || root.value === last) state.position = 0;
     state.untouched = state.byItself = state.unseen = false;
-    setPlaying(!state.playing);
+    setPlaying(true);
   };
-  back.onclick = () => stopAt(root.value - 1);
-  forward.onclick = () => stopAt(root.value + 1);
+  back.onclick = () => settleAt(root.value - 1);
+  forward.onclick = () => settleAt(root.value + 1);
   scrub.oninput = () => stopAt(Number(scrub.value));
+  scrub.onchange = () => settleAt(Number(scrub.value));
   speed.onchange = () => (state.speed = Number(speed.value));
 
   scrub.max = last;
   scrub.setAttribute("aria-label", data.name);
   speed.value = state.speed;
   readout.style.setProperty("--longest", `${Math.max(...data.labels.map((label) => label.length))}ch`);
-  if (state.run !== data.run) {
+  if (data.isEcho) {
+    state.run = data.run;  // The address has followed the player, which may have moved on since.
+  } else if (state.run !== data.run) {
     // A new run opens on its finished picture, or plays once and then settles on it.
     const moving = data.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    Object.assign(state, { run: data.run, playing: moving, untouched: !moving });
+    Object.assign(state, { run: data.run, playing: moving, untouched: !moving, linked: data.rest });
     state.byItself = state.unseen = moving;
     state.position = moving ? 0 : data.rest;
   }

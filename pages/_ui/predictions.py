@@ -25,34 +25,36 @@ class Prediction(Generic[Result]):
     """Why, in that run's numbers."""
 
 
-def ask_predictions(predictions: Sequence[Prediction[Result]], result: Result) -> None:
+def ask_predictions(
+    predictions: Sequence[Prediction[Result]], run: Callable[[Preset], Result]
+) -> None:
+    """A guess puts its preset on screen. It is marked by `run`, whatever is on screen by then."""
     st.header("Predict, then run", anchor=False)
-    marked = st.session_state.setdefault("_marked", {})
     for prediction in predictions:
-        question = prediction.question
+        key = f"guess:{prediction.question}"
+        load = controls.loader(prediction.preset, "prediction")
         with st.container(border=True, gap="small"):
             guess = st.pills(
-                question,
+                prediction.question,
                 prediction.choices,
-                key=f"guess:{question}",
+                key=key,
                 on_change=_commit,
-                args=(prediction,),
+                args=(key, load),
                 wrap=True,
             )
             if guess is None:
                 continue
-            if st.session_state.get("_committed") == question:
-                # Kept, because the learner may go on to change the controls.
-                marked[question] = prediction.outcome(result), prediction.explanation(result)
-                del st.session_state["_committed"]
-            outcome, explanation = marked[question]
+            marks = st.session_state.setdefault("_marks", {})
+            if key not in marks:
+                result = run(prediction.preset)
+                marks[key] = prediction.outcome(result), prediction.explanation(result)
+            outcome, explanation = marks[key]
             if guess == outcome:
                 st.success(f"**Right.** {explanation}")
             else:
                 st.warning(f"**The run says: {outcome}.** {explanation}")
 
 
-def _commit(prediction: Prediction[Result]) -> None:
-    if st.session_state[f"guess:{prediction.question}"] is not None:
-        controls.load(prediction.preset)
-        st.session_state["_committed"] = prediction.question
+def _commit(key: str, load: Callable[[], None]) -> None:
+    if st.session_state[key] is not None:
+        load()

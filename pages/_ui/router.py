@@ -8,7 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from . import controls, hosting, warmup
+from . import address, hosting, warmup
 
 
 class Lesson(NamedTuple):
@@ -54,6 +54,7 @@ def main() -> None:
     st.set_page_config(title, Path(__file__).with_name("icon.svg"), layout="wide")
     st.html(Path(__file__).with_name("style.css"))
     hosting.share_the_machine()
+    address.arrive(page.url_path)
     page.run()
-    controls.finish_loading()
+    address.publish()
     warmup.compile_in_background()

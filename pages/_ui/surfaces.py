@@ -12,6 +12,8 @@ from .text import place, plain
 
 YOUR_FORMULA = "Your formula"
 EXAMPLE = "x^2/4 + sin(2x) + (y - x/2)^2"
+START = ("x", "y")
+"""The keys of the start, which would not suit another function."""
 RADII = [0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0]
 
 
@@ -40,8 +42,7 @@ def ask_start(surface: Surface, label: str = "Start") -> Surface:
 
 
 def forget_start() -> None:
-    """A start that suited the last function would not suit the next."""
-    st.session_state.update(x=None, y=None)
+    """Replaced by `forgets=START`."""
 
 
 def _formula(default: str, variables: int) -> Formula:

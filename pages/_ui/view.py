@@ -9,15 +9,22 @@ import streamlit as st
 
 from core import InputError
 
-from . import controls
+from . import address, controls
 from .caching import computed
 from .controls import Preset
 from .predictions import Prediction, ask_predictions
 from .source import show_code
 from .text import plain
+from .uploads import uploaded
 
 Settings = TypeVar("Settings", bound=Hashable)
 Result = TypeVar("Result")
+
+NO_UPLOAD = (
+    "This link was made with an uploaded table, and a table is never part of a link. This is the "
+    "view's usual data instead. Upload the table under **Your data**, then come back."
+)
+UNSUITED = "Your table does not suit this view, so this is the view's usual data instead."
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,8 @@ class View(Generic[Settings, Result]):
     """Draws the controls and returns frozen settings."""
     compute: Callable[[Settings], Result]
     """An experiment from `core.experiments`."""
-    verdict: Callable[[Result], str]
-    """One sentence, in Markdown, on what happened in this run."""
+    verdict: Callable[[Result], str | Sequence[str]]
+    """A sentence in Markdown on what happened in this run, or one for each of its frames."""
     show: Callable[[Result], None]
     """Draws the player and the charts."""
     explain: Callable[[Result], None]
@@ -51,17 +58,17 @@ def show_views(package: str, modules: Mapping[str, str], *, shared: bool = False
     title = heading.container(width="stretch", key="title")
     label = next(iter(modules))
     if len(modules) > 1:
-        label = heading.segmented_control(
-            "View",
-            list(modules),
-            default=label,
-            required=True,
-            key="view",
-            bind="query-params",
-            on_change=None if shared else lambda: controls.load({}),
-            label_visibility="collapsed",
-            wrap=True,
-        )
+        with heading:
+            label = controls.choice(
+                "View",
+                address.VIEW,
+                label,
+                list(modules),
+                forgets=() if shared else controls.EVERYTHING,
+                label_visibility="collapsed",
+                wrap=True,
+            )
+    address.here().view = label
     view: View[Any, Any] = import_module(f"{package}.{modules[label]}").VIEW
     title.title(view.question, anchor=False)
     _show(view)
@@ -73,15 +80,22 @@ def _show(view: View[Settings, Result]) -> None:
         with side, st.container(key="controls", gap="small"):
             offer_presets(view.presets)
             settings = view.ask()
+        asked = address.here().query
+        address.publish()
         with stage:
+            if any(controls.YOUR_TABLE in asked[key] for key in asked.keys() - address.here().used):
+                st.info(UNSUITED if uploaded() else NO_UPLOAD, icon=":material/table:")
             verdict = st.container(key="verdict")
             with verdict:
                 result = computed(view.compute, settings)
     except InputError as error:
+        address.publish(whole=True)  # The controls after the fault were not read.
         stage.error(plain(str(error)), icon=":material/error:")
         return
-    verdict.markdown(view.verdict(result))
-    st.session_state["_run"] = hash(settings)
+    if isinstance(sentences := view.verdict(result), str):
+        verdict.markdown(sentences)
+    else:  # The player shows the paragraph of its frame.
+        verdict.container(key="sentences").markdown("\n\n".join(sentences))
     with stage:
         view.show(result)
 
@@ -91,7 +105,10 @@ def _show(view: View[Settings, Result]) -> None:
         view.explain(result)
     if view.predictions:
         with questions:
-            ask_predictions(view.predictions, result)
+            ask_predictions(
+                view.predictions,
+                lambda preset: computed(view.compute, controls.settings_of(view.ask, preset)),
+            )
     script = view.script
     show_code(view.compute, settings, view.sources(result), script and (lambda: script(result)))
 
@@ -102,4 +119,4 @@ def offer_presets(presets: Mapping[str, Preset]) -> None:
     with st.container(key="presets", horizontal=True, gap="xxsmall", vertical_alignment="center"):
         st.caption("Try this", width="content")
         for name, preset in presets.items():
-            st.button(name, on_click=controls.load, args=(preset,))
+            st.button(name, on_click=controls.loader(preset))

@@ -39,8 +39,15 @@ def press(app, label):
     return next(button for button in app.button if button.label == label).click().run()
 
 
+def player(app):
+    """What the player was sent, or nothing if the view has none."""
+    return next((json.loads(part.proto.json) for part in app.get("bidi_component")), {})
+
+
 def verdict(app):
-    return app.container(key="verdict").markdown[0].value
+    """The sentence of the frame that the view opens on."""
+    sentences = app.container(key="verdict").markdown[0].value.split("\n\n")
+    return sentences[player(app)["rest"] if len(sentences) > 1 else 0]
 
 
 def charts(app):
@@ -55,9 +62,20 @@ def charts(app):
 
 
 def controls(app):
+    """The widgets, by their keys in a link."""
     kinds = ("slider", "select_slider", "selectbox", "multiselect", "toggle", "button_group")
     box = app.container(key="controls")
-    return [w for kind in (*kinds, "number_input", "text_input") for w in box.get(kind)]
+    widgets = [w for kind in (*kinds, "number_input", "text_input") for w in box.get(kind)]
+    return {widget.key.split(":", 2)[-1]: widget for widget in widgets}
+
+
+def settings(app):
+    """What the controls on screen stand at, the player included."""
+    values = {key: control.value for key, control in controls(app).items()}
+    if "key" in (clock := player(app)):
+        assert clock["key"] not in values, "one quantity has two controls"
+        values[clock["key"]] = clock["values"][clock["rest"]]
+    return values
 
 
 def assert_sound(app, context=""):

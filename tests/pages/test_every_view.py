@@ -10,7 +10,18 @@ import pytest
 from core.datasets import Dataset
 from pages._ui.controls import YOUR_TABLE
 
-from .driving import all_views, assert_sound, charts, controls, press, verdict, view_of, visit
+from .driving import (
+    all_views,
+    assert_sound,
+    charts,
+    controls,
+    player,
+    press,
+    settings,
+    verdict,
+    view_of,
+    visit,
+)
 
 pytestmark = pytest.mark.parametrize(("page", "label"), all_views())
 
@@ -33,8 +44,9 @@ def test_each_preset_sets_real_controls(page, label):
         press(app, name)
         assert not app.error, name
         assert_sound(app, name)
-        values = {control.key: control.value for control in controls(app)}
-        assert {key: values.get(key, "no such control") for key in preset} == preset
+        assert {key: settings(app).get(key, "no such control") for key in preset} == preset
+        reopened = visit(page, **app.query_params)
+        assert (settings(reopened), verdict(reopened)) == (settings(app), verdict(app))
 
 
 def test_each_stated_answer_comes_true(page, label):
@@ -43,8 +55,16 @@ def test_each_stated_answer_comes_true(page, label):
         app.button_group(f"guess:{prediction.question}").set_value(prediction.answer).run()
         assert_sound(app, prediction.question)
         assert any(note.value.startswith("**Right") for note in app.success), prediction.question
-        values = {control.key: control.value for control in controls(app)}
-        assert {key: values.get(key) for key in prediction.preset} == prediction.preset
+        assert {key: settings(app).get(key) for key in prediction.preset} == prediction.preset
+
+
+def test_guesses_made_at_once_are_marked_by_their_own_runs(page, label):
+    app, view = visit(page, view=label), view_of(page, label)
+    for prediction in view.predictions:
+        app.button_group(f"guess:{prediction.question}").set_value(prediction.answer)
+    press(app, next(iter(view.presets)))
+    assert_sound(app)
+    assert sum(note.value.startswith("**Right") for note in app.success) == len(view.predictions)
 
 
 def link_values(control):
@@ -61,7 +81,10 @@ def link_values(control):
 
 def test_extreme_and_random_links(page, label):
     rng = random.Random(0)
-    offered = {c.key: link_values(c) for c in controls(visit(page, view=label))}
+    app = visit(page, view=label)
+    offered = {key: link_values(control) for key, control in controls(app).items()}
+    if "key" in (clock := player(app)):
+        offered[clock["key"]] = [f"{value:g}" for value in clock["values"]]
     links = [{key: values[end] for key, values in offered.items()} for end in (0, -1)]
     links += [{k: rng.choice([v[0], v[-1]]) for k, v in offered.items()} for _ in range(3)]
     links += [
@@ -74,7 +97,7 @@ def test_extreme_and_random_links(page, label):
 @pytest.mark.parametrize("damage", ["nan", "1e999", "-99999999", "<b>"])
 def test_a_damaged_link_falls_back_to_the_defaults(page, label, damage):
     clean = visit(page, view=label)
-    link = {control.key: damage for control in controls(clean) if control.type != "text_input"}
+    link = dict.fromkeys(settings(clean).keys() - {"formula"}, damage)
     damaged = visit(page, view=label, **link)
     assert_sound(damaged)
     assert verdict(damaged) == verdict(clean)
@@ -98,9 +121,9 @@ def test_an_awkward_upload_works_wherever_it_is_offered(page, label, rows, colum
     y = np.arange(rows) % classes if classes else X[:, 0] + 1e6 * rng.normal(size=rows)
     names = tuple(f"<i>a.b[{i}]:*$" for i in range(max(columns, classes)))
     state = {"_table": Dataset("Your table", X, y, names[:columns], names[:classes])}
-    for menu in visit(page, state, view=label).selectbox:
-        if YOUR_TABLE in menu.options:
-            app = visit(page, state, view=label, **{menu.key: YOUR_TABLE})
+    for key, control in controls(visit(page, state, view=label)).items():
+        if YOUR_TABLE in getattr(control, "options", ()):
+            app = visit(page, state, view=label, **{key: YOUR_TABLE})
             assert_sound(app)
             assert not any("<i>a.b" in text.value for text in app.markdown)
             assert "a.b" not in str(app.query_params)
