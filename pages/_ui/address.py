@@ -17,7 +17,8 @@ import streamlit as st
 T = TypeVar("T")
 Query: TypeAlias = dict[str, list[str]]
 Cause: TypeAlias = Literal["control", "player", "prediction"]
-VIEW = "view"
+VIEW, PIN = "view", "pin"
+"""The keys that outlast a preset."""
 
 
 @dataclass
@@ -84,7 +85,7 @@ def go(
         kept = {
             key: words
             for key, words in last.query.items()
-            if key == VIEW or not any(fnmatchcase(key, pattern) for pattern in forget)
+            if key in (VIEW, PIN) or not any(fnmatchcase(key, pattern) for pattern in forget)
         }
         query = {key: words for key, words in (kept | as_query(changes)).items() if words}
         view = str(changes.get(VIEW, last.view))

@@ -8,6 +8,7 @@ the settings that it `forgets` to their defaults; `*` there matches any text.
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -52,6 +53,18 @@ def settings_of(ask: Callable[[], T], preset: Preset) -> T:
     """What `ask` would return after `preset`, whatever is on screen."""
     with address.elsewhere(address.as_query(preset)):
         return ask()
+
+
+def pinned(ask: Callable[[], T]) -> T | None:
+    """The settings that `pin` set aside, to compare with those on screen."""
+    link = address.read(address.PIN, None, lambda words: words[-1])
+    return None if link is None else settings_of(ask, parse_qs(link, keep_blank_values=True))
+
+
+def pin(on: bool = True) -> None:
+    """From a callback: keep the settings on screen as a link within the link, or let them go."""
+    query = {key: words for key, words in address.here().used.items() if key != address.PIN}
+    go({address.PIN: urlencode(query, doseq=True) if on else None})
 
 
 def _show(
@@ -160,6 +173,14 @@ def switch(label: str, key: str, default: bool, **options: Any) -> bool:
         key, default, lambda words: bool(["false", "true"].index(words[-1].lower()))
     )
     return _show(key, value, partial(st.toggle, label, value), **options)
+
+
+def number(
+    label: str, key: str, default: float, low: float, high: float, step: float, **options: Any
+) -> float:
+    value = address.read(key, default, partial(_between, float(low), float(high)))
+    widget = partial(st.number_input, label, low, high, value, step, format="%g")
+    return _show(key, value, widget, **options)
 
 
 def optional_number(label: str, key: str, low: float, high: float, **options: Any) -> float | None:

@@ -8,11 +8,15 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 
 from core import InputError
+from core.charts import Picture
 
 from . import address, controls
 from .caching import computed
+from .charts import draw
 from .controls import Preset
+from .player import draw_player
 from .predictions import Prediction, ask_predictions
+from .scripts import Readings
 from .source import show_code
 from .text import plain
 from .uploads import uploaded
@@ -37,14 +41,19 @@ class View(Generic[Settings, Result]):
     """An experiment from `core.experiments`."""
     verdict: Callable[[Result], str | Sequence[str]]
     """A sentence in Markdown on what happened in this run, or one for each of its frames."""
-    show: Callable[[Result], None]
-    """Draws the player and the charts."""
     explain: Callable[[Result], None]
     """The formulas with the settings filled in, and a few lines on how to read the picture."""
     sources: Callable[[Result], Sequence[Any]]
     """The functions and classes of `core` that "Show the code" prints."""
     presets: Mapping[str, Preset] = field(default_factory=dict)
     predictions: Sequence[Prediction[Result]] = ()
+    picture: Callable[[Result], Picture] | None = None
+    """The charts and their clock."""
+    extra: Callable[[Result], None] | None = None
+    """Draws any table or button that goes beneath the picture."""
+    readings: Readings[Result] | None = None
+    """The numbers of the verdict by name, which the view's script prints."""
+    show: Callable[[Result], None] | None = None
     script: Callable[[Result], str] | None = None
     """Code that reproduces the run. By default it calls `compute` with the settings."""
 
@@ -97,7 +106,10 @@ def _show(view: View[Settings, Result]) -> None:
     else:  # The player shows the paragraph of its frame.
         verdict.container(key="sentences").markdown("\n\n".join(sentences))
     with stage:
-        view.show(result)
+        if view.picture:
+            show_picture(view.picture(result))
+        for part in filter(None, (view.show, view.extra)):
+            part(result)
 
     notes, questions = st.columns([3, 2], gap="large")
     with notes:
@@ -110,7 +122,19 @@ def _show(view: View[Settings, Result]) -> None:
                 lambda preset: computed(view.compute, controls.settings_of(view.ask, preset)),
             )
     script = view.script
-    show_code(view.compute, settings, view.sources(result), script and (lambda: script(result)))
+    show_code(
+        view.compute,
+        settings,
+        view.sources(result),
+        script and (lambda: script(result)),
+        view.readings,
+    )
+
+
+def show_picture(picture: Picture, *, autoplay: bool = False) -> None:
+    if picture.clock:
+        draw_player(picture.clock, autoplay=autoplay)
+    draw(picture)
 
 
 def offer_presets(presets: Mapping[str, Preset]) -> None:
