@@ -35,7 +35,7 @@ def as_floats(name: str, values: Any, ndim: int) -> Array:
 
 
 def as_table(X: Any) -> NDArray[Any]:
-    """Return X as a matrix of numbers, without a pass over it. Its moments find any NaN for free."""
+    """Return X as a matrix of numbers, without a pass over it. Its moments reveal any NaN."""
     check_unmasked("X", X)
     if hasattr(type(X), "tocsr"):
         raise InputError("X is a sparse matrix, and the solvers are dense. Pass X.toarray().")
