@@ -82,6 +82,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   scrub.onchange = () => settleAt(Number(scrub.value));
   speed.onchange = () => (state.speed = Number(speed.value));
 
+  scrub.parentElement.toggleAttribute("data-key", Boolean(data.key));
   scrub.max = last;
   scrub.setAttribute("aria-label", data.name);
   speed.value = state.speed;

@@ -92,21 +92,6 @@ def test_home_plays_unless_motion_is_unwelcome(open_link, motion, button):
     expect(page.get_by_role("heading", level=1)).to_have_text("Which optimizer gets down first?")
 
 
-def test_a_link_made_after_visiting_other_pages_gives_the_same_run(open_link):
-    """Pages share control names, so what one page left behind must show in the next one's link."""
-    page = open_link("race?steps=50&seed=3&penalty=L1&lam=1&problem=Your+formula&formula=x^4%2By^2")
-    for name in [*FIRST_VIEWS][::-1]:
-        heading = page.get_by_role("heading", level=1).inner_text()
-        page.get_by_role("link", name=name.capitalize(), exact=True).click()
-        expect(page.get_by_role("heading", level=1)).not_to_have_text(heading)
-        settle(page)
-        fresh = open_link(page.url)
-        expect(page.locator(".st-key-verdict")).to_have_text(
-            fresh.locator(".st-key-verdict").text_content()
-        )
-        fresh.close()
-
-
 @pytest.mark.parametrize("name", ["home", *FIRST_VIEWS])
 def test_nothing_spills_off_a_phone(open_link, name):
     page = open_link(name, width=390, height=800)

@@ -1,0 +1,120 @@
+"""A person at a browser: what they can do to a page, and what they then see."""
+
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+
+WATCH = """
+window.watch = { runs: 0, entries: 0 };
+const push = history.pushState.bind(history);
+history.pushState = (...entry) => (watch.entries++, push(...entry));
+new MutationObserver((changes) => {
+  watch.runs += changes.filter((change) => change.oldValue === "running").length;
+}).observe(document, {
+  subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"],
+});
+"""
+SCREEN = """() => {
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const inputs = '.st-key-controls :is(input, [role=radio], [data-tag])';
+  return {
+    title: document.querySelector("h1").innerText,
+    sentence: all(".st-key-verdict").map((box) => box.innerText.trim()),
+    controls: all(inputs).map((input) => input.matches("input:not([type=checkbox])")
+      ? input.value : `${input.textContent} ${input.checked ?? input.ariaChecked}`),
+    frame: document.querySelector(".st-key-player") && document.documentElement.value,
+    charts: all(".chart-head b").map((title) => title.innerText),
+  };
+}"""
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.controls = page.locator(".st-key-controls")
+        page.add_init_script(WATCH)
+
+    def open(self, url):
+        self.page.goto(url)
+        self._settle()
+
+    def follow(self, url):
+        """Go to a link within the visit, which keeps any upload."""
+        script = "url => (history.pushState({}, '', url), dispatchEvent(new Event('popstate')))"
+        self.act(lambda: self.page.evaluate(script, url))
+
+    def rest(self):
+        """Wait out replies that are still on their way."""
+        runs = None
+        while runs != (runs := self.page.evaluate("watch.runs")):
+            self.page.wait_for_timeout(1000)
+            self._settle()
+
+    def reload(self):
+        self.page.reload()
+        self._settle()
+
+    def act(self, action):
+        """Do one thing and wait for the answer. Returns how many entries the history gained."""
+        before = self.page.evaluate("watch")
+        action()
+        self.page.wait_for_function(
+            "runs => watch.runs > runs", arg=before["runs"], timeout=120_000
+        )
+        self._settle()
+        return self.page.evaluate("watch.entries") - before["entries"]
+
+    def _settle(self):
+        settle(self.page)
+        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
+        self.page.evaluate("() => new Promise((done) => requestAnimationFrame(done))")
+        assert self.page.locator(".stException, .katex-error").all_inner_texts() == [], self.link
+
+    @property
+    def link(self):
+        return self.page.evaluate("location.href")
+
+    @property
+    def query(self):
+        return urlsplit(self.link).query
+
+    def screen(self):
+        return self.page.evaluate(SCREEN)
+
+    def lesson(self, title):
+        return self.act(self.page.get_by_role("link", name=title, exact=True).first.click)
+
+    def views(self):
+        return self.page.get_by_role("radiogroup", name="View").get_by_role("radio")
+
+    def view(self, label):
+        return self.act(self.views().get_by_text(label, exact=True).click)
+
+    def presets(self):
+        return self.page.locator(".st-key-presets").get_by_role("button")
+
+    def preset(self, name):
+        return self.act(self.presets().get_by_text(name, exact=True).click)
+
+    def options(self, menu):
+        """Open a menu, and return the options that it is not at."""
+        menu.scroll_into_view_if_needed()
+        menu.focus()
+        options = self.page.locator("[role=option]:not([aria-selected=true])")
+        for _ in range(20):  # A scroll that is still under way closes the list again.
+            if not options.count():
+                menu.press("ArrowDown")
+            self.page.wait_for_timeout(150)
+            if options.count():
+                break
+        return options
+
+    def upload(self, path):
+        self.act(lambda: self.page.locator("input[type=file]").first.set_input_files(path))
+        expect(self.page.get_by_text(path.name).first).to_be_visible()
+        self._settle()
+
+    def back(self):
+        return self.act(lambda: self.page.evaluate("history.back()"))
