@@ -48,16 +48,20 @@ def here() -> Address:
     return address
 
 
-def arrive(page: str) -> None:
-    """Start a run: at the address that an action led to, or else at the browser's."""
+@contextmanager
+def visiting(page: str) -> Iterator[None]:
+    """One run of a page: at the address that an action led to, or else at the browser's."""
     last: Address | None = st.session_state.get("_address")
     if last and last.page == page and last.cause and not last.published:
-        st.session_state["_address"] = Address(page, last.query, last.cause, last.view)
-        return
-    query = {key: st.query_params.get_all(key) for key in st.query_params}
-    st.session_state["_address"] = Address(page, query)
-    if last and last.query != query:
-        st.query_params.from_dict(query)  # Overrules an older address that is still on its way.
+        address = Address(page, last.query, last.cause, last.view)
+    else:
+        address = Address(page, {key: st.query_params.get_all(key) for key in st.query_params})
+    st.session_state["_address"] = address
+    yield
+    publish()
+    if last and last.published and not address.cause and last.query != address.query:
+        # The visitor may have moved on while the last address was on its way, and got it late.
+        st.query_params.from_dict(address.query)
 
 
 def publish(*, whole: bool = False) -> None:

@@ -54,7 +54,6 @@ def main() -> None:
     st.set_page_config(title, Path(__file__).with_name("icon.svg"), layout="wide")
     st.html(Path(__file__).with_name("style.css"))
     hosting.share_the_machine()
-    address.arrive(page.url_path)
-    page.run()
-    address.publish()
+    with address.visiting(page.url_path):
+        page.run()
     warmup.compile_in_background()
