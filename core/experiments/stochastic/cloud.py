@@ -16,7 +16,7 @@ DRAWS = 1000
 class Settings:
     line: Line = Line()
     batch_size: int = 4
-    """One of `SIZES`."""
+    """The one to look at: one of `SIZES`, or all the rows."""
     distance: float = 0.2
     """Where the gradients are taken: 0 is the best fit, and 1 is the usual start."""
 
@@ -54,20 +54,13 @@ class Cloud:
         return np.asarray(moves & (self.estimates @ self.gradient <= 0))
 
 
-def row_gradients(line: Line, w: Array) -> Array:
-    """Each row's own gradient, 2 (w·x + b − y) (x, 1). Their mean is the true gradient."""
-    model = line.model
-    return np.asarray(model.loss.slope(model.X @ w, model.y)[:, None] * model.X)
-
-
 def run(settings: Settings) -> Cloud:
     line, n = settings.line, settings.line.rows
     w = line.best + settings.distance * (START - line.best)
-    each = row_gradients(line, w)
+    each = line.row_gradients(w)
     gradient = line.excess.gradient(w) if settings.distance else np.zeros(2)
     sizes = np.array([m for m in SIZES if m < n] + [n])
     orders = np.random.default_rng(line.seed).permuted(np.tile(np.arange(n), (DRAWS, 1)), axis=1)
     estimates = np.array([each[orders[:, :m]].mean(axis=1) for m in sizes])
-    # The last factor is there because a batch never holds the same row twice.
-    expected = np.sqrt(each.var(axis=0).sum() / sizes * (n - sizes) / (n - 1))
+    expected = np.sqrt(line.gradient_variance(w, sizes))
     return Cloud(settings, w, gradient, sizes, estimates, expected)

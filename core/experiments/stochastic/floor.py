@@ -1,18 +1,20 @@
 """The noise floor of a constant rate, and the schedule that removes it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
-from ...schedules import Constant, InverseTime, Schedule
-from .line import START, Line, means_up_to, rate_shares, train
+from ...schedules import InverseTime, Schedule
+from .line import START, Line, means_up_to, until_divergence
 
 SMALLER = 10
 """How many times smaller the second constant rate is."""
 FRAMES = 50
-DOTS = 500
+RUNS = 30
+"""The runs at each rate. One alone wanders too far from its floor to show the law."""
 
 
 @dataclass(frozen=True)
@@ -27,20 +29,19 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Floors:
-    """Three runs on the same batches: the constant rate, the smaller one, and the schedule."""
+    """Three ways to set the rate, on the same batches: constant, smaller, and by the schedule."""
 
     settings: Settings
     steps: NDArray[np.int64]
     rates: Array
-    """Shape (runs, steps), like `gaps`."""
+    """Shape (3, steps), like `gaps`."""
     gaps: Array
-    """The mean since the step before of the training error above the best fit's."""
-    dot_steps: NDArray[np.int64]
+    """The training error above the best fit's: a mean over the runs, since the step before."""
     weights: Array
-    """Shape (runs, dot_steps, 2)."""
+    """Shape (3, runs, steps, 2)."""
 
     def mean_gaps(self, after: float, until: float) -> Array:
-        """Each run's mean gap between two shares of its length. NaN if it has diverged."""
+        """The mean gaps between two shares of the steps. NaN if a run has diverged."""
         return np.asarray(
             self.gaps[:, round(after * FRAMES) + 1 : round(until * FRAMES) + 1].mean(1)
         )
@@ -50,28 +51,65 @@ class Floors:
         return self.mean_gaps(0.8, 1)
 
     @property
+    def variance(self) -> float:
+        """Of a batch's gradient at the best fit, summed over w and b."""
+        line = self.settings.line
+        return float(line.gradient_variance(line.best, self.settings.batch_size))
+
+    @cached_property
+    def stability_limit(self) -> float:
+        """The rate above which the mean gap grows without end."""
+        line = self.settings.line
+        each = 2 * line.model.X[:, :, None] * line.model.X[:, None, :]  # Each row's Hessian.
+        H, identity = each.mean(axis=0), np.eye(2)
+        # A step takes the weights' covariance Σ to Σ − η (HΣ + ΣH) + η² mean(H_batch Σ H_batch).
+        shrinks = np.kron(H, identity) + np.kron(identity, H)
+        scatter = np.einsum("nij,nkl->ikjl", each - H, each - H).reshape(4, 4) / line.rows
+        grows = np.kron(H, H) + line.variance_share(self.settings.batch_size) * scatter
+        return float(1 / np.linalg.eigvals(np.linalg.solve(shrinks, grows)).real.max())
+
+    @property
+    def floors(self) -> Array:
+        """Where theory puts the two constant rates' gaps in the end. Infinite beyond the limit."""
+        rates = self.rates[:2, 0]
+        room = 1 - rates / self.stability_limit
+        return np.where(room > 0, rates * self.variance / (4 * room), np.inf)
+
+    @property
     def floored(self) -> NDArray[np.bool_]:
-        """For the two constant rates: whether noise, and not a lack of steps, sets the level."""
-        line, levels = self.settings.line, self.levels[:2]
-        curvatures, axes = np.linalg.eigh(line.model.hessian(line.best))
-        # Exact descent multiplies the distance along each axis by 1 − η · curvature at each step.
-        factors = np.minimum(np.abs(1 - self.rates[:2, :1] * curvatures), 1)
-        left = (START - line.best) @ axes * factors ** (0.8 * self.settings.steps)
-        return np.asarray((line.noise > 0) & (left**2 @ curvatures / 2 < levels / 4))
+        """For the two constant rates: whether the gap has come to rest on its floor."""
+        floors, levels = self.floors, self.levels[:2]
+        return np.asarray((floors > 1e-20) & (floors / 1.5 < levels) & (levels < 1.5 * floors))
+
+
+def descend(line: Line, rates: Array, batch_size: int) -> Array:
+    """`RUNS` runs for each row of `rates`, which has a column for each step.
+
+    Every step draws its batch afresh. The shape is (len(rates), runs, steps + 1, 2).
+    """
+    rng, n = np.random.default_rng([line.seed, 1]), line.rows
+    # To draw from a stock of batches is quick, and whole shuffles hold every row equally often.
+    shuffles = rng.permuted(np.tile(np.arange(n), (1 + 2000 * batch_size // n, 1)), axis=1)
+    stock = shuffles[:, : n - n % batch_size].reshape(-1, batch_size)
+    X, y = line.model.X[stock], line.model.y[stock, None]
+    hessians, offsets = 2 * X.mT @ X / batch_size, 2 * X.mT @ y / batch_size
+
+    path = [np.tile(START[:, None], (len(rates), RUNS, 1, 1))]
+    with np.errstate(all="ignore"):
+        for rate in rates.T[..., None, None, None]:
+            w, batch = path[-1], rng.integers(len(stock), size=RUNS)
+            gradient = hessians[batch] @ w - offsets[batch]  # (2/m) Xᵀ(Xw − y)
+            path.append(w - rate * gradient)
+    return until_divergence(np.stack(path, axis=2)[..., 0])
 
 
 def run(settings: Settings) -> Floors:
     line, last = settings.line, settings.steps
-    rates = [settings.rate, settings.rate / SMALLER, settings.rate]
-    schedules = Constant(), Constant(), settings.schedule
-    weights = train(line.model, rates, last, settings.batch_size, line.seed, schedules)
+    shares = np.ones((3, last))
+    shares[1] /= SMALLER
+    shares[2] *= settings.schedule.share(np.arange(1.0, last + 1), last)
+    rates = settings.rate * shares
+    weights = descend(line, rates, min(settings.batch_size, line.rows))
     steps = np.arange(0, last + 1, last // FRAMES)
-    dots = np.arange(0, last + 1, max(last // DOTS, 1))
-    return Floors(
-        settings,
-        steps,
-        (rates * rate_shares(schedules, np.maximum(steps, 1.0), last)).T,
-        means_up_to(line.gaps(weights), steps),
-        dots,
-        weights[:, dots],
-    )
+    gaps = means_up_to(line.gaps(weights).mean(axis=1), steps)
+    return Floors(settings, steps, rates[:, np.maximum(steps - 1, 0)], gaps, weights[:, :, steps])

@@ -1,20 +1,18 @@
 """The fit that the lessons share: a straight line y = w·x + b through noisy rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ...checks import Array, Values
+from ...checks import Array
 from ...descent import RUNAWAY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...schedules import Constant, Schedule
 from ...solvers.least_squares import least_squares
-from ...stepping import State
-from ..crowd import run_crowd
+from ..batched import run_batched
 
 TRUTH = np.array([1.5, 1.0])
 START = np.array([-1.5, 2.0])
@@ -47,45 +45,46 @@ class Line:
         """`excess` at weights of shape (..., 2)."""
         return np.reshape(self.excess.value(weights.reshape(-1, 2).T), weights.shape[:-1])
 
+    def row_gradients(self, w: Array) -> Array:
+        """Each row's own gradient, 2 (w·x + b − y) (x, 1). Their mean is the true gradient."""
+        model = self.model
+        return np.asarray(model.loss.slope(model.X @ w, model.y)[:, None] * model.X)
 
-@dataclass(frozen=True, eq=False)
-class SideBySide(GradientDescent):
-    """Runs that share their batches, though each follows a schedule of its own."""
+    def variance_share(self, batch_size: ArrayLike) -> Array:
+        """The variance of a batch's mean, as a share of one row's."""
+        m, n = np.minimum(batch_size, self.rows), self.rows
+        return np.asarray((n - m) / (n - 1) / m)  # Under 1/m, since no row is in a batch twice.
 
-    shares: Array
-    """Shape (steps, runs)."""
-
-    def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        return super().update(g, state, t, lr * self.shares[int(t) - 1])
-
-
-def rate_shares(schedules: Sequence[Schedule], t: Array, steps: int) -> Array:
-    """Each schedule's share of its rate at the steps `t`, as a column."""
-    return np.column_stack([schedule.share(t, steps) for schedule in schedules])
+    def gradient_variance(self, w: Array, batch_size: ArrayLike) -> Array:
+        """The mean squared distance of a batch's gradient from the true one."""
+        return np.asarray(self.row_gradients(w).var(axis=0).sum() * self.variance_share(batch_size))
 
 
 def train(
     model: LinearModel,
-    rates: Sequence[float],
+    rate: float,
     steps: int,
     batch_size: int,
     seed: int = 0,
-    schedules: Sequence[Schedule] = (Constant(),),
+    schedule: Schedule = Constant(),
 ) -> Array:
-    """A run from `START` for each rate: shape (runs, steps + 1, 2). One that explodes turns NaN."""
-    starts = np.tile(START[:, None], len(rates))
-    optimizer = SideBySide(1.0, rate_shares(schedules, np.arange(1.0, steps + 1), steps))
-    weights = run_crowd(
+    """The weights of stochastic gradient descent from `START`: shape (steps + 1, 2)."""
+    (weights,) = run_batched(
         model,
-        starts,
-        optimizer,
+        START[:, None],
+        GradientDescent(rate),
         np.arange(steps + 1),
-        lr=np.array(rates),
+        schedule=schedule,
         batch_size=batch_size,
         seed=seed,
     ).T
+    return until_divergence(weights)
+
+
+def until_divergence(weights: Array) -> Array:
+    """Runs of shape (..., steps, 2), each NaN from the step at which it explodes."""
     with np.errstate(all="ignore"):
-        sound = np.logical_and.accumulate((weights**2).sum(axis=2) < RUNAWAY, axis=1)
+        sound = np.logical_and.accumulate((weights**2).sum(axis=-1) < RUNAWAY, axis=-1)
     return np.where(sound[..., None], weights, np.nan)
 
 

@@ -69,7 +69,9 @@ def run(settings: Settings) -> Stream:
     slopes = DRIFTS[settings.drift](np.arange(ROWS + 1) / ROWS)
     y = slopes[1:] * x + TRUTH[1] + settings.noise * error
     model = InOrder(x[:, None], y)
-    weights = train(model, [settings.rate] * 2, ROWS, 1, schedules=(Constant(), DECAY))
+    weights = np.array(
+        [train(model, settings.rate, ROWS, 1, schedule=s) for s in (Constant(), DECAY)]
+    )
     errors = model.loss.value((weights[:, :-1] * model.X).sum(axis=2), y)
     seen = np.arange(STRIDE, ROWS + 1, STRIDE)
     truth = np.column_stack([slopes[seen], np.full(len(seen), TRUTH[1])])
