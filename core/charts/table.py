@@ -57,8 +57,10 @@ def _rows(layer: Layer, axes: dict[str, Axis], clock: Clock | None) -> "pd.DataF
     arrays = np.broadcast_arrays(*columns.values())
     rows = pd.DataFrame({c: array.ravel() for c, array in zip(columns, arrays, strict=True)})
     rows = rows.dropna(subset=list(layer.data))  # A NaN is not drawn.
-    if "clock" in rows and "x" in rows and (rows["clock"] == rows["x"]).all():
-        del rows["clock"]
+    if clock and "clock" in rows and "x" in rows:
+        along_clock = axes["x"].title == clock.name and "since" in layer.columns
+        if along_clock or (rows["clock"] == rows["x"]).all():
+            del rows["clock"]
     for c, axis in axes.items():
         if axis.names and c in rows:
             middle = (rows[c] + rows.pop(f"{c}2")) / 2 if f"{c}2" in rows else rows[c]

@@ -4,11 +4,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.datasets import Dataset
-from core.experiments.sparsity.sweep import CLASS_FOLDS, MANY_CLASS_FOLDS, Settings
-from core.experiments.sparsity.task import Recipe
+from core.experiments.sparsity.sweep import LAMS, Settings, most_folds
+from core.experiments.sparsity.task import Simulation
 from pages._ui import controls
 
-AUTO = "Auto"
+LAM_KEY = "at"
 PRESETS: dict[str, controls.Preset] = {
     "Diabetes": {"data": "Diabetes"},
     "Few rows": {"rows": 30, "features": 40, "noise": 0.3},
@@ -21,32 +21,32 @@ def table() -> Dataset | None:
     return controls.data(["Diabetes", "Breast cancer"])
 
 
-def recipe(fold: DeltaGenerator) -> Recipe:
+def simulation(fold: DeltaGenerator) -> Simulation:
     """How to generate rows. The less common controls go in `fold`."""
-    features = controls.slider("Features", "features", Recipe.features, 2, 40, 1)
-    useful = controls.slider("Features that matter", "useful", Recipe.useful, 1, 20, 1)
-    rows = controls.ladder("Rows", "rows", Recipe.rows, [20, 30, 60, 120, 500])
+    features = controls.slider("Features", "features", Simulation.features, 2, 40, 1)
+    hint = "If this is more than there are features, they all matter."
+    useful = controls.slider(
+        "Features that matter", "useful", Simulation.useful, 1, 20, 1, help=hint
+    )
+    rows = controls.ladder("Rows", "rows", Simulation.rows, [20, 30, 60, 120, 500])
     with fold:
-        noise = controls.ladder("Noise", "noise", Recipe.noise, [0.1, 0.3, 0.7, 1.0, 2.0])
-        rungs = [0.0, 0.2, 0.5, 0.8, 0.95]
-        correlation = controls.ladder("Correlation", "correlation", Recipe.correlation, rungs)
-    return Recipe(rows, features, min(useful, features), noise, correlation)
+        noise = controls.ladder("Noise", "noise", Simulation.noise, [0.1, 0.3, 0.7, 1.0, 2.0])
+        choices = [0.0, 0.2, 0.5, 0.8, 0.95]
+        correlation = controls.ladder("Correlation", "correlation", Simulation.correlation, choices)
+    return Simulation(rows, features, min(useful, features), noise, correlation)
 
 
 def ask() -> Settings:
     real = table()
-    lam = controls.ladder(
-        "Strength λ",
-        "at",
-        AUTO,
-        [AUTO, *(f"{lam:g}" for lam in controls.decades(0.001, 10))],
-        help="Auto leaves it to cross-validation. A class target stops at 1.",
-    )
+    lam = controls.played_number(LAM_KEY, LAMS[0], LAMS[-1])
     shown = st.container(gap="small")
     fold = shown if real else controls.more()
     with shown:
-        data = real or recipe(fold)
+        data = real or simulation(fold)
     with fold:
-        hint = f"Two classes get {CLASS_FOLDS} at most, and more classes {MANY_CLASS_FOLDS}."
-        folds = controls.ladder("Folds", "folds", Settings.folds, [3, 5, 10, 20], help=hint)
-        return Settings(data, folds, controls.seed(), None if lam == AUTO else float(lam))
+        # The control offers only what will run. Fits to classes cost more, so they get fewer folds.
+        offered = [k for k in (3, 5, 10, 20) if k <= most_folds(data)]
+        folds = min(Settings.folds, offered[-1])
+        if len(offered) > 1:
+            folds = controls.ladder("Folds", "folds", folds, offered)
+        return Settings(data, folds, controls.seed(), lam)

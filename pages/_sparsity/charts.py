@@ -2,23 +2,24 @@
 
 import numpy as np
 
+from core.charts import Axis, Chart, Clock, Layer
+from core.charts.colours import GREY, INK, L1_COLOUR, L2_COLOUR, palette
+from core.charts.marks import boxes, line, note, points, rule, segments
 from core.checks import Array
 from core.experiments.sparsity.sweep import Fits, Sweep
 from core.experiments.sparsity.task import Task
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, SMALL, chart
+from core.wording import shortened
 from pages._ui.live import followed
-from pages._ui.marks import Layer, boxes, line, note, points, rule, segments
-from pages._ui.player import Clock, player
 from pages._ui.text import error_name, setting
-from pages._ui.theme import GREY, INK, L1_COLOUR, L2_COLOUR, palette
+
+from .ask import LAM_KEY
 
 NAMES, COLOURS = np.array([["L1"], ["L2"]]), np.array([[L1_COLOUR], [L2_COLOUR]])
 
 
-def lam_player(sweep: Sweep) -> Clock:
+def lam_clock(sweep: Sweep) -> Clock:
     captions = [setting("λ", lam, 2) for lam in sweep.lams]
-    return player("λ", sweep.lams, labels=captions, rest=sweep.chosen)
+    return Clock("λ", sweep.lams, labels=captions, rest=sweep.chosen, key=LAM_KEY)
 
 
 def lam_axis(clock: Clock) -> Axis:
@@ -29,7 +30,7 @@ def cursor(clock: Clock) -> Layer:
     return rule(x=clock.values, only=clock.frames, dashed=False, opacity=0.35)
 
 
-def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
+def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
     """Each feature's weight under L1 and under L2, from arrays of shape (frames, features)."""
     names, weights = task.table.features, np.array([l1, l2])
     place = np.arange(len(names))
@@ -42,6 +43,7 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
             series=NAMES[:, None],
             colour=COLOURS[:, None],
             only=clock.frames[:, None],
+            data={"y": place, "x": weights},
         ),
         points(
             *(0, feature + 0.4 * penalty - 0.2),
@@ -51,38 +53,32 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> None:
             colour=L1_COLOUR,
             only=frame,
             tip=np.take(names, feature),
+            data={},
         ),
     ]
     if (truth := task.truth) is not None:
         at = np.flatnonzero(truth)
         ends = truth[at], at - 0.45, truth[at], at + 0.45
-        layers.append(segments(*ends, width=2.5, series="True weight", colour=INK))
+        data = {"y": at, "x": truth[at]}
+        layers.append(segments(*ends, width=2.5, series="True weight", colour=INK, data=data))
     for row, zeros in enumerate(np.sum(weights == 0, axis=2)):
         counts = [f"{NAMES[row, 0]}: {count} of {len(names)} exactly 0" for count in zeros]
         layers.append(note(counts, corner="bottom right", row=1 - row, only=clock.frames))
     reach = 1.05 * max(np.abs(weights).max(), 0 if truth is None else np.abs(truth).max()) or 1
-    chart(
+    return Chart(
         "Weights",
         Axis("Weight", limits=(-reach, reach)),
         Axis("", names=names, reverse=True),
         layers,
         alt="Each feature's weight under L1 and under L2. A ring marks an exact zero.",
-        clock=clock,
-        height=MAIN,
-        table=lambda: {
-            f"at {clock.name}": np.repeat(clock.values, len(names)),
-            "feature": np.tile(names, len(clock.values)),
-            "L1": l1.ravel(),
-            "L2": l2.ravel(),
-        },
     )
 
 
-def loss_curves(clock: Clock, sweep: Sweep) -> None:
+def loss_curves(clock: Clock, sweep: Sweep) -> Chart:
     l1, l2 = sweep.l1, sweep.l2
     training = [l1.training_errors, l2.training_errors]
     validation = [l1.validation.mean_losses, l2.validation.mean_losses]
-    chart(
+    return Chart(
         "Validation loss",
         lam_axis(clock),
         Axis(error_name(sweep.task.table.classes), limits=(0, None)),
@@ -101,16 +97,16 @@ def loss_curves(clock: Clock, sweep: Sweep) -> None:
             ),
         ],
         alt="Training error and cross-validated error against λ, under L1 and under L2.",
-        clock=clock,
     )
 
 
-def paths(clock: Clock, sweep: Sweep, fits: Fits, height: int = SMALL) -> None:
+def paths(clock: Clock, sweep: Sweep, fits: Fits) -> Chart:
     """Each weight against λ. The features that L1 keeps longest have colours."""
     names, weights = np.array(sweep.task.table.features)[:, None], fits.weights.T
     leaders = sweep.order_of_leaving[::-1][:6]
     colours = np.full(names.shape, GREY)
     colours[leaders, 0] = palette(np.arange(len(leaders)))
+    short = shortened(sweep.task.table.features)
     penalty = "L1" if fits is sweep.l1 else "L2"
     layers = [
         cursor(clock),
@@ -121,13 +117,11 @@ def paths(clock: Clock, sweep: Sweep, fits: Fits, height: int = SMALL) -> None:
             only=clock.frames,
         ),
     ]
-    chart(
+    return Chart(
         f"{penalty} paths",
         lam_axis(clock),
         Axis("Weight"),
         layers,
         alt=f"Each weight against λ under {penalty}.",
-        clock=clock,
-        height=height,
-        legend={names[j, 0]: colours[j, 0] for j in leaders} if height == MAIN else None,
+        legend={short[j]: colours[j, 0] for j in leaders} if fits is sweep.l1 else {},
     )

@@ -2,49 +2,69 @@
 
 import streamlit as st
 
+from core.charts import Axis, Chart, Picture
+from core.charts.colours import INK, L1_COLOUR, TRAINING, TRUTH, VALIDATION
+from core.charts.marks import labels, line, note, points, rule, segments
 from core.experiments.sparsity import sweep as experiment
-from core.experiments.sparsity.sweep import Fits, Sweep, found
+from core.experiments.sparsity.sweep import Fits, Sweep, support_recovery
 from core.validation import CrossValidation
+from core.wording import count, number
 from pages._ui import live
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
-from pages._ui.marks import labels, line, note, points, rule, segments
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, error_name, number, table, tex
-from pages._ui.theme import INK, L1_COLOUR, TRAINING, TRUTH, VALIDATION
+from pages._ui.text import error_name, table, tex
 from pages._ui.view import View
 
 from . import charts, words
 from .ask import PRESETS, ask
+from .words import selection
 
 
-def verdict(sweep: Sweep) -> str:
+def verdict(sweep: Sweep) -> list[str]:
     cv = sweep.l1.validation
-    best = (
-        f"L1's validation error is least at **λmin = {number(cv.lam_min, 2)}**, with "
-        f"{count(len(sweep.l1.kept(cv.index_min)), 'feature')}."
-    )
+    opening = f"L1's validation error is least at **λmin = {number(cv.lam_min, 2)}**, and "
     if cv.index_1se == cv.index_min:
-        return f"{best} No larger λ comes within one standard error of it, so λ1se is the same."
-    return (
-        f"{best} **λ1se = {number(cv.lam_1se, 2)}** is within one standard error of that, and "
-        f"keeps {words.keeps(sweep, cv.index_1se)}."
-    )
+        opening += "no larger λ is within one standard error of that."
+    else:
+        opening += f"within one standard error of that up to **λ1se = {number(cv.lam_1se, 2)}**."
+    return [
+        f"{opening} At λ = {number(lam, 2)} it is {number(error)}, and L1 keeps "
+        f"{words.keeps(sweep, at)}."
+        for at, (lam, error) in enumerate(zip(sweep.lams, cv.mean_losses, strict=True))
+    ]
 
 
-def show(sweep: Sweep) -> None:
-    clock = charts.lam_player(sweep)
+def readings(sweep: Sweep) -> dict[str, object]:
+    cv, at = sweep.l1.validation, sweep.chosen
+    return {
+        "λmin": cv.lam_min,
+        "λ1se": cv.lam_1se,
+        "λ": sweep.lams[at],
+        "Validation error": cv.mean_losses[at],
+        **selection(sweep, at),
+    }
+
+
+def picture(sweep: Sweep) -> Picture:
+    clock = charts.lam_clock(sweep)
     fits, cv, lams = sweep.l1, sweep.l1.validation, sweep.lams
     low, high = cv.mean_losses - cv.standard_errors, cv.mean_losses + cv.standard_errors
+    validation = {"x": lams, "y": cv.mean_losses, "Standard error": cv.standard_errors}
     top = 1.08 * high.max()
     layers = [
         charts.cursor(clock),
         rule(y=high[cv.index_min], opacity=0.5, series="Best + 1 SE"),
-        rule(x=[cv.lam_min, cv.lam_1se]),
+        rule(x=[cv.lam_min, cv.lam_1se], series=["λmin", "λ1se"], legend=False),
         labels(cv.lam_min, 0.96 * top, "λmin", align="right", dx=-5, size=13),
         labels(cv.lam_1se, 0.96 * top, "λ1se", align="left", dx=5, size=13),
-        segments(lams, low, lams, high, colour=VALIDATION, opacity=0.6),
-        points(lams, cv.mean_losses, size=25, series="Validation ± 1 SE", colour=VALIDATION),
+        segments(lams, low, lams, high, colour=VALIDATION, opacity=0.6, data={}),
+        points(
+            lams,
+            cv.mean_losses,
+            size=25,
+            series="Validation ± 1 SE",
+            colour=VALIDATION,
+            data=validation,
+        ),
         line(lams, fits.training_errors, series="Training", colour=TRAINING),
         points(lams, cv.mean_losses, size=130, hollow=True, colour=INK, only=clock.frames),
         note(
@@ -55,46 +75,43 @@ def show(sweep: Sweep) -> None:
     ]
     if fits.true_errors is not None:
         layers.append(line(lams, fits.true_errors, series="Fresh rows", colour=TRUTH))
-    main, side = st.columns([3, 2])
-    with main:
-        chart(
-            "Loss under L1",
-            charts.lam_axis(clock),
-            Axis(error_name(sweep.task.table.classes), limits=(0, top)),
-            layers,
-            alt="Cross-validated error against λ with error bars, and the two λ that it picks.",
-            clock=clock,
-            height=MAIN,
-        )
-    with side:
-        names = sweep.task.table.features
-        live.weight_bars(clock, fits.weights, names, colour=L1_COLOUR, sideways=True, height=MAIN)
+    losses = Chart(
+        "Loss under L1",
+        charts.lam_axis(clock),
+        Axis(error_name(sweep.task.table.classes), limits=(0, top)),
+        layers,
+        alt="Cross-validated error against λ with error bars, and the two λ that it picks.",
+    )
+    names = sweep.task.table.features
+    weights = live.weight_chart(clock, fits.weights, names, colour=L1_COLOUR, sideways=True)
+    return Picture(clock, losses, side=[weights])
+
+
+def summary(sweep: Sweep) -> None:
     rows = [
-        _row(sweep, f"{penalty} at {name}", fits, index)
+        _row(sweep, f"{penalty}, {name}", fits, index)
         for penalty, fits in (("L1", sweep.l1), ("L2", sweep.l2))
         for name, index in (
             ("λmin", fits.validation.index_min),
             ("λ1se", fits.validation.index_1se),
         )
     ]
-    st.markdown(table(rows))
+    st.container(key="wrapped").markdown(table(rows))
 
 
 def _row(sweep: Sweep, model: str, fits: Fits, index: int) -> dict[str, object]:
-    cv, recipe = fits.validation, sweep.task.recipe
+    cv, simulation = fits.validation, sweep.task.simulation
     mean, error = cv.mean_losses[index], cv.standard_errors[index]
     row: dict[str, object] = {
-        "Model": model,
-        "λ": number(cv.lams[index], 2),
-        "Validation error": f"{number(mean)} ± {number(error, 2)}",
+        "Model": f"{model}\u00a0=\u00a0{number(cv.lams[index], 2)}",
+        "Validation error": f"{number(mean)} ±\u00a0{number(error, 2)}",
     }
-    if recipe is None or fits.true_errors is None:
-        return row | {"Features": words.named(sweep.task, fits.kept(index), most=5) or "none"}
-    true, false = found(recipe, fits, index)
+    if simulation is None or fits.true_errors is None:
+        return row | {"Features kept": words.named(sweep.task, fits.kept(index)) or "none"}
+    true, false = support_recovery(simulation, fits, index)
     return row | {
         "Error on fresh rows": number(fits.true_errors[index]),
-        "True features found": f"{true} of {recipe.useful}",
-        "Noise features kept": f"{false} of {recipe.features - recipe.useful}",
+        "Features kept": f"{true}\u00a0true, {false}\u00a0noise",
     }
 
 
@@ -117,8 +134,8 @@ def explain(sweep: Sweep) -> None:
 
 
 def _noise_kept(sweep: Sweep, index: int) -> int:
-    assert sweep.task.recipe
-    return found(sweep.task.recipe, sweep.l1, index)[1]
+    assert sweep.task.simulation
+    return support_recovery(sweep.task.simulation, sweep.l1, index)[1]
 
 
 VIEW = View(
@@ -126,7 +143,9 @@ VIEW = View(
     ask=ask,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=summary,
+    readings=readings,
     explain=explain,
     sources=lambda _: [experiment.run, experiment.fit_all, CrossValidation],
     presets=PRESETS,

@@ -3,38 +3,43 @@
 import streamlit as st
 
 from core import fit_path
+from core.charts import Picture
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Sweep
-from pages._ui.charts import MAIN
-from pages._ui.text import number
+from core.wording import count, number
 from pages._ui.view import View
 
 from . import charts, words
 from .ask import PRESETS, ask
 
 
-def verdict(sweep: Sweep) -> str:
-    order, task = sweep.order_of_leaving, sweep.task
-    if not order:
-        return (
-            f"No feature helps enough to get a weight from L1, even at λ = {number(sweep.lams[0])}."
-        )
-    l1 = f"L1 holds on longest to {words.named(task, order[::-1][:3])}."
-    left = len(task.table.features) - sweep.l1.zeros[-1], len(sweep.l2.kept(-1))
-    return (
-        f"{l1} At λ = {number(sweep.lams[-1])} it uses {left[0] or 'none'} of the features, "
-        f"while L2 still uses {left[1]}."
-    )
+def verdict(sweep: Sweep) -> list[str]:
+    opening = "L1 uses no feature at any of these λ."
+    if order := sweep.order_of_leaving:
+        opening = f"As λ grows, L1 holds on longest to {words.named(sweep.task, order[::-1][:3])}."
+    size = len(sweep.task.table.features)
+    return [
+        f"{opening} At λ = {number(lam, 2)} it uses {size - l1 or 'none'} of "
+        f"{count(size, 'feature')}, and L2 uses {size - l2 or 'none'}."
+        for lam, l1, l2 in zip(sweep.lams, sweep.l1.zeros, sweep.l2.zeros, strict=True)
+    ]
 
 
-def show(sweep: Sweep) -> None:
-    clock = charts.lam_player(sweep)
-    main, side = st.columns([3, 2])
-    with main:
-        charts.paths(clock, sweep, sweep.l1, MAIN)
-    with side:
-        charts.paths(clock, sweep, sweep.l2)
-        charts.loss_curves(clock, sweep)
+def readings(sweep: Sweep) -> dict[str, object]:
+    names, at = sweep.task.table.features, sweep.chosen
+    return {
+        "Order of leaving under L1": [names[j] for j in sweep.order_of_leaving],
+        "λ": sweep.lams[at],
+        "Features": len(names),
+        "Used by L1": len(sweep.l1.kept(at)),
+        "Used by L2": len(sweep.l2.kept(at)),
+    }
+
+
+def picture(sweep: Sweep) -> Picture:
+    clock = charts.lam_clock(sweep)
+    l1, l2 = (charts.paths(clock, sweep, fits) for fits in (sweep.l1, sweep.l2))
+    return Picture(clock, l1, side=[l2, charts.loss_curves(clock, sweep)])
 
 
 def explain(sweep: Sweep) -> None:
@@ -55,7 +60,8 @@ VIEW = View(
     ask=ask,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [experiment.run, experiment.fit_all, fit_path],
     presets=PRESETS,

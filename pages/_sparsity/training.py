@@ -4,22 +4,21 @@ import numpy as np
 import streamlit as st
 
 from core import Regularizer
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import INK, L1_COLOUR, L2_COLOUR
+from core.charts.marks import line
 from core.experiments.sparsity import training as experiment
 from core.experiments.sparsity.training import Settings, Training
 from core.regularizers import soft_threshold
 from core.stepping import Optimizer
+from core.wording import count, number, shortened
 from pages._ui import controls, live
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
-from pages._ui.marks import line
-from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number, tex
-from pages._ui.theme import INK, L1_COLOUR, L2_COLOUR
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import charts, words
-from .ask import recipe, table
+from .ask import simulation, table
 
 PROXIMAL, SIGN = "Proximal", "Sign"
 
@@ -34,76 +33,90 @@ def ask() -> Settings:
         help="Shrink each weight and stop at 0, or add λ·sign(w) to the gradient.",
     )
     lam = controls.ladder("Strength λ", "lam", usual.lam, controls.decades(0.01, 2))
-    pace = controls.ladder(
-        "Rate η, as a share of its limit", "pace", usual.pace, [0.03, 0.1, 0.3, 0.6, 0.9]
+    share = controls.ladder(
+        "Rate η, as a share of its limit", "pace", usual.rate_share, [0.03, 0.1, 0.3, 0.6, 0.9]
     )
     steps = controls.steps(usual.steps, [50, 100, 200, 500])
     with (fold := controls.more()):
-        data = real or recipe(fold)
-        return Settings(data, lam, step == PROXIMAL, pace, steps, controls.seed())
+        data = real or simulation(fold)
+        return Settings(data, lam, step == PROXIMAL, share, steps, controls.seed())
 
 
-def verdict(run: Training) -> str:
+def verdict(run: Training) -> list[str]:
     weights = count(len(run.task.table.features), "weight")
-    proximal, sign, l2 = (r.zeros[-1] or "none" for r in (run.proximal, run.sign, run.l2))
-    opening = f"After {run.settings.steps} steps, the"
-    if run.settings.proximal:
-        return (
-            f"{opening} proximal step has put **{proximal} of {weights}** at exactly 0. "
-            f"From the same start, the sign step has put {sign} there, and L2 {l2}."
-        )
-    return (
-        f"{opening} sign step has put **{sign} of {weights}** at exactly 0, and the "
-        f"proximal step {proximal}. The weight of {words.named(run.task, [run.watched])} has "
-        f"changed sign {count(run.crossings, 'time')}."
-    )
+    watched, crossings = words.named(run.task, [run.watched]), run.crossings
+    zeros = [each.zeros for each in (run.proximal, run.sign, run.l2)]
 
-
-def show(run: Training) -> None:
-    frames, steps = run.frames, np.arange(run.settings.steps + 1)
-    clock = player("Step", frames)
-    along = Axis("Step", limits=(0, run.settings.steps))
-    main, side = st.columns([3, 2])
-    with main:
-        charts.paired_bars(clock, run.task, run.l1.weights[frames], run.l2.weights[frames])
-    with side:
-        losses = {"L1": run.l1.losses[frames], "L2": run.l2.losses[frames]}
-        chart(
-            "Loss",
-            along,
-            Axis("Loss + penalty", limits=(0, None)),
-            live.curves(clock, losses, [L1_COLOUR, L2_COLOUR]),
-            alt="The loss with its penalty at each step, under L1 and under L2.",
-            clock=clock,
-        )
-        end = run.l1.weights[-1, run.watched]
-        reach = max(2.5 * run.lr * run.settings.lam, 1.5 * abs(end))
-        watched = [
-            line(
-                *(steps, one.weights[:, run.watched]),
-                series=name,
-                colour=L1_COLOUR if one is run.l1 else INK,
-                width=2 if one is run.proximal else 1.2,
-                since=frames.searchsorted(steps),
+    def after(step: int) -> str:
+        proximal, sign, l2 = (counts[step] or "none" for counts in zeros)
+        opening = f"After {count(step, 'step')}, the"
+        if run.settings.proximal:
+            return (
+                f"{opening} proximal step has put **{proximal} of {weights}** at exactly 0. "
+                f"From the same start, the sign step has put {sign} there, and L2 {l2}."
             )
-            for name, one in ((SIGN, run.sign), (PROXIMAL, run.proximal))
-        ]
-        chart(
-            f"Close-up of {run.task.table.features[run.watched][:20]}",
-            along,
-            Axis("Weight", limits=(-reach, reach)),
-            watched,
-            alt="One small weight at every step, under the proximal step and the sign subgradient.",
-            clock=clock,
+        return (
+            f"{opening} sign step has put **{sign} of {weights}** at exactly 0, and the proximal "
+            f"step {proximal}. The weight of {watched} has changed sign "
+            f"{count(crossings[step], 'time')}."
         )
+
+    return [after(step) for step in run.frames]
+
+
+def readings(run: Training) -> dict[str, object]:
+    names = run.task.table.features
+    return {
+        "Steps": run.settings.steps,
+        "Weights": len(names),
+        "Exact zeros by the proximal step": run.proximal.zeros[-1],
+        "Exact zeros by the sign step": run.sign.zeros[-1],
+        "Exact zeros under L2": run.l2.zeros[-1],
+        "Feature in the close-up": names[run.watched],
+        "Its changes of sign": run.crossings[-1],
+    }
+
+
+def picture(run: Training) -> Picture:
+    frames, steps = run.frames, np.arange(run.settings.steps + 1)
+    clock, along = Clock("Step", frames), Axis("Step", limits=(0, run.settings.steps))
+    losses = {"L1": run.l1.losses[frames], "L2": run.l2.losses[frames]}
+    loss = Chart(
+        "Loss",
+        along,
+        Axis("Loss + penalty", limits=(0, None)),
+        live.curves(clock, losses, [L1_COLOUR, L2_COLOUR]),
+        alt="The loss with its penalty at each step, under L1 and under L2.",
+    )
+    end = run.l1.weights[-1, run.watched]
+    reach = max(2.5 * run.lr * run.settings.lam, 1.5 * abs(end))
+    watched = [
+        line(
+            *(steps, one.weights[:, run.watched]),
+            series=name,
+            colour=L1_COLOUR if one is run.l1 else INK,
+            width=2 if one is run.proximal else 1.2,
+            since=frames.searchsorted(steps),
+        )
+        for name, one in ((SIGN, run.sign), (PROXIMAL, run.proximal))
+    ]
+    close_up = Chart(
+        f"Close-up of {shortened(run.task.table.features)[run.watched]}",
+        along,
+        Axis("Weight", limits=(-reach, reach)),
+        watched,
+        alt="One small weight at every step, under the proximal step and the sign subgradient.",
+    )
+    weights = charts.paired_bars(clock, run.task, run.l1.weights[frames], run.l2.weights[frames])
+    return Picture(clock, weights, side=[loss, close_up])
 
 
 def explain(run: Training) -> None:
-    rate, pull = tex(run.lr), tex(run.lr * run.settings.lam)
+    rate, threshold = tex(run.lr), tex(run.lr * run.settings.lam)
     st.latex(
         rf"\begin{{aligned}} u &= w - {rate}\, g \\ "
-        rf"\text{{Proximal:}} \quad w &\gets \operatorname{{sign}}(u) \max(|u| - {pull},\ 0) \\ "
-        rf"\text{{Sign:}} \quad w &\gets u - {pull} \operatorname{{sign}}(w) \end{{aligned}}"
+        rf"\text{{Proximal:}} \quad w &\gets \operatorname{{sign}}(u) \max(|u| - {threshold},\ 0) \\ "
+        rf"\text{{Sign:}} \quad w &\gets u - {threshold} \operatorname{{sign}}(w) \end{{aligned}}"
     )
     st.markdown(
         "Both first follow the gradient $g$ of the loss, and then move the weight ηλ = "
@@ -126,7 +139,8 @@ VIEW = View(
     ask=ask,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [experiment.run, soft_threshold, Regularizer, Optimizer.step],
     presets={
@@ -144,7 +158,7 @@ VIEW = View(
             lambda run: (
                 f"It has {run.sign.zeros[-1]}, against {run.proximal.zeros[-1]}. A step of fixed "
                 "length jumps over 0: the weight in the close-up crosses it "
-                f"{count(run.crossings, 'time')}."
+                f"{count(run.crossings[-1], 'time')}."
             ),
         )
     ],

@@ -3,47 +3,55 @@
 import streamlit as st
 
 from core import L1, L2
+from core.charts import Axis, Chart, Picture
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Sweep
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
+from core.wording import count, number
 from pages._ui.live import followed
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number
 from pages._ui.view import View
 
 from . import charts, words
 from .ask import PRESETS, ask
+from .words import selection
 
 
-def verdict(sweep: Sweep) -> str:
-    at = sweep.chosen
-    features = count(len(sweep.task.table.features), "weight")
-    return (
-        f"At λ = {number(sweep.lams[at], 2)}, L1 sets **{sweep.l1.zeros[at] or 'none'} of "
-        f"{features}** to exactly 0, and L2 sets **{sweep.l2.zeros[at] or 'none'}**. "
-        f"L1 keeps {words.keeps(sweep, at)}."
-    )
-
-
-def show(sweep: Sweep) -> None:
-    clock, zeros = charts.lam_player(sweep), [sweep.l1.zeros, sweep.l2.zeros]
-    main, side = st.columns([3, 2])
-    with main:
-        charts.paired_bars(clock, sweep.task, sweep.l1.weights, sweep.l2.weights)
-    with side:
-        charts.loss_curves(clock, sweep)
-        chart(
-            "Exact zeros",
-            charts.lam_axis(clock),
-            Axis("Weights at 0", whole=True),
-            [
-                charts.cursor(clock),
-                *followed(clock, zeros, series=charts.NAMES, colour=charts.COLOURS),
-            ],
-            alt="How many weights are exactly 0 at each λ, under L1 and under L2.",
-            clock=clock,
+def verdict(sweep: Sweep) -> list[str]:
+    weights = count(len(sweep.task.table.features), "weight")
+    return [
+        f"At λ = {number(lam, 2)}, L1 sets **{l1 or 'none'} of {weights}** to exactly 0, and L2 "
+        f"sets **{l2 or 'none'}**. L1 keeps {words.keeps(sweep, at)}."
+        for at, (lam, l1, l2) in enumerate(
+            zip(sweep.lams, sweep.l1.zeros, sweep.l2.zeros, strict=True)
         )
+    ]
+
+
+def readings(sweep: Sweep) -> dict[str, object]:
+    at = sweep.chosen
+    return {
+        "λ": sweep.lams[at],
+        "Weights": len(sweep.task.table.features),
+        "Exact zeros under L1": sweep.l1.zeros[at],
+        "Exact zeros under L2": sweep.l2.zeros[at],
+        **selection(sweep, at),
+    }
+
+
+def picture(sweep: Sweep) -> Picture:
+    clock, counts = charts.lam_clock(sweep), [sweep.l1.zeros, sweep.l2.zeros]
+    zeros = Chart(
+        "Exact zeros",
+        charts.lam_axis(clock),
+        Axis("Weights at 0", whole=True),
+        [
+            charts.cursor(clock),
+            *followed(clock, counts, series=charts.NAMES, colour=charts.COLOURS),
+        ],
+        alt="How many weights are exactly 0 at each λ, under L1 and under L2.",
+    )
+    weights = charts.paired_bars(clock, sweep.task, sweep.l1.weights, sweep.l2.weights)
+    return Picture(clock, weights, side=[charts.loss_curves(clock, sweep), zeros])
 
 
 def explain(sweep: Sweep) -> None:
@@ -53,8 +61,8 @@ def explain(sweep: Sweep) -> None:
         "so the weight never quite reaches 0. L1 pulls with the force $\\lambda$ however small "
         "the weight is. A feature that helps the fit by less than that is held at exactly 0, and "
         "leaves the model.\n\n"
-        f"Press play to raise λ from {number(sweep.lams[0])} to {number(sweep.lams[-1])}. On "
-        f"*Auto*, the page opens on a λ chosen by {sweep.folds}-fold cross-validation. "
+        f"The player sets λ, from {number(sweep.lams[0])} to {number(sweep.lams[-1])}. Until you "
+        f"move it, it stands at a λ chosen by {sweep.folds}-fold cross-validation. "
         f"{words.units(sweep.task)}"
     )
     words.cautions(sweep)
@@ -70,7 +78,8 @@ VIEW = View(
     ask=ask,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [experiment.run, experiment.fit_all, L1, L2],
     presets=PRESETS,
@@ -79,7 +88,7 @@ VIEW = View(
             "At λ = 10, L1 has set every weight to 0. How many has L2 set to 0?",
             ["None", "Some", "All"],
             "None",
-            {"at": "10"},
+            {"at": 10.0},
             _zeros_under_l2,
             lambda sweep: (
                 f"L1 has {sweep.l1.zeros[-1]} exact zeros and L2 has {sweep.l2.zeros[-1]}. L2's "

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.experiments.sparsity.sweep import Sweep, found
+from core.experiments.sparsity.sweep import Sweep, support_recovery
 from core.experiments.sparsity.task import Task
-from pages._ui.text import count, listed, plain
+from core.wording import count, listed
+from pages._ui.text import plain
 
 
 def named(task: Task, features: list[int], most: int = 4) -> str:
-    names = [f"**{plain(task.table.features[j])}**" for j in features[:most]]
-    return listed(names + [f"{len(features) - most} more"] * (len(features) > most))
+    return listed([f"**{plain(task.table.features[j])}**" for j in features], most)
 
 
 def keeps(sweep: Sweep, index: int) -> str:
@@ -17,11 +17,25 @@ def keeps(sweep: Sweep, index: int) -> str:
     kept = sweep.l1.kept(index)
     if not kept:
         return "no feature"
-    if recipe := sweep.task.recipe:
-        true, false = found(recipe, sweep.l1, index)
+    if simulation := sweep.task.simulation:
+        true, false = support_recovery(simulation, sweep.l1, index)
         noise = count(false, "noise feature") if false else "no noise feature"
-        return f"**{true} of {count(recipe.useful, 'true feature')}** and {noise}"
+        return f"**{true} of {count(simulation.useful, 'true feature')}** and {noise}"
     return named(sweep.task, kept)
+
+
+def selection(sweep: Sweep, index: int) -> dict[str, object]:
+    """The readings behind `keeps`."""
+    kept = [sweep.task.table.features[j] for j in sweep.l1.kept(index)]
+    readings = {"Features that L1 keeps": kept, "Their number": len(kept)}
+    if simulation := sweep.task.simulation:
+        true, false = support_recovery(simulation, sweep.l1, index)
+        return readings | {
+            "True features in all": simulation.useful,
+            "True features kept": true,
+            "Noise features kept": false,
+        }
+    return readings | {"Those after the first four": max(len(kept) - 4, 0)}
 
 
 def objectives(task: Task) -> None:
@@ -39,8 +53,8 @@ def units(task: Task) -> str:
             "Features are standardized. Each has a weight for every class, and the charts show its "
             "largest, so 0 means that no class uses it."
         )
-    scaled = "Features" if task.recipe or task.table.classes else "Features and target"
-    generated = " Only the *true* features shape the target." * bool(task.recipe)
+    scaled = "Features" if task.simulation or task.table.classes else "Features and target"
+    generated = " Only the *true* features shape the target." * bool(task.simulation)
     constant = " Any penalty pulls a constant column to weight 0." * task.has_constant_column
     return (
         f"{scaled} are standardized (scaled to the same spread), so the weights can be compared."

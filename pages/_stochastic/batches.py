@@ -4,26 +4,24 @@ import numpy as np
 import streamlit as st
 
 from core import LinearModel
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import BLUE, GREEN, GREY, ORANGE
+from core.charts.marks import line, note, points
 from core.experiments.stochastic import batches
 from core.experiments.stochastic.batches import ARRIVED, Comparison, Run, Settings
 from core.experiments.stochastic.line import START, Line, train
+from core.wording import count, listed, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import curves, looks
 from pages._ui.maps import start_mark
-from pages._ui.marks import line, note, points
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number, table
-from pages._ui.theme import BLUE, GREEN, GREY, ORANGE
+from pages._ui.text import table
 from pages._ui.view import View
 
 from . import shared
 
 NAMES = "Full batch", "Mini-batch", "Single rows"
 COLOURS = BLUE, GREEN, ORANGE
-MOST_DOTS = 200
 
 
 def settings() -> Settings:
@@ -47,56 +45,65 @@ def verdict(result: Comparison) -> str:
             return "**diverges**"
         if run.gaps[-1] > run.gaps[0]:
             return "**ends worse than it began**"
-        return (
-            f"reads **{run.arrival:,}**" if run.arrival else f"needs **over {result.costs[-1]:,}**"
-        )
+        if run.arrival:
+            return f"reads **{count(run.arrival, 'row')}**"
+        return f"needs **over {result.costs[-1]:,} rows**"
 
     if all(run.diverged for run in result.runs):
         return "All three runs **diverge**. Lower the rates, under *More settings*."
     full, mini, single = map(cost, result.runs)
-    unit = " rows" if result.runs[0].gaps[-1] <= result.runs[0].gaps[0] else ""
-    closest = NAMES[np.nanargmin([run.gaps[-1] for run in result.runs])].lower()
+    gaps = np.array([run.gaps[-1] for run in result.runs])
+    closest = [NAMES[i].lower() for i in np.flatnonzero(gaps <= 1.001 * np.nanmin(gaps) + 1e-20)]
     return (
-        f"To get {1 - ARRIVED:.0%} of the way down, the full batch "
-        f"{full}{unit}, the mini-batch run {mini}, and the single-row run {single}. Closest after "
-        f"{count(result.settings.epochs, 'epoch')}: {closest}."
+        f"To get {1 - ARRIVED:.0%} of the way down, the full batch {full}, the mini-batch run "
+        f"{mini}, and the single-row run {single}. Closest after "
+        f"{count(result.settings.epochs, 'epoch')}: {listed(closest)}."
     )
 
 
-def show(result: Comparison) -> None:
-    clock = player("Rows seen", result.costs)
+def readings(result: Comparison) -> dict[str, object]:
+    runs = dict(zip(NAMES, result.runs, strict=True))
+    return {
+        "Epochs": result.settings.epochs,
+        "Rows seen in all": result.costs[-1],
+        "Share of the way down that counts as arriving": 1 - ARRIVED,
+        **{f"{name}, rows seen on arriving": run.arrival for name, run in runs.items()},
+        **{f"{name}, final gap": run.gaps[-1] for name, run in runs.items()},
+    }
+
+
+def picture(result: Comparison) -> Picture:
+    clock = Clock("Rows seen", result.costs)
     weights = np.array([run.weights for run in result.runs])
     gaps = np.array([run.gaps for run in result.runs])
-    main, side = st.columns([3, 2])
-    with main:
-        _map(result, clock)
-    with side:
-        chart(
-            "Training error above the best fit's",
-            Axis("Rows seen", limits=(0, None)),
-            shared.gap_axis(gaps),
-            curves(clock, dict(zip(NAMES, gaps, strict=True)), COLOURS, legend=False),
-            alt="Each run's gap to the least training error, against the rows that it has seen.",
-            clock=clock,
-        )
-        model = result.settings.line.model
-        x, y = model.X[:MOST_DOTS, 0], model.y[:MOST_DOTS]
-        ends, each = (x.min(), x.max()), looks(NAMES, COLOURS)
-        chart(
-            "Lines that those weights draw",
-            Axis("x"),
-            Axis("y", limits=(y.min() - 1, y.max() + 1)),
-            [
-                points(x, y, size=12, colour=GREY, opacity=0.6),
-                shared.fitted_lines(clock, weights, ends, width=2, legend=False, **each),
-            ],
-            alt="The rows, and each run's line at the player's position.",
-            clock=clock,
-        )
+    errors = Chart(
+        "Training error above the best fit's",
+        Axis("Rows seen", limits=(0, None)),
+        shared.gap_axis(gaps),
+        curves(clock, dict(zip(NAMES, gaps, strict=True)), COLOURS, legend=False),
+        alt="Each run's gap to the least training error, against the rows that it has seen.",
+    )
+    model = result.settings.line.model
+    x, y = model.X[:, 0], model.y
+    ends, each = (x.min(), x.max()), looks(NAMES, COLOURS)
+    lines = Chart(
+        "Lines that those weights draw",
+        Axis("x"),
+        Axis("y", limits=(y.min() - 1, y.max() + 1)),
+        [
+            points(x, y, size=12, colour=GREY, opacity=0.6, series="Data", legend=False),
+            shared.fitted_lines(clock, weights, ends, width=2, legend=False, **each),
+        ],
+        alt="The rows, and each run's line at the player's position.",
+    )
+    return Picture(clock, _map(result, clock), side=[errors, lines])
+
+
+def summary(result: Comparison) -> None:
     st.markdown(table([_row(name, run) for name, run in zip(NAMES, result.runs, strict=True)]))
 
 
-def _map(result: Comparison, clock: Clock) -> None:
+def _map(result: Comparison, clock: Clock) -> Chart:
     fit, now = result.settings.line, clock.frames
     across, up, layers = shared.bowl(fit, (START + fit.best) / 2 + [0, 0.3], 1.9)
     for row, (run, name, colour) in enumerate(zip(result.runs, NAMES, COLOURS, strict=True)):
@@ -104,22 +111,20 @@ def _map(result: Comparison, clock: Clock) -> None:
         steps = [f"{name}: {count(step, 'step')}" for step in run.steps]
         layers[1:1] = [  # The noisier runs go behind the calmer.
             line(w, b, width=1.7, colour=colour, series=name, since=now, legend=False),
-            points(w, b, size=100, colour=colour, only=now),
+            points(w, b, size=100, colour=colour, only=now, data={}),
             note(steps, corner="bottom left", row=2 - row, colour=colour, only=now),
         ]
     layers += [
-        points(*result.runs[0].weights.T, size=30, colour=COLOURS[0], since=now),
+        points(*result.runs[0].weights.T, size=30, colour=COLOURS[0], since=now, data={}),
         start_mark(*START),
         shared.best_fit(fit),
     ]
-    chart(
+    return Chart(
         "Weights",
         across,
         up,
         layers,
         alt="A contour map of the training error, with the path of each run's two weights.",
-        clock=clock,
-        height=MAIN,
         true_aspect=True,
         legend=dict(zip(NAMES, COLOURS, strict=True)),
     )
@@ -128,9 +133,9 @@ def _map(result: Comparison, clock: Clock) -> None:
 def _row(name: str, run: Run) -> dict[str, str]:
     return {
         "Run": name,
-        "Rows in a step": f"{run.batch_size:,}",
+        "Batch size": f"{run.batch_size:,}",
         "Rate η": number(run.rate),
-        "Steps taken": f"{run.steps[-1]:,}",
+        "Steps": f"{run.steps[-1]:,}",
         "Final gap": "diverged" if run.diverged else number(run.gaps[-1], 2),
     }
 
@@ -165,7 +170,9 @@ VIEW = View(
     ask=settings,
     compute=batches.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=summary,
+    readings=readings,
     explain=explain,
     sources=lambda _: [batches.run, train, LinearModel.batches, LinearModel.gradient],
     presets={

@@ -3,18 +3,17 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import BLUE, GREEN, GREY, INK, RED
+from core.charts.marks import arrows, line, points, segments
 from core.experiments.stochastic import cloud
 from core.experiments.stochastic.cloud import DRAWS, SIZES, Cloud, Settings
 from core.experiments.stochastic.line import Line
+from core.wording import count, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import followed
 from pages._ui.maps import origin_lines, square
-from pages._ui.marks import arrows, line, points, segments
-from pages._ui.player import Clock, player
-from pages._ui.text import count, number, tex
-from pages._ui.theme import BLUE, GREEN, GREY, INK, RED
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import shared
@@ -23,7 +22,6 @@ DOTS, SPOKES = 200, 25
 
 
 def settings() -> Settings:
-    size = controls.ladder("Rows in a batch", "batch", Settings.batch_size, SIZES)
     distance = controls.ladder(
         "Distance from the best fit",
         "distance",
@@ -33,82 +31,93 @@ def settings() -> Settings:
     )
     noise = shared.noise()
     with controls.more():
-        return Settings(Line(shared.rows(), noise, controls.seed()), size, distance)
+        fit = Line(shared.rows(), noise, controls.seed())
+    size = controls.played("batch", Settings.batch_size, [*SIZES, fit.rows])
+    return Settings(fit, size, distance)
 
 
-def verdict(result: Cloud) -> str:
-    at, length = result.chosen, result.length
-    batches, spread = f"Batches of {count(result.sizes[at], 'row')}", result.spreads[at]
-    if at == len(result.sizes) - 1:
-        return f"A batch of all {result.sizes[at]} rows gives the true gradient every time."
+def verdict(result: Cloud) -> list[str]:
+    facts = zip(result.sizes, result.spreads, result.uphill.sum(axis=1), strict=True)
+    return [_sentence(result, *each) for each in facts]
+
+
+def _sentence(result: Cloud, size: int, spread: float, uphill: int) -> str:
+    batches = f"batches of {count(size, 'row')}"
+    if size == result.settings.line.rows:
+        return f"A batch of all {size:,} rows gives the true gradient every time."
     if spread < 1e-9:
         return (
             "With no noise, the best fit suits every row. So every batch agrees that the gradient "
             "is **0**."
         )
-    if not length:
+    if not result.length:
         return (
-            f"At the best fit the true gradient is 0, yet {batches.lower()} typically give one of "
+            f"At the best fit the true gradient is 0, yet {batches} typically give one of "
             f"length **{number(spread, 2)}**. Any step from here goes uphill."
         )
     return (
-        f"The true gradient is {number(length, 2)} long, and {batches.lower()} typically miss it "
-        f"by **{number(spread, 2)}**. Of {DRAWS:,} such batches, **{result.uphill[at].sum()}** "
-        "would send the step uphill."
+        f"The true gradient is {number(result.length, 2)} long, and {batches} typically miss it "
+        f"by **{number(spread, 2)}**. Of {DRAWS:,} such batches, **{uphill}** would send the step "
+        "uphill."
     )
 
 
-def show(result: Cloud) -> None:
-    labels = [count(size, "row") for size in result.sizes]
-    clock = player("Batch size", result.sizes, labels=labels, rest=result.chosen)
-    sizes, now = result.sizes, clock.frames
-    main, side = st.columns([3, 2])
-    with main:
-        _cloud(result, clock)
-    across = Axis("Rows in a batch", "log")
-    with side:
-        chart(
-            "Typical miss",
-            across,
-            Axis("Distance", limits=(0, None)),
-            [
-                line(sizes, result.expected_spreads, colour=GREY, series="By the formula"),
-                points(sizes, result.spreads, size=25, series="Measured"),
-                points(sizes, result.spreads, size=110, only=now),
-            ],
-            alt="The spread of the estimates against the batch size, beside its formula.",
-            clock=clock,
-        )
-        shares = 100 * result.uphill.mean(axis=1)
-        chart(
-            "Steps that would go uphill",
-            across,
-            Axis("% of batches", limits=(0, max(1.1 * shares.max(), 10))),
-            followed(clock, shares, 110, colour=RED),
-            alt="The share of batches whose step would raise the training error.",
-            clock=clock,
-        )
+def readings(result: Cloud) -> dict[str, object]:
+    at = result.chosen
+    return {
+        "Length of the true gradient": result.length,
+        "Batch size": result.sizes[at],
+        "Typical miss": result.spreads[at],
+        "Batches drawn": DRAWS,
+        "Batches that step uphill": result.uphill[at].sum(),
+    }
 
 
-def _cloud(result: Cloud, clock: Clock) -> None:
+def picture(result: Cloud) -> Picture:
+    sizes, across = result.sizes, Axis("Rows in a batch", "log")
+    labels = [f"Batch of {size:,}" for size in sizes]
+    clock = Clock("Batch size", sizes, labels=labels, rest=result.chosen, key="batch")
+    spreads = Chart(
+        "Typical miss",
+        across,
+        Axis("Distance", limits=(0, None)),
+        [
+            line(sizes, result.expected_spreads, colour=GREY, series="By the formula"),
+            points(sizes, result.spreads, size=25, series="Measured"),
+            points(sizes, result.spreads, size=110, only=clock.frames),
+        ],
+        alt="The spread of the estimates against the batch size, beside its formula.",
+    )
+    shares = 100 * result.uphill.mean(axis=1)
+    uphill = Chart(
+        "Steps that would go uphill",
+        across,
+        Axis("% of batches", limits=(0, max(1.1 * shares.max(), 10))),
+        followed(clock, shares, 110, colour=RED),
+        alt="The share of batches whose step would raise the training error.",
+    )
+    return Picture(clock, _cloud(result, clock), side=[spreads, uphill])
+
+
+def _cloud(result: Cloud, clock: Clock) -> Chart:
     x, y = np.moveaxis(result.estimates[:, :DOTS], 2, 0)
     now, gradient = clock.frames[:, None], result.gradient
-    radius = max(2.2 * result.spreads[result.chosen], 0.8 * result.length, 1e-3)
+    radius = max(1.2 * result.spreads[0], 0.8 * result.length, 1e-3)
     centre = 0.8 * gradient
+    spokes = x[:, :SPOKES], y[:, :SPOKES]
+    true = {"x": gradient[0], "y": gradient[1]}
     kinds = result.uphill[:, :DOTS].astype(int)
     names, colours = np.array(["One batch", "Steps uphill"]), np.array([BLUE, RED])
-    chart(
-        "Gradients",
+    return Chart(
+        f"Gradients of {DOTS} of the batches",
         *square((centre[0], centre[1]), radius, ("∂L/∂w", "∂L/∂b")),
         [
             *origin_lines(),
-            segments(
-                0, 0, x[:, :SPOKES], y[:, :SPOKES], width=1, colour=GREY, opacity=0.4, only=now
-            ),
+            segments(0, 0, *spokes, width=1, colour=GREY, opacity=0.4, only=now, data={}),
             points(
                 x, y, size=26, opacity=0.6, series=names[kinds], colour=colours[kinds], only=now
             ),
-            *arrows(0, 0, *gradient, colour=INK, series="True gradient"),
+            *arrows(0, 0, *gradient, colour=INK, series="True gradient", data=true),
             points(*gradient, size=30, colour=INK, tip="the true gradient"),
             points(
                 x.mean(axis=1),
@@ -121,8 +130,6 @@ def _cloud(result: Cloud, clock: Clock) -> None:
             ),
         ],
         alt="An arrow for the true gradient, among dots for the gradients of random batches.",
-        clock=clock,
-        height=MAIN,
         true_aspect=True,
     )
 
@@ -132,7 +139,8 @@ def explain(result: Cloud) -> None:
     n, m, single = result.sizes[-1], result.sizes[at], result.expected_spreads[0]
     st.markdown(
         f"The line is held still, at w = {number(w)} and b = {number(b)}. Each dot is the tip of "
-        "the gradient from one random batch. Every row is equally likely to be drawn, so on "
+        "the gradient from one random batch, and the player sets the batch size. "
+        "Every row is equally likely to be drawn, so on "
         "average the estimate is exactly right. If single rows miss by $s$, then $m$ of the $n$ "
         "rows miss by"
     )
@@ -154,9 +162,10 @@ VIEW = View(
     ask=settings,
     compute=cloud.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
-    sources=lambda _: [cloud.row_gradients, cloud.run],
+    sources=lambda _: [Line.row_gradients, Line.variance_share, cloud.run],
     presets={
         "Single rows": {"batch": 1},
         "Far away": {"distance": 1.0, "batch": 16},

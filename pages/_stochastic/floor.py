@@ -3,18 +3,17 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import GREEN, ORANGE, PINK
+from core.charts.marks import points, rule
 from core.experiments.stochastic import floor
-from core.experiments.stochastic.floor import SMALLER, Floors, Settings
-from core.experiments.stochastic.line import Line, train
+from core.experiments.stochastic.floor import RUNS, SMALLER, Floors, Settings
+from core.experiments.stochastic.line import Line
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import STEP, curves, looks
-from pages._ui.marks import points, rule
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import number, tex
-from pages._ui.theme import GREEN, ORANGE, PINK
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import shared
@@ -32,20 +31,13 @@ def settings() -> Settings:
 
 
 def verdict(result: Floors) -> str:
-    (constant, _, scheduled), gap = result.levels, number(result.levels[0], 2)
-    if np.isnan(constant):
-        fate = "**diverges**"
-    elif constant > result.gaps[0, 0]:
-        fate = f"**swings wildly**, with a mean gap of {gap}"
-    elif result.floored[0]:
-        fate = f"**levels off**, at a gap of about **{gap}**"
-    elif result.settings.line.noise:
-        fate = f"has **not yet reached its floor**, and ends at a gap of about {gap}"
-    else:
-        fate = f"ends at a gap of about {gap}. With no noise there is **no floor**"
-    opening = f"At the constant rate {number(result.settings.rate)} the run {fate}."
+    constant, _, scheduled = result.levels
+    opening = (
+        f"After {result.settings.steps:,} steps, the constant rate "
+        f"{number(result.settings.rate)} {_fate(result)}."
+    )
     if np.isnan(scheduled):
-        return f"{opening} The scheduled run diverges."
+        return f"{opening} The scheduled rate diverges."
     if result.floored[0] and scheduled < constant / 1.5:
         return (
             f"{opening} The schedule takes it **{number(constant / scheduled, 2)} times lower**, "
@@ -53,72 +45,118 @@ def verdict(result: Floors) -> str:
         )
     if result.floored[0] and scheduled > 3 * constant:
         return f"{opening} The schedule **slows too soon**, and ends at {number(scheduled, 2)}."
-    return f"{opening} The scheduled run ends at about {number(scheduled, 2)}."
+    return f"{opening} The scheduled rate ends at about {number(scheduled, 2)}."
 
 
-def show(result: Floors) -> None:
-    clock, rate = player("Step", result.steps), result.settings.rate
+def _fate(result: Floors) -> str:
+    settings, level = result.settings, result.levels[0]
+    gap = f"a gap of about {number(level, 2)}"
+    if np.isnan(level):
+        return "has **diverged**"
+    if level > result.gaps[0, 0]:
+        return f"is **worse than at the start**, with {gap}"
+    if reason := _why_no_floor(settings):
+        return f"is at {gap}. With {reason} there is **no floor**"
+    if result.floored[0]:
+        return f"has **levelled off** at its noise floor, a gap of about **{number(level, 2)}**"
+    if settings.rate > 0.6 * result.stability_limit:
+        side = "above" if settings.rate > result.stability_limit else "near"
+        limit = number(result.stability_limit, 2)
+        return f"is at {gap}, and is **{side} the stability limit** of {limit}"
+    floor = number(result.floors[0], 2)
+    if level > result.floors[0]:
+        return f"has **not yet reached its floor** of {floor}, and is at {gap}"
+    return f"is at {gap}, by chance below its floor of {floor}"
+
+
+def _why_no_floor(settings: Settings) -> str:
+    if settings.batch_size >= settings.line.rows:
+        return "every row in each batch"
+    return "" if settings.line.noise else "no noise"
+
+
+def readings(result: Floors) -> dict[str, object]:
+    constant, smaller, scheduled = result.levels
+    return {
+        "Steps": result.settings.steps,
+        "Learning rate": result.settings.rate,
+        "Stability limit": result.stability_limit,
+        "Floor by the law": result.floors[0],
+        "Final gap, constant rate": constant,
+        "Final gap, smaller rate": smaller,
+        "Final gap, scheduled rate": scheduled,
+        "Constant over scheduled": constant / scheduled,
+    }
+
+
+def picture(result: Floors) -> Picture:
+    clock, rate = Clock("Step", result.steps), result.settings.rate
     names = f"Constant {number(rate)}", f"Constant {number(rate / SMALLER)}", "Scheduled"
-    main, side = st.columns([3, 2])
-    with main:
-        floors = [
-            rule(y=result.levels[i], colour=COLOURS[i], tip="its floor")
-            for i in np.flatnonzero(result.floored).tolist()
-        ]
-        chart(
-            "Training error above the best fit's",
-            STEP,
-            shared.gap_axis(result.gaps),
-            floors + curves(clock, dict(zip(names, result.gaps, strict=True)), COLOURS),
-            alt="Each run's gap to the least training error against the step, with its floor.",
-            clock=clock,
-            height=MAIN,
-        )
-    with side:
-        _close_up(result, clock, names)
-        chart(
-            "Rates",
-            STEP,
-            Axis("Rate η", limits=(0, None)),
-            curves(clock, dict(zip(names, result.rates, strict=True)), COLOURS, legend=False),
-            alt="Each run's rate against the step.",
-            clock=clock,
-        )
+    floors = [
+        rule(y=level, colour=colour, series=f"Floor of {name.lower()}", legend=False)
+        for level, colour, name in zip(result.floors, COLOURS, names, strict=False)
+        if level < result.gaps[0, 0] and not _why_no_floor(result.settings)
+    ]
+    errors = Chart(
+        "Training error above the best fit's",
+        STEP,
+        shared.gap_axis(result.gaps),
+        floors + curves(clock, dict(zip(names, result.gaps, strict=True)), COLOURS),
+        alt="Each rate's gap to the least training error against the step, with its floor.",
+    )
+    rates = Chart(
+        "Rates",
+        STEP,
+        Axis("Rate η", limits=(0, None)),
+        curves(clock, dict(zip(names, result.rates, strict=True)), COLOURS, legend=False),
+        alt="Each rate against the step.",
+    )
+    return Picture(clock, errors, side=[_close_up(result, clock, names), rates])
 
 
-def _close_up(result: Floors, clock: Clock, names: tuple[str, ...]) -> None:
-    """Each dot stays for three frames, so the size of a swarm shows how much its run wanders."""
+def _close_up(result: Floors, clock: Clock, names: tuple[str, ...]) -> Chart:
     fit = result.settings.line
-    late = np.abs(result.weights[:, len(result.dot_steps) // 2 :] - fit.best)
-    radius = np.quantile(np.append(late[np.isfinite(late)], 0), 0.97)
+    late = np.abs(result.weights[:, :, len(result.steps) // 2 :] - fit.best)
+    radius = np.quantile(np.append(late[np.isfinite(late)], 0), 0.98)
     across, up, layers = shared.bowl(fit, fit.best, float(np.clip(radius, 0.01, 3)))
-    w, b = np.moveaxis(result.weights, 2, 0)
-    frames = result.steps.searchsorted(result.dot_steps) + np.arange(3)[:, None, None]
-    each = looks(names, COLOURS)
-    frames = np.minimum(frames, len(result.steps) - 1)
-    layers += [shared.best_fit(fit), points(w, b, size=18, only=frames, legend=False, **each)]
-    alt = "A close-up of the best fit, with a dot for each run's latest weights."
-    chart("Latest weights, close up", across, up, layers, alt=alt, clock=clock, true_aspect=True)
+    w, b = result.weights.transpose(3, 1, 0, 2)
+    runs, each = 1 + np.arange(RUNS)[:, None, None], looks(names, COLOURS)
+    dots = points(w, b, size=18, only=clock.frames, group=runs, legend=False, **each)
+    return Chart(
+        f"Weights of the {RUNS} runs, close up",
+        across,
+        up,
+        [*layers, shared.best_fit(fit), dots],
+        alt="A close-up of the best fit, with a dot for each run's latest weights.",
+        true_aspect=True,
+    )
 
 
 def explain(result: Floors) -> None:
     settings = result.settings
     st.markdown(
-        "At the best fit the true gradient is 0, but a batch's is not. So each step kicks the "
-        "weights away, and the slope pulls them back. The gap hovers where the two balance: the "
-        "*noise floor*, drawn dashed. A smaller rate $\\eta$ or a larger batch $m$ lowers it, "
-        "roughly like this:"
+        "At the best fit the true gradient is 0, but a batch's is not. So each step moves the "
+        "weights away, and the slope pulls them back. The gap stays where the two balance: the "
+        "*noise floor*, drawn dashed. It grows with the rate $\\eta$, and with the variance "
+        "$\\sigma^2$ of a batch's gradient:"
     )
-    st.latex(
-        r"\text{floor} \propto \frac{\eta}{m} \cdot \text{noise}^2 = "
-        rf"\frac{{{tex(settings.rate)}}}{{{settings.batch_size}}} \cdot "
-        rf"{tex(settings.line.noise)}^2"
-    )
+    law = r"\text{floor} \approx \frac{\eta\, \sigma^2}{4\,(1 - \eta / \eta_{\max})}"
+    rate, limit = tex(settings.rate), tex(result.stability_limit)
+    if settings.rate < result.stability_limit:
+        law += (
+            rf" = \frac{{{rate} \cdot {tex(round(result.variance, 12))}}}"
+            rf"{{4\,(1 - {rate} / {limit})}} = {tex(round(result.floors[0], 14), 2)}"
+        )
+    st.latex(law)
     st.markdown(
+        f"Above the *stability limit* $\\eta_{{\\max}} = {limit}$ there is no balance. Well below "
+        "it, half the rate gives half the floor. So does twice the batch size, roughly, and a "
+        "batch of all the rows has $\\sigma^2 = 0$ and no floor.\n\n"
         "But a small rate is slow to arrive. A *schedule* starts large and then shrinks, so the "
-        "floor sinks with it. It must not shrink too fast, or the run freezes on the way. All "
-        f"three runs see the same batches. Each point of a curve is a mean of {result.steps[1]} "
-        "steps, and the figures above are means over the last fifth of the run."
+        "floor sinks with it. It must not shrink too fast, or the run stops on the way.\n\n"
+        f"Each point of a curve is a mean over {RUNS} runs and {result.steps[1]} steps, and the "
+        "figures above are means over the last fifth of the steps. Every step draws its batch "
+        "afresh, and the three rates see the same batches."
     )
 
 
@@ -132,13 +170,15 @@ VIEW = View(
     ask=settings,
     compute=floor.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
-    sources=lambda result: [floor.run, type(result.settings.schedule), train],
+    sources=lambda result: [floor.run, floor.descend, type(result.settings.schedule)],
     presets={
         "A staircase": {"schedule": "Step", "steps": 2000},
         "Larger batches": {"batch": 10},
         "Decays too soon": {"rate": 0.02},
+        "Full batch": {"batch": 50, "rows": 50},
         "No noise": {"noise": 0.0},
     },
     predictions=[
@@ -150,7 +190,7 @@ VIEW = View(
             _patience,
             lambda result: (
                 f"It averages {number(result.mean_gaps(0.1, 0.2)[0], 2)} over steps 500 to 1,000, "
-                f"and {number(result.levels[0], 2)} over the last thousand. The kicks are as large "
+                f"and {number(result.levels[0], 2)} over the last thousand. The noise is as large "
                 f"as ever. With the schedule it gets to {number(result.levels[2], 2)}."
             ),
         )

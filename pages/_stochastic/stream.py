@@ -3,17 +3,16 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import BLUE, GREEN, ORANGE, TRUTH
+from core.charts.marks import line, points, rule
 from core.experiments.stochastic import stream
 from core.experiments.stochastic.stream import DECAY, DRIFTS, ROWS, STRIDE, Settings, Stream
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import curves, looks
-from pages._ui.marks import line, points, rule
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import number, tex
-from pages._ui.theme import BLUE, GREEN, ORANGE, TRUTH
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import shared
@@ -38,52 +37,61 @@ def verdict(result: Stream) -> str:
             f"Both learners **diverge**: the rate {number(result.settings.rate)} is too large for "
             "single rows."
         )
-    other = errors[1 - best]
-    rival = "while the other diverges" if np.isnan(other) else f"against {number(other)}"
+    mine, other = number(errors[best]), number(errors[1 - best])
+    opening = f"Over the last {ROWS // 2} rows"
+    noise = f"The noise alone would cost about {number(result.settings.noise**2)}."
+    if mine == other or errors.max() < 1e-20:
+        return (
+            f"{opening} the two learners predict **equally well**, with an error of {mine}. {noise}"
+        )
+    rival = "while the other diverges" if np.isnan(errors[1 - best]) else f"against {other}"
     return (
-        f"Over the last {ROWS // 2} rows the **{NAMES[best].lower()}** predicts better, with an "
-        f"error of **{number(errors[best])}**, {rival}. The noise alone would cost about "
-        f"{number(result.settings.noise**2)}."
+        f"{opening} the **{NAMES[best].lower()}** predicts better, with an error of **{mine}**, "
+        f"{rival}. {noise}"
     )
 
 
-def show(result: Stream) -> None:
-    clock = player("Rows seen", result.seen)
-    main, side = st.columns([3, 2])
-    with main:
-        _latest(result, clock)
-    with side:
-        noise = result.settings.noise**2
-        top = min(2 * np.nanmax(np.append(result.errors, 1)), 1000)
-        chart(
-            "Error on fresh rows",
-            SEEN,
-            Axis("Error", "log", (None, top), decades=6),
-            [
-                *([rule(y=noise, colour=TRUTH, series="Noise alone")] if noise else []),
-                *curves(clock, dict(zip(NAMES, result.errors, strict=True)), COLOURS, legend=False),
-            ],
-            alt="Each learner's error on rows that it has not yet learned from.",
-            clock=clock,
-        )
-        slopes = dict(zip(NAMES, result.weights[..., 0], strict=True))
-        chart(
-            "Weight w",
-            SEEN,
-            Axis("Slope w", limits=(-2.5, 2.5)),
-            [
-                line(result.seen, result.truth[:, 0], dashed=True, colour=TRUTH, series="Truth"),
-                *curves(clock, slopes, COLOURS, legend=False),
-            ],
-            alt="The true slope, and each learner's, against the rows seen.",
-            clock=clock,
-        )
+def readings(result: Stream) -> dict[str, object]:
+    return {
+        "Learning rate": result.settings.rate,
+        "Last rows, on which the errors are taken": ROWS // 2,
+        "Error at the constant rate": result.late_errors[0],
+        "Error at the decaying rate": result.late_errors[1],
+        "Error from the noise alone": result.settings.noise**2,
+    }
 
 
-def _latest(result: Stream, clock: Clock) -> None:
+def picture(result: Stream) -> Picture:
+    clock, noise = Clock("Rows seen", result.seen), result.settings.noise**2
+    top = min(2 * np.nanmax(np.append(result.errors, 1)), 1000)
+    errors = Chart(
+        "Error on fresh rows",
+        SEEN,
+        Axis("Error", "log", (None, top), decades=6),
+        [
+            *([rule(y=noise, colour=TRUTH, series="Noise alone")] if noise else []),
+            *curves(clock, dict(zip(NAMES, result.errors, strict=True)), COLOURS, legend=False),
+        ],
+        alt="Each learner's error on rows that it has not yet learned from.",
+    )
+    slopes = dict(zip(NAMES, result.weights[..., 0], strict=True))
+    weights = Chart(
+        "Weight w",
+        SEEN,
+        Axis("Slope w", limits=(-2.5, 2.5)),
+        [
+            line(result.seen, result.truth[:, 0], dashed=True, colour=TRUTH, series="Truth"),
+            *curves(clock, slopes, COLOURS, legend=False),
+        ],
+        alt="The true slope, and each learner's, against the rows seen.",
+    )
+    return Picture(clock, _latest(result, clock), side=[errors, weights])
+
+
+def _latest(result: Stream, clock: Clock) -> Chart:
     x, y = result.x.reshape(-1, STRIDE), result.y.reshape(-1, STRIDE)
     ends, reach = (-3.0, 3.0), 5 + result.settings.noise
-    chart(
+    return Chart(
         "Latest rows",
         Axis("x", limits=ends),
         Axis("y", limits=(1 - reach, 1 + reach)),
@@ -95,8 +103,6 @@ def _latest(result: Stream, clock: Clock) -> None:
             ),
         ],
         alt="The latest rows, the true line, and the two learners' lines.",
-        clock=clock,
-        height=MAIN,
     )
 
 
@@ -123,7 +129,8 @@ VIEW = View(
     ask=settings,
     compute=stream.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [stream.run, stream.InOrder],
     presets={

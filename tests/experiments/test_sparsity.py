@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from core.datasets import Dataset, load
 from core.experiments.sparsity import sweep, training
-from core.experiments.sparsity.task import Recipe
+from core.experiments.sparsity.task import Simulation
 from core.splits import as_splits
 
 
@@ -17,7 +17,7 @@ def lasso(lam):
     return Lasso(alpha=lam / 2, tol=1e-12, max_iter=100_000)
 
 
-@pytest.mark.parametrize("data", [Recipe(), Recipe(rows=30, features=40), load("Diabetes")])
+@pytest.mark.parametrize("data", [Simulation(), Simulation(rows=30, features=40), load("Diabetes")])
 @pytest.mark.parametrize("index", [16, 24, 32])
 def test_both_paths_equal_scikit_learns(data, index):
     run = sweep.run(sweep.Settings(data))
@@ -51,23 +51,23 @@ def test_diabetes_features_enter_in_the_published_order():
 
 
 def test_the_true_error_is_the_error_on_many_fresh_rows():
-    recipe = Recipe(rows=400_000, features=6, correlation=0.5)
-    table, weights = recipe.draw(0), np.random.default_rng(1).normal(size=(3, 6))
+    simulation = Simulation(rows=400_000, features=6, correlation=0.5)
+    table, weights = simulation.draw(0), np.random.default_rng(1).normal(size=(3, 6))
     errors = np.mean((weights @ table.X.T + 0.4 - table.y) ** 2, axis=1)
-    assert recipe.true_error(weights, np.full(3, 0.4)) == pytest.approx(errors, rel=0.01)
+    assert simulation.true_error(weights, np.full(3, 0.4)) == pytest.approx(errors, rel=0.01)
 
 
 def test_with_plenty_of_rows_l1_finds_just_the_true_features():
-    recipe = Recipe(rows=500, noise=0.3)
-    run = sweep.run(sweep.Settings(recipe))
-    assert sweep.found(recipe, run.l1, run.lams.searchsorted(0.1)) == (4, 0)
-    assert sweep.found(recipe, run.l2, run.lams.searchsorted(0.1)) == (4, 10)
+    simulation = Simulation(rows=500, noise=0.3)
+    run = sweep.run(sweep.Settings(simulation))
+    assert sweep.support_recovery(simulation, run.l1, run.lams.searchsorted(0.1)) == (4, 0)
+    assert sweep.support_recovery(simulation, run.l2, run.lams.searchsorted(0.1)) == (4, 10)
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(st.sampled_from([20, 60]), st.integers(2, 40), st.integers(0, 99))
 def test_only_l1_gives_zeros_and_the_one_se_rule_takes_the_largest_lam(rows, features, seed):
-    run = sweep.run(sweep.Settings(Recipe(rows, features, useful=2), seed=seed))
+    run = sweep.run(sweep.Settings(Simulation(rows, features, useful=2), seed=seed))
     assert run.l1.zeros[-1] == features
     assert not run.l2.zeros.any()
     cv = run.l1.validation
@@ -76,7 +76,7 @@ def test_only_l1_gives_zeros_and_the_one_se_rule_takes_the_largest_lam(rows, fea
     assert (cv.mean_losses[run.lams > cv.lam_1se] > bar).all()
 
 
-@pytest.mark.parametrize("data", [Recipe(), load("Breast cancer"), load("Iris")])
+@pytest.mark.parametrize("data", [Simulation(), load("Breast cancer"), load("Iris")])
 def test_a_round_lam_is_shown_as_asked_and_no_lam_means_the_one_se_rule(data):
     run = sweep.run(sweep.Settings(data, lam=0.05))
     assert run.lams[run.chosen] == 0.05
@@ -101,7 +101,7 @@ def test_a_tiny_table_with_a_rare_class_and_a_constant_column():
     assert np.isfinite(run.l1.validation.mean_losses).all()
 
 
-@pytest.mark.parametrize("data", [Recipe(), load("Diabetes")])
+@pytest.mark.parametrize("data", [Simulation(), load("Diabetes")])
 def test_the_proximal_step_reaches_the_lasso_and_the_sign_only_hovers_near_it(data):
     run = training.run(training.Settings(data, lam=0.2, steps=2000))
     exact = lasso(0.2).fit(run.task.table.standardized(), run.task.y).coef_
@@ -111,13 +111,15 @@ def test_the_proximal_step_reaches_the_lasso_and_the_sign_only_hovers_near_it(da
     assert not run.l2.zeros.any()
     assert run.sign.weights[-1] == pytest.approx(exact, abs=3 * run.lr * 0.2)
     assert exact[run.watched] == 0
-    assert run.crossings > 1000
+    assert run.crossings[-1] > 1000
 
 
-@pytest.mark.parametrize("data", [Recipe(correlation=0.95), load("Breast cancer"), load("Iris")])
+@pytest.mark.parametrize(
+    "data", [Simulation(correlation=0.95), load("Breast cancer"), load("Iris")]
+)
 @pytest.mark.parametrize("lam", [0.01, 2.0])
 def test_the_fastest_rate_on_offer_still_descends(data, lam):
-    run = training.run(training.Settings(data, lam=lam, pace=0.9))
+    run = training.run(training.Settings(data, lam=lam, rate_share=0.9))
     for one in (run.proximal, run.l2):
         assert len(one.losses) == 101
         assert (np.diff(one.losses) <= 1e-12).all()

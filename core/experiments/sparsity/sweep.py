@@ -9,7 +9,7 @@ from ...checks import Array
 from ...data import as_targets
 from ...datasets import Dataset
 from ...validation import CrossValidation, cross_validate_path
-from .task import Recipe, Task, by_feature
+from .task import Simulation, Task, by_feature
 
 
 def _round_lams(marks: tuple[float, ...], last: float) -> Array:
@@ -22,12 +22,11 @@ LAMS = _round_lams((1, 1.3, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8), 10)
 # No class loss has a slope above 1. Its fits cost more, and most of all with many classes.
 CLASS_LAMS = _round_lams((1, 1.5, 2, 3, 5, 7), 1)
 MANY_CLASS_LAMS = _round_lams((1, 2, 5), 1)
-CLASS_FOLDS, MANY_CLASS_FOLDS = 5, 3
 
 
 @dataclass(frozen=True)
 class Settings:
-    data: Recipe | Dataset = Recipe()
+    data: Simulation | Dataset = Simulation()
     folds: int = 10
     seed: int = 0
     lam: float | None = None
@@ -80,9 +79,9 @@ class Sweep:
         return [int(j) for j in np.lexsort((size_then, last)) if used[:, j].any()]
 
 
-def found(recipe: Recipe, fits: Fits, index: int) -> tuple[int, int]:
+def support_recovery(simulation: Simulation, fits: Fits, index: int) -> tuple[int, int]:
     """How many true features are in use at one λ, and how many that are only noise."""
-    used, true = fits.weights[index] != 0, recipe.weights != 0
+    used, true = fits.weights[index] != 0, simulation.weights != 0
     return int(np.sum(used & true)), int(np.sum(used & ~true))
 
 
@@ -98,15 +97,19 @@ def fit_all(task: Task, l1_ratio: float, folds: int, seed: int) -> Fits:
         validation,
         by_feature(path.weights * X.std(axis=0)),
         np.array([loss.value(scores, targets).mean() for scores in path.scores(X)]),
-        task.recipe.true_error(path.weights, path.intercepts) if task.recipe else None,
+        task.simulation.true_error(path.weights, path.intercepts) if task.simulation else None,
     )
+
+
+def most_folds(data: Simulation | Dataset) -> int:
+    if isinstance(data, Simulation):
+        return data.rows
+    return min(len(data.y), {0: len(data.y), 2: 5}.get(len(data.classes), 3))
 
 
 def run(settings: Settings) -> Sweep:
     task = Task.of(settings.data, settings.seed)
-    folds = min(settings.folds, len(task.y))
-    if classes := len(task.table.classes):
-        folds = min(folds, CLASS_FOLDS if classes == 2 else MANY_CLASS_FOLDS)
+    folds = min(settings.folds, most_folds(settings.data))
     l1, l2 = (fit_all(task, l1_ratio, folds, settings.seed) for l1_ratio in (1.0, 0.0))
     if settings.lam is None:
         return Sweep(task, l1, l2, l1.validation.index_1se)

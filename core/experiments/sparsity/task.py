@@ -9,7 +9,7 @@ from ...datasets import Dataset
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Simulation:
     """y = w·x + noise, where only the first `useful` weights are not 0.
 
     Every feature has variance 1, and every pair of them the same `correlation`.
@@ -48,15 +48,15 @@ class Recipe:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A table, the target to fit, and the recipe if the table came from one."""
+    """A table, the target to fit, and the simulation if the table came from one."""
 
     table: Dataset
     y: Array
-    recipe: Recipe | None = None
+    simulation: Simulation | None = None
 
     @classmethod
-    def of(cls, data: Recipe | Dataset, seed: int) -> "Task":
-        if isinstance(data, Recipe):
+    def of(cls, data: Simulation | Dataset, seed: int) -> "Task":
+        if isinstance(data, Simulation):
             table = data.draw(seed)
             return cls(table, table.y, data)
         return cls(data, data.target())  # In this unit, one range of λ suits every target.
@@ -68,7 +68,7 @@ class Task:
     @property
     def truth(self) -> Array | None:
         """The true weights, per standard deviation of their features, where they are known."""
-        return self.recipe.weights * self.table.X.std(axis=0) if self.recipe else None
+        return self.simulation.weights * self.table.X.std(axis=0) if self.simulation else None
 
 
 def by_feature(weights: Array) -> Array:

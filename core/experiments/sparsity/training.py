@@ -12,18 +12,18 @@ from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...regularizers import L1, L2, Regularizer
 from ..curvature import curvature_bound, rounded
-from ..frames import frame_steps
-from .task import Recipe, Task, by_feature
+from ..frames import at_steps, frame_steps
+from .task import Simulation, Task, by_feature
 
 FRAMES = 50
 
 
 @dataclass(frozen=True)
 class Settings:
-    data: Recipe | Dataset = Recipe()
+    data: Simulation | Dataset = Simulation()
     lam: float = 0.2
     proximal: bool = True
-    pace: float = 0.3
+    rate_share: float = 0.3
     """The rate, as a share of the largest that is sure to be stable."""
     steps: int = 100
     seed: int = 0
@@ -67,23 +67,25 @@ class Training:
         return int(np.lexsort((swing, np.abs(self.proximal.weights[-1])))[0])
 
     @property
-    def crossings(self) -> int:
-        """How often the sign subgradient carries the watched weight across 0."""
+    def crossings(self) -> NDArray[np.intp]:
+        """How often the sign subgradient has carried the watched weight across 0, by each step."""
         w = self.sign.weights[:, self.watched]
-        return int(np.sum(w[1:] * w[:-1] < 0))
+        return np.cumsum([0, *(w[1:] * w[:-1] < 0)])
 
 
 def run(settings: Settings) -> Training:
     task, lam = Task.of(settings.data, settings.seed), settings.lam
     model = LinearModel(task.table.standardized(), task.y, task.table.loss)
-    optimizer = GradientDescent(rounded(settings.pace * 2 / curvature_bound(model, L2(lam))))
+    optimizer = GradientDescent(rounded(settings.rate_share * 2 / curvature_bound(model, L2(lam))))
     # From 0, the proximal step would keep most zeros and never be seen to make one.
     start = np.random.default_rng([settings.seed, 1]).uniform(-0.5, 0.5, model.size)
     start *= model.penalty_mask(model.size)
 
     def descend(regularizer: Regularizer) -> Run:
         trace = minimize(model, start, optimizer, regularizer, settings.steps, tol=0)
-        return Run(by_feature(trace.weights.reshape(-1, *model.shape)[..., :-1]), trace.losses)
+        steps = np.arange(settings.steps + 1)
+        weights = at_steps(trace.weights, steps).reshape(-1, *model.shape)[..., :-1]
+        return Run(by_feature(weights), at_steps(trace.losses, steps))
 
     runs = map(descend, [L1(lam), L1(lam, proximal=False), L2(lam)])
     return Training(settings, task, optimizer.lr, *runs)
