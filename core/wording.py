@@ -36,6 +36,16 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
 
 
+def percent(share: float) -> str:
+    """Whole percent, but never 0% of some, or 100% of not all.
+
+    >>> percent(0), percent(0.002), percent(0.25), percent(0.999)
+    ('0%', 'under 1%', '25%', 'over 99%')
+    """
+    text = f"{share:.0%}"
+    return {"0%": "under 1%", "100%": "over 99%"}.get(text, text) if 0 < share < 1 else text
+
+
 def count(n: int, noun: str, plural: str = "") -> str:
     """
     >>> count(1, "step"), count(1000, "step"), count(2, "class", "classes")

@@ -23,9 +23,9 @@ def verdict(sweep: Sweep) -> list[str]:
     cv = sweep.l1.validation
     opening = f"L1's validation error is least at **λmin = {number(cv.lam_min, 2)}**, and "
     if cv.index_1se == cv.index_min:
-        opening += "no larger λ is within one standard error of that."
+        opening += "no larger λ is within one standard error."
     else:
-        opening += f"within one standard error of that up to **λ1se = {number(cv.lam_1se, 2)}**."
+        opening += f"**λ1se = {number(cv.lam_1se, 2)}** is the largest λ within one standard error."
     return [
         f"{opening} At λ = {number(lam, 2)} it is {number(error)}, and L1 keeps "
         f"{words.keeps(sweep, at)}."

@@ -115,7 +115,8 @@ def explain(run: Training) -> None:
     rate, threshold = tex(run.lr), tex(run.lr * run.settings.lam)
     st.latex(
         rf"\begin{{aligned}} u &= w - {rate}\, g \\ "
-        rf"\text{{Proximal:}} \quad w &\gets \operatorname{{sign}}(u) \max(|u| - {threshold},\ 0) \\ "
+        rf"\text{{Proximal:}} \quad w &\gets \operatorname{{sign}}(u) "
+        rf"\max(|u| - {threshold},\ 0) \\ "
         rf"\text{{Sign:}} \quad w &\gets u - {threshold} \operatorname{{sign}}(w) \end{{aligned}}"
     )
     st.markdown(

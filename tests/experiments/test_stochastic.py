@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import Constant, Cosine, GradientDescent, InverseTime, StepDecay, minimize
+from core import Cosine, GradientDescent, InverseTime, StepDecay, minimize
 from core.experiments.stochastic import batches, cloud, floor, stream
 from core.experiments.stochastic.line import START, Line, means_up_to, train
 
@@ -21,14 +21,10 @@ def test_the_gap_is_the_training_error_above_that_of_numpy_s_fit(seed, w, b):
     assert line.gaps(np.array([w, b])) == pytest.approx(np.mean((w * x + b - y) ** 2) - least)
 
 
-def test_runs_side_by_side_equal_runs_on_their_own():
-    model, schedules, rates = Line().model, (Constant(), Cosine(5)), (0.05, 0.1)
-    together = train(model, rates, 60, 7, 3, schedules)
-    for weights, rate, schedule in zip(together, rates, schedules, strict=True):
-        options = {"steps": 60, "tol": 0, "schedule": schedule, "batch_size": 7, "seed": 3}
-        assert weights == pytest.approx(
-            minimize(model, START, GradientDescent(rate), **options).weights
-        )
+def test_a_run_is_the_library_s_own():
+    model, options = Line().model, {"schedule": Cosine(5), "seed": 3}
+    trace = minimize(model, START, GradientDescent(0.1), steps=60, tol=0, batch_size=7, **options)
+    assert train(model, 0.1, 60, 7, **options) == pytest.approx(trace.weights)
 
 
 def test_means_cover_each_value_once():
@@ -90,14 +86,29 @@ def test_an_uphill_estimate_is_one_whose_step_raises_the_error(distance):
     assert not result.uphill[-1].any()
 
 
-@pytest.mark.parametrize(("rate", "size"), [(0.02, 1), (0.05, 5)])
-def test_the_floor_is_where_theory_puts_it(rate, size):
-    """For a small rate and independent batches, the mean gap is η · (gradient variance) / 4m."""
+@pytest.mark.parametrize(("rate", "size"), [(0.1, 1), (0.1, 2), (0.2, 10), (0.3, 25)])
+def test_both_constant_rates_end_on_the_floor_of_the_law(rate, size):
+    result = floor.run(floor.Settings(Line(), rate, size, steps=2000))
+    assert result.levels[:2] == pytest.approx(result.floors, rel=0.2)
+    assert result.floored.all()
+
+
+def test_the_floor_s_runs_match_the_library_s_on_many_rows():
+    """With so many rows that none comes twice, shuffled epochs are independent batches."""
     line = Line(rows=20_000)
-    variance = cloud.row_gradients(line, line.best).var(axis=0).sum()
-    result = floor.run(floor.Settings(line, rate, size, steps=10_000))
-    assert result.levels[0] == pytest.approx(rate * variance / (4 * size), rel=0.3)
-    assert result.floored[0]
+    gaps = line.gaps(train(line.model, 0.05, 10_000, 2))
+    result = floor.run(floor.Settings(line, 0.05, 2))
+    assert result.levels[0] == pytest.approx(gaps[1000:].mean(), rel=0.2)
+
+
+def test_the_full_batch_is_stable_up_to_two_over_the_curvature_and_has_no_floor():
+    line = Line(rows=50)
+    result = floor.run(floor.Settings(line, batch_size=50))
+    curvature = 2 * np.linalg.norm(line.model.X, 2) ** 2 / 50
+    assert result.stability_limit == pytest.approx(2 / curvature)
+    assert result.levels[0] < 1e-20
+    assert not result.floors.any()
+    assert not result.floored.any()
 
 
 @pytest.mark.parametrize("schedule", [InverseTime(0.05), StepDecay(250, 0.3), Cosine(50)])

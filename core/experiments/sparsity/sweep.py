@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Array
-from ...data import as_targets
 from ...datasets import Dataset
+from ...design.labels import as_targets
 from ...validation import CrossValidation, cross_validate_path
 from .task import Simulation, Task, by_feature
 

@@ -57,7 +57,7 @@ def run(settings: Settings) -> Comparison:
     for size, rate in zip(sizes, settings.rates, strict=True):
         epoch = np.diff([*range(0, line.rows, size), line.rows])  # The last batch may be short.
         seen = np.cumsum([0, *np.tile(epoch, settings.epochs)])
-        weights = train(line.model, rate, len(seen) - 1, size, line.seed)
+        weights = train(line.model, rate, len(seen) - 1, size, seed=line.seed)
         gaps = line.gaps(weights)
         near = seen[gaps <= ARRIVED * gaps[0]]
         arrival = int(near[0]) if len(near) and np.isfinite(gaps[-1]) else None

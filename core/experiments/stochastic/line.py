@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +11,6 @@ from ...checks import Array
 from ...descent import RUNAWAY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
-from ...schedules import Constant, Schedule
 from ...solvers.least_squares import least_squares
 from ..batched import run_batched
 
@@ -65,8 +65,7 @@ def train(
     rate: float,
     steps: int,
     batch_size: int,
-    seed: int = 0,
-    schedule: Schedule = Constant(),
+    **options: Any,
 ) -> Array:
     """The weights of stochastic gradient descent from `START`: shape (steps + 1, 2)."""
     (weights,) = run_batched(
@@ -74,9 +73,8 @@ def train(
         START[:, None],
         GradientDescent(rate),
         np.arange(steps + 1),
-        schedule=schedule,
         batch_size=batch_size,
-        seed=seed,
+        **options,
     ).T
     return until_divergence(weights)
 
