@@ -1,22 +1,159 @@
-"""A chart's CSV is made only when its button is pressed, so no other page test runs that code."""
+"""A chart's CSV holds what the browser is sent to draw: all of it, once, exactly, and named."""
 
+import csv
 import io
+from collections import Counter
 
+import numpy as np
 import pandas as pd
 import pytest
 import streamlit as st
+from scipy.spatial import KDTree
 
-from .driving import all_views, charts, visit
+from core.tables.export import csv_text
+
+from .driving import all_views, charts, view_of, visit
+from .experiments import NAMES, own_table, settings_at, usual_settings
+
+DECORATION = {"Exactly 0"}
+"""The series that a legend explains, but that only mark what other rows already say."""
+
+
+def read(text):
+    return pd.read_csv(io.StringIO(text), dtype={"series": str})
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """Open a link, and press each chart's button: (file name, text, specification, data sent)."""
+
+    def press_all(page, state=None, **link):
+        files = {}
+        monkeypatch.setattr(
+            st, "download_button", lambda _, make, name, *args, **more: files.update({name: make})
+        )
+        sent = charts(visit(page, state, **link))
+        assert len(files) == len(sent) > 0
+        return [(name, files[name](), *each) for name, each in zip(files, sent, strict=True)]
+
+    return press_all
+
+
+def assert_named(text, context):
+    headings = next(csv.reader(io.StringIO(text)))
+    assert all(headings), context
+    assert len(set(headings)) == len(headings), (context, headings)
+    file = read(text)
+    assert file["series"].notna().all(), context
+    assert file.select_dtypes("number").notna().any(axis=1).all(), context
+    assert len(file), context
+
+
+def places(rows, window, columns):
+    """Rows as points of the chart's unit square, or NaN where they fall outside it."""
+    shares = []
+    for axis, column in columns.items():
+        values, ends = (
+            rows[column].to_numpy(float),
+            [window[f"{axis}_{e}"] for e in ("low", "high")],
+        )
+        if ends[0] > 0:
+            with np.errstate(all="ignore"):
+                values, ends = np.log(values), np.log(ends)
+        share = (values - ends[0]) / (ends[1] - ends[0])
+        shares.append(np.where((share > 1e-3) & (share <= 1), share, np.nan))
+    found = np.transpose(shares)
+    return found[np.isfinite(found).all(axis=1)]
+
+
+def assert_among(some, others, context):
+    if len(some):
+        assert len(others), context
+        assert KDTree(others).query(some)[0].max() < 0.01, context
+
+
+def assert_matches(text, spec, tables, context):
+    file, window = read(text), tables["window"].to_pylist()[0]
+    layers = [
+        (layer["mark"]["type"], tables[layer["data"]["name"]].to_pandas())
+        for layer in spec["layer"]
+        if layer["data"]["name"] != "window"
+    ]
+    names = set(file["series"].str.removeprefix("'")) | DECORATION
+    for _, rows in layers:
+        drawn = rows.dropna()
+        assert "series" not in drawn or set(drawn["series"]) <= names, (context, "a lost series")
+
+    repeats = file.duplicated().sum()
+    assert repeats <= sum(rows.duplicated().sum() for _, rows in layers), (context, "repeats")
+
+    titles = {axis: window[f"{axis}_title"] for axis in "xy"}
+    numeric = {a: title for a, title in titles.items() if title in file.select_dtypes("number")}
+    if not numeric:
+        return
+    own = {axis: axis for axis in numeric}
+    for kind, rows in layers:
+        # A named point or any curve is data. What else is drawn may be decoration.
+        named = "series" in rows and not set(rows["series"]) <= DECORATION
+        is_data = kind in ("point", "line") and named and "x0" not in rows
+        if is_data or (kind == "line" and len(rows) > 10 and "series" not in rows):
+            wanted = places(rows, window, own)
+            assert_among(wanted, places(file, window, numeric), (context, "lost points"))
+
+    pictured = [name for kind, rows in layers if kind == "image" for name in rows["series"]]
+    assert len(pictured) == sum(kind == "image" for kind, _ in layers)
+    marks = file[~file["series"].isin(pictured)]
+    for axis, title in numeric.items():
+        sent = [rows.filter([axis, f"{axis}2"]) for _, rows in layers if axis in rows]
+        values = np.concatenate([np.append(part, part.mean(axis=1)) for part in sent])
+        drawn = places(pd.DataFrame({axis: values}), window, {axis: axis})
+        assert_among(places(marks, window, {axis: title}), drawn, (context, "points not drawn"))
 
 
 @pytest.mark.parametrize(("page", "label"), all_views())
-def test_every_chart_downloads_its_numbers(page, label, monkeypatch):
-    files = {}
-    monkeypatch.setattr(
-        st, "download_button", lambda _, make, name, *args, **options: files.update({name: make})
-    )
-    app = visit(page, view=label)
-    assert len(files) == len(charts(app)) > 0
-    for name, make in files.items():
-        numbers = pd.read_csv(io.StringIO(make())).select_dtypes("number")
-        assert numbers.notna().any(axis=None), name
+def test_each_file_holds_what_its_chart_is_sent(page, label, downloads):
+    if not view_of(page, label).picture:
+        pytest.skip()
+    for name, text, spec, tables in downloads(page, view=label):
+        assert_named(text, name)
+        assert_matches(text, spec, tables, name)
+
+
+@pytest.mark.parametrize(("page", "label"), all_views())
+def test_so_do_the_files_of_presets_and_own_tables(page, label):
+    view = view_of(page, label)
+    if not view.picture:
+        pytest.skip()
+    for case, settings in list(usual_settings(view).items())[1:]:
+        picture = view.picture(view.compute(settings))
+        for chart in picture.charts:
+            text, spec = csv_text(chart.table(picture.clock)), chart.specification()
+            assert_named(text, (case, chart.title))
+            assert_matches(text, spec, spec["datasets"], (case, chart.title))
+
+
+def file_of(page, label, title, link=None, table=None):
+    view = view_of(page, label)
+    result = view.compute(settings_at(view, link or {}, table))
+    picture = view.picture(result)
+    chart = next(chart for chart in picture.charts if chart.title.startswith(title))
+    return read(csv_text(chart.table(picture.clock))), result
+
+
+def test_bars_have_their_whole_names_as_text_and_their_exact_values():
+    file, sweep = file_of("sparsity", "Along λ", "Weights", {"data": "Your table"}, own_table())
+    assert list(file) == ["series", "at λ", "Weight", "name"]
+    assert Counter(file["name"]) == dict.fromkeys([f"'{NAMES[0]}", *NAMES[1:]], 2 * len(sweep.lams))
+    assert file["Weight"].tolist() == np.ravel([sweep.l1.weights, sweep.l2.weights]).tolist()
+    assert file["at λ"].unique().tolist() == sweep.lams.tolist()
+
+
+def test_a_map_holds_its_heights():
+    file, result = file_of("stochastic", "Batches", "Weights")
+    grid, model = file[file["series"] == "Contour map"], result.settings.line.model
+    x, y = model.X[:, 0], model.y
+    w, b = (grid[[heading]].to_numpy() for heading in ("Slope w", "Intercept b"))
+    least = np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
+    gaps = np.mean((w * x + b - y) ** 2, axis=1) - least
+    assert len(grid) > 10_000
+    assert np.allclose(grid["Height of the map"], gaps)
