@@ -50,7 +50,7 @@ def test_the_three_views_of_a_sweep():
             for name, path in zip(names, sweep.l1.weights.T, strict=True)
         }
         cv = sweep.l1.validation
-        best = cv.mean_losses.argmin()
+        best = np.flatnonzero(cv.mean_losses == cv.mean_losses.min())[-1]
         within = sweep.lams[cv.mean_losses <= cv.mean_losses[best] + cv.standard_errors[best]]
 
         sentences = (map(words, view.verdict(sweep)) for view in (ALONG, PATHS, CHOOSING))
