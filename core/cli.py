@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import json
 import os
 import sys
@@ -12,9 +13,16 @@ from typing import Any, NoReturn
 from .checks import InputError
 
 APP = Path(__file__).resolve().parent.parent / "app.py"
+_READING = ("encoding", "separator", "decimal", "header", "sheet", "day_first")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Output is UTF-8, which holds any name, whatever the locale. A closed stream is None.
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _parser().parse_args(argv)
     try:
         options.run(options)
@@ -22,7 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:
-        return _fail(str(error))
+        from .tables.wording import respelt
+
+        flags = {name: "--" + name.replace("_", "-") for name in (*_READING, *vars(options))}
+        return _fail(respelt(str(error), flags | {"day_first": "--day-first or --no-day-first"}))
     except OSError as error:
         return _fail(f"{error.filename or 'The output'}: {error.strerror}.")
     except MemoryError:
@@ -74,11 +85,11 @@ def _fit(options: argparse.Namespace) -> None:
         files[script] = script_text(report, rows_file.name).encode()
     write_atomically(files)
     if options.json:
-        _write(json.dumps(report.summary(), allow_nan=False) + "\n")
+        print(json.dumps(report.summary(), allow_nan=False))
         return
-    _write(report.text() + "\n")
+    print(report.text())
     if flags := " ".join(f"--missing {code:.0f}" for code in report.suspected_codes):
-        _write(f"\nTo declare the missing-value code, run again with {flags}\n")
+        print(f"\nTo declare the missing-value code, run again with {flags}")
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -91,14 +102,13 @@ def _predict(options: argparse.Namespace) -> None:
         predictions = predict_file(model, options.file, **_reading(options))
         progress(0.5, "Writing")
         pieces = list(csv_pieces(predictions))
-    for note in predictions.attrs["notes"]:
-        print(f"note: {note}", file=sys.stderr)
+    with contextlib.suppress(OSError):  # Nobody may be listening to the notes.
+        sys.stderr.writelines(f"note: {note}\n" for note in predictions.attrs["notes"])
     sys.stdout.buffer.writelines(pieces)
 
 
 def _reading(options: argparse.Namespace) -> dict[str, Any]:
-    names = ("encoding", "separator", "decimal", "header", "sheet", "day_first")
-    return {name: value for name, value in vars(options).items() if name in names}
+    return {name: value for name, value in vars(options).items() if name in _READING}
 
 
 def _check_outputs(table: Path, outputs: list[Path]) -> None:
@@ -129,11 +139,6 @@ def _progress_bar() -> Iterator[Callable[[float, str], None]]:
             bar.set_description_str(stage)
 
         yield progress
-
-
-def _write(text: str) -> None:
-    """Write UTF-8, which holds any name, whatever the locale."""
-    sys.stdout.buffer.write(text.encode())
 
 
 def _fail(message: str) -> int:

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -87,7 +88,8 @@ def test_predictions_and_the_script_agree_in_another_process(run, tmp_path):
         ("fit absent.csv --target price", "No such file"),
         ("fit absent.csv --target price --save houses.csv", "No such file"),
         ("fit houses.csv", "--target"),
-        ("fit houses.csv --target price --l1-ratio 2", "at most 1"),
+        ("fit houses.csv --target price --l1-ratio 2", "--l1-ratio must be"),
+        ("fit houses.csv --target price --header 900", "Change --header."),
         ("fit houses.csv --target price --header x", "line number"),
         ("fit houses.csv --target price --save ./houses.csv", "overwrite the table"),
         ("fit houses.csv --target price --script link.csv", "overwrite the table"),
@@ -127,6 +129,27 @@ def test_help_and_predict_import_no_more_than_they_need(tmp_path):
     out, modules = imported_by("predict", "docs/sample-model.json", tmp_path / "new.csv")
     assert out == "area,region,prediction\n100,north,290\n"
     assert "pandas" in modules and not modules & {"scipy", "streamlit", "numba", "sklearn"}
+
+
+def test_help_and_predictions_need_no_particular_terminal(tmp_path):
+    command, narrow = (
+        [sys.executable, "-m", "core.cli"],
+        os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert "λ" in subprocess.check_output([*command, "fit", "-h"], cwd=ROOT, env=narrow).decode()
+    (tmp_path / "new.csv").write_text("area,region\n100,north\n")
+    command += ["predict", "docs/sample-model.json", tmp_path / "new.csv"]
+    expected = b"area,region,prediction\n100,north,290\n"
+    assert subprocess.check_output(command, cwd=ROOT, preexec_fn=lambda: os.close(2)) == expected
+    unread, errors = os.pipe()
+    os.close(unread)
+    assert subprocess.check_output(command, cwd=ROOT, stderr=errors) == expected
+    os.close(errors)
+
+
+def test_a_doubt_names_the_option_that_settles_it(run):
+    houses().assign(day="01/02/2024").to_csv("table.csv", index=False)
+    assert "Set --day-first or --no-day-first." in run("fit table.csv --target price")[2]
 
 
 def test_no_arguments_open_the_dashboard_on_localhost(run, monkeypatch):

@@ -8,12 +8,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ..checks import Array
-from .features import Rows, Source
+from ..checks import Array, Indices
+from ..wording import count, listed
+from .features import Source
 from .roles import Target
 from .scoring import Scores
 from .study import Study
-from .wording import counted, listed, named, quoted
+from .wording import named, quoted
 
 _SAMPLE = 2000  # Training rows that the slower checks look at.
 
@@ -48,10 +49,10 @@ def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
         yield "The solver stopped short of the exact minimum, so the weights are approximate."
     groups = len(np.unique(study.split.test_blocks))
     if len(study.split.test) < 30:
-        yield f"The test has only {counted(len(study.split.test), 'row')}, so its score is rough."
+        yield f"The test has only {count(len(study.split.test), 'row')}, so its score is rough."
     elif study.choices.time is None and groups < 10:
         yield (
-            f"The test has only {counted(groups, 'group')} of related rows, so its score is rough."
+            f"The test has only {count(groups, 'group')} of related rows, so its score is rough."
         )
 
 
@@ -60,7 +61,7 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
     target = study.target
     if absent := int(np.isnan(target.values).sum()):
         yield (
-            f"Left out {counted(absent, 'row')} of {len(target.values):,} where the target "
+            f"Left out {count(absent, 'row')} of {len(target.values):,} where the target "
             f"{quoted(target.name)} is missing."
         )
     for code, columns in codes.items():
@@ -80,7 +81,7 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
         )
     ranked = [study.sources[i] for i in np.argsort(-importance, kind="stable")]
     if sets := [*_correlated(ranked, rows), *_nested(ranked, rows)]:
-        more = f"; and {counted(len(sets) - 3, 'more set')}" if len(sets) > 3 else ""
+        more = f"; and {count(len(sets) - 3, 'more set')}" if len(sets) > 3 else ""
         yield (
             "Some columns are collinear, so their separate weights mean little: "
             f"{'; '.join(named(columns, 3) for columns in sets[:3])}{more}."
@@ -91,8 +92,8 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
         )
         rare = np.flatnonzero(counts < max(10, counts.mean() / 10))
         if len(rare):
-            each = [f"{quoted(target.classes[k])} has {counted(counts[k], 'row')}" for k in rare]
-            yield f"Rare classes are learned poorly, and accuracy hides it: {listed(each)}."
+            each = [f"{quoted(target.classes[k])} has {count(counts[k], 'row')}" for k in rare]
+            yield f"Rare classes are learned poorly, and accuracy hides it: {listed(each, 5)}."
     spellings = Counter(label.lower() for label in target.classes)
     if twins := [label for label in target.classes if spellings[label.lower()] > 1]:
         yield (
@@ -121,7 +122,7 @@ def _is_missing_code(value: float, values: Array) -> bool:
     return bool(gap > (2 if repeated else 10) * rest.std())
 
 
-def _sample(study: Study) -> Rows:
+def _sample(study: Study) -> Indices:
     """Shuffled training rows, without repeats. A large table gives each class a fair share."""
     rows = np.random.default_rng(0).permutation(study.split.train)
     if len(rows) > _SAMPLE and (classes := len(study.target.classes)):
@@ -132,7 +133,7 @@ def _sample(study: Study) -> Rows:
     return rows[np.sort(np.unique(repeats, return_index=True)[1])]
 
 
-def _explains(source: Source, target: Target, rows: Rows) -> bool:
+def _explains(source: Source, target: Target, rows: Indices) -> bool:
     """Whether rows that are alike in this one column nearly always have the same target.
 
     Sorting by the column makes such rows neighbours, whatever the shape of the relation.
@@ -161,7 +162,7 @@ def _neighbours_agree(source: Source, x: Array, y: Array, target: Target) -> boo
     return bool(source.is_numeric and np.ptp(x) > 0 and np.corrcoef(x, y)[0, 1] ** 2 > 0.94)
 
 
-def _correlated(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:
+def _correlated(sources: Sequence[Source], rows: Indices) -> Iterator[list[str]]:
     """Sets of numeric columns that move together. Each has one of the first 300 in it."""
     numeric = [source for source in sources if source.is_numeric]
     if len(numeric) < 2 or len(rows) < 20:
@@ -186,7 +187,7 @@ def _correlated(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:
             yield [numeric[j].column for j in np.flatnonzero(inflation > 10)]
 
 
-def _nested(sources: Sequence[Source], rows: Rows) -> Iterator[list[str]]:
+def _nested(sources: Sequence[Source], rows: Indices) -> Iterator[list[str]]:
     """Pairs of categories in which one settles the other, as a country does its continent."""
     categories = [source for source in sources if source.part == "category"][:20]
     for pair in combinations(categories, 2):

@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..checks import Array
+from ..checks import Array, Indices
 from .options import Kind
 
-Rows: TypeAlias = NDArray[np.intp]
 Part: TypeAlias = Literal["number", "category", "days", "month", "weekday", "hour"]
 
 KIND_OF_PART: dict[Part, Kind] = {
@@ -45,7 +44,7 @@ class Source:
     def is_numeric(self) -> bool:
         return self.part in ("number", "days")
 
-    def is_missing(self, rows: Rows | slice) -> NDArray[np.bool_]:
+    def is_missing(self, rows: Indices | slice) -> NDArray[np.bool_]:
         values = self.values[rows]
         return np.asarray(np.isnan(values) if self.is_numeric else values < 0)
 
@@ -112,7 +111,7 @@ def sources_of(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> 
     ]
 
 
-def learn(source: Source, rows: Rows, max_levels: int) -> Encoding:
+def learn(source: Source, rows: Indices, max_levels: int) -> Encoding:
     """The encoding that `rows` alone suggest."""
     values = source.values[rows]
     if source.is_numeric:
@@ -134,7 +133,7 @@ def learn(source: Source, rows: Rows, max_levels: int) -> Encoding:
     )
 
 
-def encode(encodings: Sequence[Encoding], sources: Sequence[Source], rows: Rows) -> Array:
+def encode(encodings: Sequence[Encoding], sources: Sequence[Source], rows: Indices) -> Array:
     """The features of `rows`, in the order of the encodings' `names`."""
     X = np.empty((len(rows), sum(encoding.width for encoding in encodings)), order="F")
     features = iter(X.T)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import Array
+from ..wording import count, listed
 from .cautions import cautions, doubts, find_missing_codes
 from .features import Encoding, kind_of, level_positions, numbers_of
 from .model import Model
@@ -17,7 +18,7 @@ from .roles import MAX_CLASSES, infer_task
 from .scoring import Scores, score_classes, score_numbers
 from .study import Choices, Study, prepare
 from .training import Budget, Training
-from .wording import check_column, counted, listed, named, quoted
+from .wording import check_column, named, quoted
 
 Progress: TypeAlias = Callable[[float, str], object]
 """Told the share of the work that is done, and the stage that begins."""
@@ -162,7 +163,7 @@ def _notes(study: Study, encodings: Sequence[Encoding]) -> Iterator[str]:
             if rare := int(np.sum(seen & (level_positions(encoding, source)[:-1] < 0))):
                 yield (
                     f"In {quoted(source.column)}, the average effect stands in for "
-                    f"{counted(rare, 'rare category', 'rare categories')}."
+                    f"{count(rare, 'rare category', 'rare categories')}."
                 )
     references = [
         f"{quoted(e.reference or '')} for {quoted(e.stem)}" for e in encodings if e.levels

@@ -7,9 +7,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..checks import Array, InputError
+from ..checks import Array, Indices, InputError
 from ..losses import softmax
-from .features import KIND_OF_PART, Encoding, Rows, Source, encode
+from .features import KIND_OF_PART, Encoding, Source, encode
 from .options import Kind, Settings
 from .roles import Task
 
@@ -57,7 +57,7 @@ class Model:
             names[name] = None
         return list(names)
 
-    def predict(self, sources: Sequence[Source], rows: Rows) -> Array:
+    def predict(self, sources: Sequence[Source], rows: Indices) -> Array:
         """A number for each row, or a probability for each row and class."""
         scores = np.concatenate(
             [
@@ -111,7 +111,7 @@ class Model:
             raise InputError(f'The model file is damaged at "{damage}". {mend}') from None
 
 
-def in_blocks(rows: Rows, width: int) -> Iterator[Rows]:
+def in_blocks(rows: Indices, width: int) -> Iterator[Indices]:
     """`rows` in pieces small enough that `width` numbers a row take little memory."""
     step = max(_CELLS_AT_ONCE // max(width, 1), 1000)
     return (rows[start : start + step] for start in range(0, len(rows), step))

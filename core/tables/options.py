@@ -40,9 +40,6 @@ class Limits:
     def check_file(self, size: int) -> None:
         _check(size, self.file_bytes, "The file has more than {:,} bytes")
 
-    def check_unpacked(self, size: int) -> None:
-        _check(size, self.unpacked_bytes, "The file unpacks to more than {:,} bytes")
-
     def check_shape(self, rows: int, columns: int) -> None:
         _check(rows, self.rows, "The table has more than {:,} rows")
         _check(columns, self.columns, "The table has more than {:,} columns")
@@ -51,6 +48,4 @@ class Limits:
 
 def _check(size: int, limit: int, problem: str) -> None:
     if size > limit:
-        raise InputError(
-            f"{problem.format(limit)}, which is the limit. Save a part of it, or raise the limit."
-        )
+        raise InputError(f"{problem.format(limit)}, which is the limit. Save a part of it.")

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..checks import InputError
+from ..wording import count
 from .features import Encoding, Source, kind_of, level_positions, sources_of
 from .model import Model
 from .reader import read_table
-from .wording import counted, named, nearest, quoted
+from .wording import named, nearest, quoted
 
 
 def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd.DataFrame:
@@ -113,7 +114,7 @@ def _unknown_levels(encoding: Encoding, source: Source) -> str | None:
     unknown = np.flatnonzero(level_positions(encoding, source)[:-1] < 0)
     if len(unknown) == 0:
         return None
-    rows = counted(int(np.isin(source.values, unknown).sum()), "row")
+    rows = count(int(np.isin(source.values, unknown).sum()), "row")
     return (
         f"{quoted(source.column)} is new or rare in {rows} "
         f"({named([source.labels[code] for code in unknown], 3)}), and takes the average effect."

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .features import Rows, Source
+from ..checks import Indices
+from ..wording import count
+from .features import Source
 from .splits import MIN_UNITS
-from .wording import counted, named
+from .wording import named
 
 
 def number_repeats(
@@ -17,9 +19,9 @@ def number_repeats(
     target: NDArray[Any],
     unused: Iterable[NDArray[Any]],
     time: str | None,
-    rows: Rows,
+    rows: Indices,
     notes: list[str],
-) -> Rows:
+) -> Indices:
     """A number for each of `rows`, shared by copies. `unused` holds the columns left out."""
     serials = [s.column for s in sources if s.column != time and _could_be_serial(s, rows)]
     equal = _EqualRows(rows).in_columns(s.values for s in sources if s.column not in serials)
@@ -51,7 +53,7 @@ def number_repeats(
             return np.arange(len(rows))
     if copies := len(rows) - equal.count:
         notes.append(
-            f"Found {counted(copies, 'repeated row')}, equal to an earlier one in every column used"
+            f"Found {count(copies, 'repeated row')}, equal to an earlier one in every column used"
             f"{f' but {named(serials)}' if serials else ''}. Repeats never sit on both sides of a "
             "split."
         )
@@ -61,7 +63,7 @@ def number_repeats(
 class _EqualRows:
     """Numbers the rows, alike if they agree in all the columns so far."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Indices) -> None:
         self.rows, self.numbers, self.count = rows, np.zeros(len(rows), np.intp), 1
         self.combinations = 1
         self.chance = 1.0  # That two rows would agree, if the columns were independent.
@@ -81,7 +83,7 @@ class _EqualRows:
         self.chance *= float(np.sum((np.bincount(codes) / len(codes)) ** 2))
 
 
-def _could_be_serial(source: Source, rows: Rows) -> bool:
+def _could_be_serial(source: Source, rows: Indices) -> bool:
     """Whether every row has its own whole number or moment, as under an ID of any name."""
     first = source.values[rows[:100]]
     stamps = source.part == "days" or (source.part == "number" and (first % 1 == 0).all())

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import Array
+from ..checks import Array, Indices
 from ..validation import CrossValidation
-from .features import Rows
+from ..wording import count, figure, listed
 from .model import Model
 from .scoring import Score, Scores
 from .study import Study
-from .wording import counted, figure, listed, printable, quoted
+from .wording import printable, quoted
 
 METRIC_NAMES = {"r2": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log loss"}
 
@@ -69,7 +69,7 @@ class Report:
         """Every weight's effect at each λ, with shape (lams, outputs × features)."""
         return (self.path_weights * self.spreads).reshape(len(self.search.lams), -1)
 
-    def confusion(self) -> Rows:
+    def confusion(self) -> Indices:
         """Counts of test rows, by actual class and then by predicted class."""
         k = len(self.model.classes)
         pairs = self.test_targets.astype(np.intp) * k + self.test_predictions.argmax(axis=1)
@@ -77,7 +77,7 @@ class Report:
 
     def verdict(self) -> str:
         """The test result in one sentence."""
-        metrics, rows = self.scores.metrics, counted(len(self.study.split.test), "test row")
+        metrics, rows = self.scores.metrics, count(len(self.study.split.test), "test row")
         if self.model.classes:
             score = metrics["accuracy"]
             result = (
@@ -112,7 +112,7 @@ class Report:
         kept = np.count_nonzero(model.weights.any(axis=0))
         return (
             f"Cross-validation on {len(self.search.fold_losses)} folds chose the {penalty} penalty "
-            f"λ = {model.lam:.3g}, which keeps {kept:,} of {counted(len(self.spreads), 'feature')}."
+            f"λ = {model.lam:.3g}, which keeps {kept:,} of {count(len(self.spreads), 'feature')}."
         )
 
     def weight_sentence(self) -> str:
@@ -218,9 +218,9 @@ class Report:
         intercepts = [figure(intercept) for intercept in self.model.intercepts]
         rest = len(kept) - len(shown)
         key = (
-            f"Weights are in the data's units. Intercept: {listed(intercepts)}. "
+            f"Weights are in the data's units. Intercept: {listed(intercepts, 5)}. "
             f"An effect is for one standard deviation. {self.survival_sentence()}"
-            + (f" --json also gives {counted(rest, 'smaller weight')}." if rest else "")
+            + (f" --json also gives {count(rest, 'smaller weight')}." if rest else "")
         )
         return f"{_columns([['', 'weight', 'effect', 'survives'], *lines])}\n\n{_wrap(key)}"
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..checks import Array
-from .features import Rows
+from ..checks import Array, Indices
 
 _TINY = 1e-300
 
@@ -29,7 +28,7 @@ class Scores:
     has_skill: bool
 
 
-def score_numbers(actual: Array, predicted: Array, baseline: float, blocks: Rows) -> Scores:
+def score_numbers(actual: Array, predicted: Array, baseline: float, blocks: Indices) -> Scores:
     """RMSE and, if the test targets vary, R². The baseline always predicts the training mean."""
     sums = _Jackknife(blocks)
     centred = actual - actual.mean()
@@ -52,7 +51,7 @@ def score_numbers(actual: Array, predicted: Array, baseline: float, blocks: Rows
     return Scores(metrics, sums.is_below(errors, plain))
 
 
-def score_classes(actual: Rows, probabilities: Array, shares: Array, blocks: Rows) -> Scores:
+def score_classes(actual: Indices, probabilities: Array, shares: Array, blocks: Indices) -> Scores:
     """Accuracy and log loss. The baseline always predicts the classes' training `shares`."""
     sums = _Jackknife(blocks)
     of_truth = probabilities[np.arange(len(actual)), actual]
@@ -75,7 +74,7 @@ def score_classes(actual: Rows, probabilities: Array, shares: Array, blocks: Row
 class _Jackknife:
     """Its arrays hold a statistic of all rows, and then the same without each block in turn."""
 
-    def __init__(self, blocks: Rows) -> None:
+    def __init__(self, blocks: Indices) -> None:
         self.blocks = pd.factorize(blocks)[0]
         self.count = int(self.blocks.max()) + 1
         self.sizes = np.bincount(self.blocks + 1)

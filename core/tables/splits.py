@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ..checks import Array, InputError
-from .features import Rows
+from ..checks import Array, Indices, InputError
 
 TEST_PARTS = 5  # One unit in five is a test unit.
 MIN_UNITS = 5
@@ -21,13 +20,13 @@ MIN_UNITS = 5
 class Split:
     """Positions in the table. Each fold is a (training, held-out) pair of rows within `train`."""
 
-    train: Rows
-    test: Rows
-    folds: list[tuple[Rows, Rows]]
-    test_blocks: Rows  # Test rows of one block are not independent evidence.
+    train: Indices
+    test: Indices
+    folds: list[tuple[Indices, Indices]]
+    test_blocks: Indices  # Test rows of one block are not independent evidence.
 
 
-def split_at_random(rows: Rows, units: Rows, strata: Rows, folds: int, seed: int) -> Split:
+def split_at_random(rows: Indices, units: Indices, strata: Indices, folds: int, seed: int) -> Split:
     """Deal the shuffled units of each stratum to the test rows, and then the rest to the folds."""
     _check_enough(units.max() + 1, "different rows or groups")
     rng = np.random.default_rng(seed)
@@ -39,7 +38,7 @@ def split_at_random(rows: Rows, units: Rows, strata: Rows, folds: int, seed: int
     return Split(train, rows[is_test], _usable(pairs), units[is_test])
 
 
-def join_groups(groups: Rows, repeats: Rows) -> Rows:
+def join_groups(groups: Indices, repeats: Indices) -> Indices:
     """Make one unit of the groups that share a repeated row, unless too little is left to split."""
     first = groups[np.unique(repeats, return_index=True)[1]][repeats]
     links = coo_array((np.ones(len(groups)), (groups, first)), shape=(groups.max() + 1,) * 2)
@@ -48,12 +47,12 @@ def join_groups(groups: Rows, repeats: Rows) -> Rows:
     return groups if too_few else np.asarray(joined[groups], np.intp)
 
 
-def without_seen_rows(split: Split, rows: Rows, repeats: Rows) -> Split:
+def without_seen_rows(split: Split, rows: Indices, repeats: Indices) -> Split:
     """The split without the held-out rows that repeat a row on their training side."""
     numbers = np.zeros(rows[-1] + 1, np.intp)
     numbers[rows] = repeats
 
-    def unseen(train: Rows, held_out: Rows) -> NDArray[np.bool_]:
+    def unseen(train: Indices, held_out: Indices) -> NDArray[np.bool_]:
         return ~np.isin(numbers[held_out], numbers[train])
 
     fresh = unseen(split.train, split.test)
@@ -66,7 +65,7 @@ def without_seen_rows(split: Split, rows: Rows, repeats: Rows) -> Split:
     return Split(split.train, split.test[fresh], folds, split.test_blocks[fresh])
 
 
-def split_by_time(rows: Rows, units: Rows, times: Array, folds: int) -> Split:
+def split_by_time(rows: Indices, units: Indices, times: Array, folds: int) -> Split:
     """Test on the latest fifth. Each fold learns from the past and is scored on what came next."""
     first_seen = pd.Series(times).groupby(units).transform("min").to_numpy()
     moments, moment = np.unique(first_seen, return_inverse=True)
@@ -84,7 +83,7 @@ def split_by_time(rows: Rows, units: Rows, times: Array, folds: int) -> Split:
     return Split(train, rows[is_test], _usable(pairs), blocks if later > 1 else units[is_test])
 
 
-def _deal(units: Rows, strata: Rows, hands: int, rng: np.random.Generator) -> Rows:
+def _deal(units: Indices, strata: Indices, hands: int, rng: np.random.Generator) -> Indices:
     """The hand that each row is dealt to."""
     codes, distinct = pd.factorize(units)
     stratum = np.empty(len(distinct), np.intp)
@@ -99,7 +98,7 @@ def _deal(units: Rows, strata: Rows, hands: int, rng: np.random.Generator) -> Ro
     return turn[codes] % hands
 
 
-def _usable(pairs: Iterable[tuple[Rows, Rows]]) -> list[tuple[Rows, Rows]]:
+def _usable(pairs: Iterable[tuple[Indices, Indices]]) -> list[tuple[Indices, Indices]]:
     return [(train, held_out) for train, held_out in pairs if len(train) > 1 and len(held_out)]
 
 

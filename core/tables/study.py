@@ -7,12 +7,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..checks import InputError, check_count, check_number
-from .features import Rows, Source, kind_of, numbers_of, sources_of
+from ..checks import Indices, InputError, check_count, check_number
+from ..wording import count, listed
+from .features import Source, kind_of, numbers_of, sources_of
 from .repeats import number_repeats
 from .roles import Target, Task, has_row_labels, infer_task, read_target, reason_to_leave_out
 from .splits import Split, join_groups, split_at_random, split_by_time, without_seen_rows
-from .wording import check_column, counted, listed, quoted
+from .wording import check_column, quoted
 
 MIN_ROWS = 10
 
@@ -35,9 +36,9 @@ class Choices:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_count("folds", self.folds, at_least=2, at_most=20)
-        check_count("seed", self.seed, at_least=0)
-        check_number("l1_ratio", self.l1_ratio, at_least=0, at_most=1)
+        check_count("`folds`", self.folds, at_least=2, at_most=20)
+        check_count("`seed`", self.seed, at_least=0)
+        check_number("`l1_ratio`", self.l1_ratio, at_least=0, at_most=1)
         for code in self.missing_codes:
             check_number("A missing-value code", code)
         if self.task not in (None, "regression", "classification"):
@@ -61,9 +62,9 @@ class Study:
     target: Target
     sources: list[Source]
     left_out: dict[str, str]
-    rows: Rows
-    repeats: Rows
-    units: Rows
+    rows: Indices
+    repeats: Indices
+    units: Indices
     split: Split
     notes: list[str]
 
@@ -81,10 +82,8 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
     used = [name for name in names if name != choices.target and name not in left_out]
     if not used:
         reasons = [f"{quoted(name)} is left out ({why})" for name, why in left_out.items()]
-        raise InputError(
-            f"No column is left to predict from: {listed(reasons or ['there is only the target'])}."
-            " Add a column, or name one to use."
-        )
+        why = listed(reasons, 5) or "there is only the target"
+        raise InputError(f"No column is left to predict from: {why}. Add one, or name one to use.")
     sources = [source for name in used for source in sources_of(table[name], codes)]
 
     notes: list[str] = []
@@ -103,7 +102,7 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
     if choices.group is not None:
         split = without_seen_rows(split, rows, repeats)
         if seen := len(rows) - len(split.train) - len(split.test):
-            notes.append(f"Left {counted(seen, 'row')} out of the test, as seen in training.")
+            notes.append(f"Left {count(seen, 'row')} out of the test, as seen in training.")
     return Study(choices, target, sources, left_out, rows, repeats, units, split, notes)
 
 
@@ -121,7 +120,9 @@ def _left_out(table: pd.DataFrame, choices: Choices) -> dict[str, str]:
     return reasons
 
 
-def _usable_rows(table: pd.DataFrame, target: Target, choices: Choices, notes: list[str]) -> Rows:
+def _usable_rows(
+    table: pd.DataFrame, target: Target, choices: Choices, notes: list[str]
+) -> Indices:
     usable = ~np.isnan(target.values)
     if choices.time is not None:
         if kind_of(table[choices.time]) == "text":
@@ -130,8 +131,8 @@ def _usable_rows(table: pd.DataFrame, target: Target, choices: Choices, notes: l
             )
         untimed = usable & np.isnan(numbers_of(table[choices.time], choices.missing_codes))
         if untimed.any():
-            count = counted(int(untimed.sum()), "row")
-            notes.append(f"Left out {count} where the time {quoted(choices.time)} is missing.")
+            rows = count(int(untimed.sum()), "row")
+            notes.append(f"Left out {rows} where the time {quoted(choices.time)} is missing.")
         usable &= ~untimed
     if usable.sum() < MIN_ROWS:
         raise InputError(
@@ -141,7 +142,7 @@ def _usable_rows(table: pd.DataFrame, target: Target, choices: Choices, notes: l
     return np.flatnonzero(usable)
 
 
-def _strata(target: Target, rows: Rows, units: Rows, stratify: bool) -> Rows:
+def _strata(target: Target, rows: Indices, units: Indices, stratify: bool) -> Indices:
     values = target.values[rows]
     if target.classes:
         return values.astype(np.intp)

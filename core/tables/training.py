@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import Array, InputError
+from ..checks import Array, Indices, InputError
 from ..losses import CrossEntropy, Logistic, Loss, Squared
 from ..solvers.path import Path, fit_path
 from ..validation import CrossValidation
-from .features import Encoding, Rows, encode, learn
+from .features import Encoding, encode, learn
 from .model import in_blocks
 from .study import Study
 
@@ -87,7 +87,7 @@ class Training:
                 tried += 1
         return survived / max(tried, 1), tried
 
-    def aligned(self, path: Path, rows: Rows) -> tuple[Array, Array]:
+    def aligned(self, path: Path, rows: Indices) -> tuple[Array, Array]:
         """Weights (lams, outputs, features) and intercepts, with a place for every class."""
         if self.classes <= 2:
             return path.weights[:, None], path.intercepts[:, None]
@@ -107,13 +107,13 @@ class Training:
             losses.append(self._mean_losses(encodings, weights, intercepts, held_out))
         return CrossValidation(path, np.array(losses))
 
-    def _learn(self, rows: Rows) -> tuple[Encoding, ...]:
+    def _learn(self, rows: Indices) -> tuple[Encoding, ...]:
         return tuple(learn(source, rows, self.max_levels) for source in self.study.sources)
 
-    def _varies(self, rows: Rows) -> bool:
+    def _varies(self, rows: Indices) -> bool:
         return len(rows) > 1 and bool(np.ptp(self.study.target.values[rows]) > 0)
 
-    def _fit(self, encodings: Sequence[Encoding], rows: Rows, lams: Array | None) -> Path:
+    def _fit(self, encodings: Sequence[Encoding], rows: Indices, lams: Array | None) -> Path:
         X, y = encode(encodings, self.study.sources, rows), self.study.target.values[rows]
         if X.size == 0:
             raise InputError(
@@ -122,7 +122,7 @@ class Training:
         return fit_path(X, y, self.loss, self.study.choices.l1_ratio, lams, warn=False)
 
     def _mean_losses(
-        self, encodings: Sequence[Encoding], weights: Array, intercepts: Array, rows: Rows
+        self, encodings: Sequence[Encoding], weights: Array, intercepts: Array, rows: Indices
     ) -> Array:
         total = np.zeros(len(weights))
         for block in in_blocks(rows, max(4 * intercepts.size, weights.shape[-1])):

@@ -2,9 +2,11 @@
 
 import difflib
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..checks import InputError
+from ..wording import listed
 
 
 def printable(text: str, longest: int = 60) -> str:
@@ -14,33 +16,16 @@ def printable(text: str, longest: int = 60) -> str:
 
 
 def quoted(text: str) -> str:
-    return f'"{printable(" ".join(text.split()))}"'
-
-
-def listed(items: Sequence[str], most: int = 5) -> str:
-    """
-    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=2)
-    ('a, b and c', 'a, b and 2 more')
-    """
-    shown = [*items] if len(items) <= most + 1 else [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else shown[0]
+    return f'"{printable(" ".join(text[:200].split()))}"'
 
 
 def named(names: Iterable[str], most: int = 5) -> str:
     return listed([quoted(name) for name in names], most)
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def figure(value: float) -> str:
-    """Three digits, without an exponent where people would write none.
-
-    >>> figure(12345.678), figure(0.0123456), figure(-0.0)
-    ('12,346', '0.0123', '0')
-    """
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
+def respelt(message: str, spellings: Mapping[str, str]) -> str:
+    """A message names an option as Python does, in backticks. A page or a command has its own."""
+    return re.sub(r"`(\w+)`", lambda name: spellings.get(name[1], name[0]), message)
 
 
 def nearest(name: str, columns: Sequence[str]) -> str | None:

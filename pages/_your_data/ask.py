@@ -1,6 +1,7 @@
-"""The controls. For an example they live in the URL; for an upload, in the session alone."""
+"""The controls. For an example they live in the URL; for an upload, in the upload alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
@@ -8,13 +9,15 @@ import streamlit as st
 
 from core import InputError
 from core.tables.features import kind_of
+from core.tables.options import Kind
 from core.tables.roles import Task, likely_target
 from core.tables.study import Choices
-from pages._ui import controls
+from core.tables.wording import respelt
+from pages._ui import address, controls
+from pages._ui.text import plain
 from pages._ui.view import offer_presets
 
-from .room import limits
-from .session import EXAMPLES, file_box, keep, private, upload
+from .session import EXAMPLES, Upload
 
 PRESETS: dict[str, controls.Preset] = {
     "Simplest model": {"rule": "Simplest good"},
@@ -31,6 +34,7 @@ TASKS: dict[str, Task | None] = {
 SPLITS = ("At random", "Stratified", "By group", "By time")
 PENALTIES = {"Lasso": 1.0, "Mix": 0.5, "Ridge": 0.0}
 RULES: dict[str, Literal["min", "1se"]] = {"Best": "min", "Simplest good": "1se"}
+KINDS: dict[Kind, str] = {"number": "numbers", "text": "categories", "date": "dates"}
 READING: dict[str, tuple[str, dict[str, Any]]] = {
     "separator": (
         "Separator", {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Spaces": " "}
@@ -46,53 +50,46 @@ READING: dict[str, tuple[str, dict[str, Any]]] = {
 }  # fmt: skip
 
 
-def ask_file() -> None:
-    most = limits()
-    hint = (
-        f"Up to {most.rows:,} rows, {most.columns:,} columns and {most.cells:,} cells. It stays in "
-        "memory for this visit, and no other visitor sees it. For more, use your own computer: "
-        "`descentlab --upload-limit 200`, or `descentlab fit`."
-    )
-    file_box("Your table: CSV, Excel or Parquet", upload(), keep, help=hint)
+def in_page_words(error: InputError) -> str:
+    """A refusal in Markdown, with the reader's options named as their controls are labelled."""
+    labels = {option: label for option, (label, _) in READING.items()} | {"sheet": "Sheet"}
+    return plain(respelt(str(error), {option: f"“{label}”" for option, label in labels.items()}))
 
 
 def ask_example() -> str:
     offer_presets(PRESETS)
-    return controls.menu("Example", "data", "Diabetes", list(EXAMPLES), on_change=_fresh_example)
+    return controls.menu("Example", "data", "Diabetes", list(EXAMPLES), forgets=controls.EVERYTHING)
 
 
-def _fresh_example() -> None:
-    controls.load({"data": st.session_state["data"]})
+def ask_sheet(own: Upload, **options: Any) -> None:
+    if len(sheets := own.sheets()) > 1:
+        _reading_menu(own, "sheet", "Sheet", {name: name for name in sheets}, **options)
 
 
-def ask_reading() -> dict[str, Any]:
+def ask_reading(own: Upload, **options: Any) -> None:
     """Corrections to how the file is read."""
-    reading = {}
     for option, (label, values) in READING.items():
-        if (chosen := _menu(label, option, [AUTO, *values])) != AUTO:
-            reading[option] = values[chosen]
-    hint = "A workbook's sheet, by name."
-    if sheet := st.text_input("Sheet", placeholder=AUTO, help=hint, **_private("sheet")).strip():
-        reading["sheet"] = sheet
-    return reading
+        _reading_menu(own, option, label, values, **options)
 
 
-def ask_kinds(table: pd.DataFrame) -> dict[str, Any]:
+def ask_kinds(own: Upload, table: pd.DataFrame) -> dict[str, Kind]:
     """Corrections to what the columns hold."""
-    kinds: dict[str, str] = {}
-    for kind, label in (("number", "numbers"), ("text", "categories"), ("date", "dates")):
+    _follow_renaming(own, list(table.columns))
+    kinds: dict[str, Kind] = {}
+    for kind, label in KINDS.items():
         others = [name for name in table.columns if kind_of(table[name]) != kind]
-        kinds |= dict.fromkeys(_several(f"Read as {label}", f"as-{kind}", others), kind)
-    return {"kinds": kinds} if kinds else {}
+        kinds |= dict.fromkeys(_several(own, f"Read as {label}", f"as-{kind}", others), kind)
+    return kinds
 
 
-def ask_choices(table: pd.DataFrame) -> Choices:
+def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
+    menu, several = partial(_menu, own), partial(_several, own)
     names = list(table.columns)
-    target = _menu("Column to predict", "target", names, likely_target(table))
+    target = menu("Column to predict", "target", names, likely_target(table))
     others = [name for name in names if name != target]
-    task = _menu("Task", "task", list(TASKS))
-    ignore = _several("Leave out", "ignore", others)
-    split = _menu(
+    task = menu("Task", "task", list(TASKS))
+    ignore = several("Leave out", "ignore", others)
+    split = menu(
         "Test rows and folds",
         "split",
         SPLITS,
@@ -102,26 +99,26 @@ def ask_choices(table: pd.DataFrame) -> Choices:
     group = time = None
     if split == "By group" and others:
         texts = (name for name in others if kind_of(table[name]) == "text")
-        group = _menu("Column of groups", "group", others, next(texts, None))
+        group = menu("Column of groups", "group", others, next(texts, None))
     elif split == "By time":
         times = [name for name in others if kind_of(table[name]) != "text"]
         if not times:
             raise InputError("A split by time needs a column of dates or numbers.")
         dates = (name for name in times if kind_of(table[name]) == "date")
-        time = _menu("Column of times", "time", times, next(dates, None))
+        time = menu("Column of times", "time", times, next(dates, None))
     with controls.more():
-        penalty = _menu("Penalty", "penalty", list(PENALTIES))
+        penalty = menu("Penalty", "penalty", list(PENALTIES))
         hint = "The simplest good λ is the largest within one standard error of the best."
-        rule = _menu("Choice of λ", "rule", list(RULES), help=hint)
-        seed = _menu("Random seed", "seed", [str(seed) for seed in range(20)])
+        rule = menu("Choice of λ", "rule", list(RULES), help=hint)
+        seed = menu("Random seed", "seed", [str(seed) for seed in range(20)])
         use: tuple[str, ...] = ()
         codes = ""
-        if upload():
+        if own:
             hint = "Columns to use although they look like IDs or free text."
-            use = _several("Use anyway", "use", others, help=hint)
-            codes = st.text_input(
-                "Missing-value codes", placeholder="-200 9999", **_private("codes")
-            )
+            use = several("Use anyway", "use", others, help=hint)
+            codes = own.chosen.get("codes", "")
+            box = partial(st.text_input, "Missing-value codes", codes, placeholder="-200 9999")
+            _draw(own, "codes", codes, box)
     return Choices(
         target,
         TASKS[task],
@@ -137,8 +134,8 @@ def ask_choices(table: pd.DataFrame) -> Choices:
     )
 
 
-def declare_missing(codes: Sequence[float]) -> None:
-    st.session_state[private("codes")] = " ".join(f"{code:.15g}" for code in codes)
+def declare_missing(own: Upload, codes: Sequence[float]) -> None:
+    own.chosen["codes"] = " ".join(f"{code:.15g}" for code in codes)
 
 
 def _numbers(text: str) -> tuple[float, ...]:
@@ -150,20 +147,72 @@ def _numbers(text: str) -> tuple[float, ...]:
         ) from None
 
 
-def _private(name: str) -> dict[str, Any]:
-    return {"key": private(name), "persist_state": "session"}
+def _follow_renaming(own: Upload, columns: list[str]) -> None:
+    """Another header gives the same columns other names, and the choices go with the columns."""
+    if len(columns) == len(own.columns):
+        pairs = zip(own.columns, columns, strict=True)
+        renamed = {old: new for old, new in pairs if old not in columns and new not in own.columns}
+        for name, value in own.chosen.items():
+            if isinstance(value, list):
+                own.chosen[name] = [renamed.get(column, column) for column in value]
+            elif name in ("target", "group", "time"):
+                own.chosen[name] = renamed.get(value, value)
+    if len(columns) > 1:
+        own.columns = columns
+
+
+def _reading_menu(
+    own: Upload, option: str, label: str, values: dict[str, Any], **options: Any
+) -> None:
+    def store(chosen: str | None) -> None:
+        own.chosen[option] = chosen
+        own.reading.pop(option, None)
+        own.reading |= {} if chosen is None else {option: values[chosen]}
+
+    choices, value = [None, *values], own.chosen.get(option)
+    options["format_func"] = lambda name: name or AUTO
+    menu = partial(st.selectbox, label, choices, choices.index(value), placeholder=AUTO, **options)
+    _draw(own, option, value, menu, store)
 
 
 def _menu(
-    label: str, name: str, choices: Sequence[str], default: str | None = None, **options: Any
+    own: Upload | None,
+    label: str,
+    name: str,
+    choices: Sequence[str],
+    default: str | None = None,
+    **options: Any,
 ) -> str:
     default = default or choices[0]
-    if upload() is None:
+    if own is None:
         return controls.menu(label, name, default, choices, **options)
-    return str(st.selectbox(label, choices, choices.index(default), **_private(name), **options))
+    value: str = own.chosen[name] if own.chosen.get(name) in choices else default
+    _draw(own, name, value, partial(st.selectbox, label, choices, choices.index(value), **options))
+    return value
 
 
-def _several(label: str, name: str, choices: Sequence[str], **options: Any) -> tuple[str, ...]:
-    if upload() is None:
+def _several(
+    own: Upload | None, label: str, name: str, choices: Sequence[str], **options: Any
+) -> tuple[str, ...]:
+    if own is None:
         return controls.several(label, name, (), choices, placeholder="None", **options)
-    return tuple(st.multiselect(label, choices, placeholder="None", **_private(name), **options))
+    value = [column for column in own.chosen.get(name, []) if column in choices]
+    unoffered = [column for column in own.chosen.get(name, []) if column not in choices]
+    menu = partial(st.multiselect, label, choices, value, placeholder="None", **options)
+    _draw(own, name, value, menu, lambda chosen: own.chosen.update({name: unoffered + chosen}))
+    return tuple(value)
+
+
+def _draw(
+    own: Upload,
+    name: str,
+    value: object,
+    widget: Callable[..., object],
+    store: Callable[[Any], None] | None = None,
+) -> None:
+    """Draw a `widget` that stands at `value`. As in `controls`, one that does not is replaced."""
+    key = own.widgets.get(name, "")
+    if not key or st.session_state.get(key, ...) != value:
+        key = own.widgets[name] = f"own:{address.serial()}:{name}"
+    keep = store or (lambda chosen: own.chosen.update({name: chosen}))
+    widget(key=key, on_change=lambda: keep(st.session_state[key]))

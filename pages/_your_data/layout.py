@@ -1,7 +1,7 @@
 """The page, top to bottom: ask, compute, show."""
 
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -9,42 +9,81 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError
 from core.tables.features import kind_of
+from core.tables.options import Kind
 from core.tables.report import METRIC_NAMES, Report, score_cells
+from core.tables.study import MIN_ROWS
 from core.tables.wording import printable
-from pages._ui import text
-from pages._ui.text import count, plain
+from core.wording import count, listed, shortened
+from pages._ui import controls, text
+from pages._ui.charts import draw_chart
+from pages._ui.text import plain
 from pages._ui.uploads import offer, uploaded
 
-from . import ask, charts, takeaway
-from .session import Upload, example_report, example_table, upload
+from . import ask, charts, files, room, takeaway
+from .session import Upload, example_report, example_table
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 30
 
 
 def show() -> None:
-    title, uploader = st.columns([3, 2], gap="medium")
+    st.html(Path(__file__).with_name("style.css"))
+    slot = files.slot("table")
+    title, box = st.columns([3, 2], gap="medium")
     title.title("What can your table predict?", anchor=False)
-    with uploader:
-        ask.ask_file()
-    own, table, body = upload(), None, st.container()
+    with box:
+        files.uploader(slot, "Your table: CSV, Excel or Parquet", _limits_hint())
+    with st.container():
+        if is_new := files.admit(slot, _check_table):
+            controls.go({}, controls.EVERYTHING)  # The example's settings leave the link.
+    if slot.kept is not st.session_state.get("_table-shown"):  # What came of the old table goes.
+        offer(None)
+        files.slot("second").clear()
+    st.session_state["_table-shown"] = slot.kept
+    if slot.kept or not slot.waiting:  # An example under a refusal would pass for the answer.
+        with st.container(key="own" if slot.kept else "example"):
+            _show_report(slot, is_new)
+
+
+def _limits_hint() -> str:
+    most = room.limits()
+    return (
+        f"Up to {most.rows:,} rows, {most.columns:,} columns and {most.cells:,} cells. It stays in "
+        "memory for this visit, and no other visitor sees it. For more, use your own computer: "
+        "`descentlab --upload-limit 200`, or `descentlab fit`."
+    )
+
+
+def _check_table(new: Upload) -> None:
+    """Refuse a table that no choice of target could fit."""
+    rows, columns = new.read().shape
+    if rows < MIN_ROWS or columns < 2:
+        raise InputError(
+            f"{new.name}: A fit needs at least {MIN_ROWS} rows and 2 columns, and this has "
+            f"{count(rows, 'row')} and {count(columns, 'column')}."
+        )
+
+
+def _show_report(slot: files.Slot, is_new: bool) -> None:
+    own, table, body = slot.kept, None, st.container()
     side, stage = body.columns([1, 3.7], gap="medium")
     verdict = stage.container(key="verdict")
     # A phone puts "controls" after the picture, but an upload needs its target chosen first.
     panel = side.container(key=None if own else "controls", gap="small")
-    example_box = panel.empty() if own else panel.container()
-    choices_box = panel.container(gap="small")
+    source_box, choices_box = panel.container(gap="small"), panel.container(gap="small")
     # Blanks clear the last table's report while a new one is fitted. Otherwise nothing is cleared.
-    upper, lower = (stage.empty(), body.empty()) if own and own.is_new else (stage, body)
+    upper, lower = (stage.empty(), body.empty()) if is_new else (stage, body)
     try:
         if own:
-            table, reading = _read(own, panel, verdict)
+            with source_box:
+                files.name_tag(slot)
+            table, kinds = _read(own, panel, verdict)
             with choices_box:
-                choices = ask.ask_choices(table)
+                choices = ask.ask_choices(table, own)
             with verdict:
-                report, sample = own.fit(reading, choices)
+                report, sample = own.fit(kinds, choices)
             offer(sample)
         else:
-            with example_box:
+            with source_box:
                 name = ask.ask_example()
             with choices_box:
                 choices = ask.ask_choices(example_table(name))
@@ -52,7 +91,7 @@ def show() -> None:
                 report = example_report(name, choices)
     except InputError as error:
         offer(None)
-        verdict.error(plain(str(error)), icon=":material/error:")
+        verdict.error(ask.in_page_words(error), icon=":material/error:")
         with upper.container():
             if table is not None:
                 _show_table(table)
@@ -62,7 +101,7 @@ def show() -> None:
 
     verdict.markdown(_verdict(report))
     with upper.container():
-        _show_result(report)
+        _show_result(report, own)
     with lower.container():
         _show_search(report)
         _show_table(report.table, [report.split_sentence(), *report.notes, *_offer_note(report)])
@@ -71,17 +110,17 @@ def show() -> None:
 
 def _read(
     own: Upload, panel: DeltaGenerator, verdict: DeltaGenerator
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The table, and the options that it was read with."""
+) -> tuple[pd.DataFrame, dict[str, Kind]]:
+    """The table, and the kinds that its columns were given."""
     with panel.expander("Correct the reading", icon=":material/edit:"):
-        kinds = st.container()
-        reading = ask.ask_reading()
+        kinds_box = st.container()
+        ask.ask_reading(own)
     with verdict:
-        table = own.read(reading)
-    with kinds:
-        reading |= ask.ask_kinds(table)
+        table = own.read()
+    with kinds_box:
+        kinds = ask.ask_kinds(own, table)
     with verdict:
-        return own.read(reading), reading
+        return own.read(kinds), kinds
 
 
 def _verdict(report: Report) -> str:
@@ -92,12 +131,11 @@ def _verdict(report: Report) -> str:
     )
 
 
-def _show_result(report: Report) -> None:
+def _show_result(report: Report, own: Upload | None) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        (charts.confusion_matrix if report.model.classes else charts.predicted_against_actual)(
-            report
-        )
+        test_rows = charts.confusion_matrix if report.model.classes else charts.against_actual
+        draw_chart(test_rows(report))
         headings = ("Test rows", "95% interval", "Baseline")
         rows = [
             {
@@ -108,15 +146,15 @@ def _show_result(report: Report) -> None:
         ]
         st.markdown(text.table(rows))
     with right:
-        charts.weights(report)
+        draw_chart(charts.weights(report))
         st.markdown(plain(report.weight_sentence()))
         st.caption(plain(report.survival_sentence()))
     if report.warnings:
         st.warning("\n\n".join(map(plain, report.warnings)), icon=":material/warning:")
-    if report.suspected_codes and upload():
+    if report.suspected_codes and own:
         codes = (*report.model.missing_codes, *report.suspected_codes)
-        shown = text.listed([f"{code:.0f}" for code in report.suspected_codes])
-        st.button(f"Treat {shown} as missing", on_click=ask.declare_missing, args=(codes,))
+        shown = listed([f"{code:.0f}" for code in report.suspected_codes])
+        st.button(f"Treat {shown} as missing", on_click=ask.declare_missing, args=(own, codes))
 
 
 def _show_search(report: Report) -> None:
@@ -127,9 +165,9 @@ def _show_search(report: Report) -> None:
     )
     left, right = st.columns(2, gap="large", vertical_alignment="bottom")
     with left:
-        charts.validation_curve(report)
+        draw_chart(charts.validation_curve(report))
     with right:
-        charts.path(report)
+        draw_chart(charts.path(report))
 
 
 def _show_table(table: pd.DataFrame, model_notes: Sequence[str] = ()) -> None:
@@ -138,7 +176,7 @@ def _show_table(table: pd.DataFrame, model_notes: Sequence[str] = ()) -> None:
     st.markdown(f"{count(len(table), 'row')} and {count(table.shape[1], 'column')}, beginning:")
     cells = corner.astype("str").fillna("").to_numpy().tolist()
     lines = [
-        [plain(printable(name, 40)) for name in corner.columns],
+        [plain(printable(name)) for name in shortened(list(corner.columns), 40)],
         ["---"] * corner.shape[1],
         [f":gray-badge[{kind_of(column)}]" for _, column in corner.items()],
         *([plain(printable(cell, 30)) for cell in row] for row in cells),

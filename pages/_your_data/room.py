@@ -3,19 +3,19 @@
 Every bound grows with Streamlit's upload limit, so a local user has one number to raise.
 """
 
-import gc
 import sys
 import threading
 from dataclasses import is_dataclass
+from typing import Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.runtime import Runtime
 
 from core import InputError
 from core.tables.options import Limits
-from core.tables.reader.workbooks import ZIP
 from core.tables.training import Budget
 
 FULL = (
@@ -23,8 +23,15 @@ FULL = (
     "computer."
 )
 
-_held = WeakKeyDictionary[object, int]()  # Sizes only, and an entry ends with its visit.
-_lock = threading.Lock()
+
+class Holder(Protocol):
+    visit: str
+
+    def forget(self) -> None: ...
+
+
+_held = WeakKeyDictionary[Holder, int]()
+_lock = threading.RLock()
 
 
 def limits() -> Limits:
@@ -48,24 +55,35 @@ def capacity() -> int:
     return 7 * _megabytes() * 2**20
 
 
-def claim(owner: object, size: int) -> None:
-    """Let `owner` hold `size` bytes in place of what it held, or refuse if there is no room."""
+def too_large() -> str:
+    return (
+        f"That file did not arrive. The limit here is {_megabytes()} MB: save a part of it, or run "
+        f"`descentlab --upload-limit {20 * _megabytes()}` on your own computer."
+    )
+
+
+def claim(owner: Holder, size: int, in_place_of: Holder | None = None) -> None:
+    """Let `owner` hold `size` bytes from now on, or refuse if there is no room.
+
+    Streamlit keeps a closed visit for minutes in case it returns, but its room goes to whoever
+    needs it.
+    """
 
     def fits() -> bool:
-        return sum(_held.values()) - _held.get(owner, 0) + size <= capacity()
+        others = (held for other, held in _held.items() if other not in (owner, in_place_of))
+        return size <= _held.get(owner, 0) or sum(others) + size <= capacity()
 
     with _lock:
-        if size > _held.get(owner, 0) and not fits():
-            gc.collect()  # The tables of visitors who have left may still be in reference cycles.
-            if not fits():
-                raise InputError(FULL)
+        for other in [*_held]:
+            if not fits() and other.visit != owner.visit and _has_left(other.visit):
+                other.forget()
+        if not fits():
+            raise InputError(FULL)
         _held[owner] = size
 
 
-def likely_size(data: bytes) -> int:
-    """About what a file, its table and its report will take."""
-    is_packed = data.startswith((ZIP, b"PAR1"))
-    return 3 * min(len(data) * (3 if is_packed else 1), limits().file_bytes)
+def _has_left(visit: str) -> bool:
+    return Runtime.exists() and not Runtime.instance().is_active_session(visit)
 
 
 def size_of(result: object) -> int:

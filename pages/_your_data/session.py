@@ -13,7 +13,6 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner_utils.script_run_context import get_script_run_ctx
 
 from core import InputError, datasets
@@ -21,21 +20,19 @@ from core.datasets import Dataset
 from core.tables.export import csv_pieces
 from core.tables.fitting import fit_table, label_spellings
 from core.tables.model import Model
+from core.tables.options import Kind
 from core.tables.predicting import predict_file
 from core.tables.reader import read_table
-from core.tables.reader.workbooks import ZIP
+from core.tables.reader.packed import WORKBOOK, is_parquet, sheet_names
 from core.tables.report import Report
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
-from core.tables.wording import printable
 from pages._ui.caching import computed
 from pages._ui.controls import YOUR_TABLE
 from pages._ui.hosting import large_work
-from pages._ui.text import plain
-from pages._ui.uploads import offer
 from pages._ui.warmup import waiting_text
 
-from .room import budget, claim, likely_size, limits, size_of
+from .room import FULL, budget, claim, limits, size_of
 
 T = TypeVar("T")
 
@@ -49,43 +46,78 @@ EXAMPLES = {
 _LARGE_BYTES = 200_000
 
 
+def _this_visit() -> str:
+    context = get_script_run_ctx(suppress_warning=True)
+    return context.session_id if context else ""
+
+
 @dataclass(eq=False)
 class Upload:
-    """A file, with the last result of each stage of work on it."""
+    """A file, what the visitor chose for it, and the last result of each stage of work on it."""
 
     name: str
     data: bytes
+    visit: str = field(default_factory=_this_visit)
+    reading: dict[str, Any] = field(default_factory=dict)
+    """Options of `read_table`."""
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """What each control was last set to, even if it cannot offer that at present."""
+    widgets: dict[str, str] = field(default_factory=dict)
+    columns: list[str] = field(default_factory=list)
+    """The names that `chosen` goes by."""
+    is_forgotten: bool = False
+    _replacing: "Upload | None" = None
     _last: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        claim(self, likely_size(self.data))
+    def try_out(self, check: Callable[["Upload"], object], in_place_of: "Upload | None") -> None:
+        """Run `check`, with the room of the file that this one would replace."""
+        self._replacing = in_place_of
+        try:
+            if self.is_forgotten:
+                raise InputError(FULL)
+            self._claim()
+            check(self)
+        except InputError:
+            self._replacing = None
+            try:
+                self._claim()  # It may wait for a correction, but only in room of its own.
+            except InputError:
+                self.forget()
+            raise
+        self._replacing = None
 
-    @property
-    def is_new(self) -> bool:
-        return not self._last
+    def sheets(self) -> list[str]:
+        try:
+            return self._remember("sheets", None, lambda: sheet_names(self.data, limits()))
+        except InputError:
+            return []
 
-    def read(self, reading: Mapping[str, Any]) -> pd.DataFrame:
+    def read(self, kinds: Mapping[str, Kind] | None = None) -> pd.DataFrame:
+        """The table is read as guessed, to offer its columns, and again with corrected `kinds`."""
+
         def work() -> pd.DataFrame:
             for later in ("corrected", "report"):
                 self._last.pop(later, None)
-            return read_table(self.data, name=self.name, limits=limits(), **reading)
+            options = {"kinds": kinds, "limits": limits(), **self.reading}
+            return read_table(self.data, name=self.name, **options)
 
-        # The table is read as guessed, to offer its columns, and again with corrected kinds.
-        return self._remember("corrected" if "kinds" in reading else "table", repr(reading), work)
+        key = repr((self.reading, kinds or None))
+        return self._remember("corrected" if kinds else "table", key, work)
 
-    def fit(self, reading: Mapping[str, Any], choices: Choices) -> tuple[Report, Dataset | None]:
+    def fit(self, kinds: Mapping[str, Kind], choices: Choices) -> tuple[Report, Dataset | None]:
         """The report, and the sample for the other pages."""
-        table, bar = self.read(reading), st.empty()
+        table, bar = self.read(kinds), st.empty()
 
         def work() -> tuple[Report, Dataset | None]:
-            spellings = label_spellings(self.data, table, choices, limits=limits(), **reading)
+            options = {"kinds": kinds, "limits": limits(), **self.reading}
+            spellings = label_spellings(self.data, table, choices, **options)
             report = fit_table(
                 table, choices, progress=bar.progress, budget=budget(), spellings=spellings
             )
             return report, as_dataset(report, YOUR_TABLE)
 
         try:
-            return self._remember("report", (repr(reading), choices), work)
+            return self._remember("report", (repr((self.reading, kinds)), choices), work)
         finally:
             bar.empty()
 
@@ -93,87 +125,39 @@ class Upload:
         """The number of rows, the notes, and the CSV file."""
 
         def work() -> tuple[int, list[str], bytes]:
-            table = predict_file(model, self.data, name=self.name, limits=limits())
+            table = predict_file(model, self.data, name=self.name, limits=limits(), **self.reading)
             return len(table), table.attrs["notes"], b"".join(csv_pieces(table))
 
-        return self._remember("predictions", model, work)
+        return self._remember("predictions", (model, repr(self.reading)), work)
 
     def forget(self) -> None:
         """Free it all now: Streamlit holds on to a replaced value until the next rerun."""
-        self.data = b""
-        self._last.clear()
+        self.data, self._last, self.is_forgotten = b"", {}, True
         claim(self, 0)
 
     def _remember(self, stage: str, key: Hashable, work: Callable[[], T]) -> T:
-        if stage in self._last and self._last[stage][0] == key:
-            return cast(T, self._last[stage][1])
-        self._last.pop(stage, None)  # Freed before the next is made.
-        packed = self.data.startswith((ZIP, b"PAR1"))  # A small file can unpack to a large table.
-        turn = large_work() if packed or len(self.data) > _LARGE_BYTES else nullcontext()
-        with st.spinner(waiting_text(), show_time=True), turn:
-            result = work()
-        results = [earlier for _, earlier in self._last.values()]
-        claim(self, size_of([self.data, result, *results]))
-        self._last[stage] = key, result
-        return result
+        """The result of `work`. A refusal is remembered too, as its sentence."""
+        if stage not in self._last or self._last[stage][0] != key:
+            self._last.pop(stage, None)  # Freed before the next is made.
+            packed = is_parquet(self.data) or self.data.startswith(WORKBOOK)
+            turn = large_work() if packed or len(self.data) > _LARGE_BYTES else nullcontext()
+            with st.spinner(waiting_text(), show_time=True), turn:
+                try:
+                    made: T | str = work()
+                except InputError as error:
+                    made = str(error)
+            self._claim(made)
+            self._last[stage] = key, made
+        if isinstance(result := self._last[stage][1], str):
+            raise InputError(result)
+        return cast(T, result)
 
-
-def upload() -> Upload | None:
-    kept: Upload | None = st.session_state.get("_upload")
-    return kept
-
-
-def keep(new: Upload | None) -> None:
-    """Replace the visitor's table. Whatever belonged to the old one starts afresh."""
-    for old in (upload(), st.session_state.get(private("second"))):
-        if old:
-            old.forget()
-    for key in [key for key in st.session_state if str(key).startswith("_own")]:
-        del st.session_state[key]
-    st.session_state["_upload"] = new
-    st.session_state["_uploads"] = st.session_state.get("_uploads", 0) + 1
-    offer(None)
-
-
-def private(name: str) -> str:
-    """The key of a control or a value that belongs to the present table."""
-    return f"_own{st.session_state.get('_uploads', 0)}-{name}"
-
-
-def file_box(
-    label: str, kept: Upload | None, store: Callable[[Upload | None], None], **options: Any
-) -> None:
-    """An uploader, or the name of the file that it gave.
-
-    Streamlit's own uploader forgets its file on another page, yet holds the bytes until the visit
-    ends. So the file is taken from it at once.
-    """
-    tries, refusal = private(f"{label}-tries"), private(f"{label}-refusal")
-    key = private(f"{label}-{st.session_state.get(tries, 0)}")
-
-    def take() -> None:
-        if file := st.session_state[key]:
-            try:
-                store(Upload(file.name, file.getvalue()))
-            except InputError as error:
-                st.session_state[refusal] = str(error)
-                st.session_state[tries] = st.session_state.get(tries, 0) + 1  # Empties the box.
-            context = get_script_run_ctx()
-            if context and isinstance(
-                files := context.uploaded_file_mgr, MemoryUploadedFileManager
-            ):
-                files.remove_file(context.session_id, file.file_id)
-
-    if kept is None:
-        st.file_uploader(label, key=key, on_change=take, **options)
-        if message := st.session_state.pop(refusal, None):
-            st.error(message, icon=":material/error:")
-        return
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(f":material/table: **{plain(printable(kept.name, 40))}**", width="content")
-        st.button(
-            "Remove", key=f"{key}-remove", icon=":material/close:", on_click=store, args=(None,)
-        )
+    def _claim(self, *more: object) -> None:
+        results = [*more, *(result for _, result in self._last.values())]
+        tables = [result for result in results if isinstance(result, pd.DataFrame)]
+        # Until there is a report, room is kept for one as large as the table.
+        reserve = 0 if any(isinstance(result, tuple) for result in results) else size_of(tables)
+        claim(self, size_of([self.data, *results]) + reserve, self._replacing)
 
 
 @cache

@@ -6,11 +6,13 @@ import zipfile
 import streamlit as st
 
 from core import InputError
+from core.tables.export import csv_text
 from core.tables.report import Report
 from core.tables.script import script_rows, script_text
-from pages._ui.text import count, plain
+from core.wording import count
+from pages._ui.text import plain
 
-from .session import Upload, file_box, private
+from . import ask, files
 
 
 def show(report: Report) -> None:
@@ -23,22 +25,20 @@ def show(report: Report) -> None:
 
 
 def _predictions(report: Report) -> None:
-    slot = private("second")
-    second: Upload | None = st.session_state.get(slot)
+    slot = files.slot("second")
     hint = "It needs the model's columns, in any order. Cells may be empty, and categories new."
-
-    def store(new: Upload | None) -> None:
-        if second:
-            second.forget()
-        st.session_state[slot] = new
-
-    file_box("Predict for a second file", second, store, help=hint)
-    if second is None:
+    files.uploader(slot, "Predict for a second file", hint)
+    with st.container():
+        files.admit(slot, lambda new: new.predict(report.model))
+    if slot.kept is None:
         return
+    files.name_tag(slot)
+    with st.expander("Correct the second file's reading", icon=":material/edit:"):
+        ask.ask_reading(slot.kept)
     try:
-        rows, notes, content = second.predict(report.model)
+        rows, notes, content = slot.kept.predict(report.model)
     except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
+        st.error(ask.in_page_words(error), icon=":material/error:")
         return
     st.download_button(
         f"Download {count(rows, 'prediction')}",
@@ -55,15 +55,16 @@ def _predictions(report: Report) -> None:
 def _model_files(report: Report) -> None:
     def script() -> bytes:
         archive = io.BytesIO()
-        with zipfile.ZipFile(archive, "w") as files:
-            files.writestr("refit.py", script_text(report, "refit_rows.parquet"))
-            files.writestr("refit_rows.parquet", script_rows(report))
+        with zipfile.ZipFile(archive, "w") as packed:
+            packed.writestr("refit.py", script_text(report, "refit_rows.parquet"))
+            packed.writestr("refit_rows.parquet", script_rows(report))
         return archive.getvalue()
 
     for label, content, name, about in (
         ("Model", report.model.to_json, "model.json", "For `descentlab predict model.json FILE`."),
         ("scikit-learn script", script, "refit.zip", "Fits the same model again. Holds your rows."),
         ("Report", report.text, "report.txt", "The scores, warnings and weights as text."),
+        ("All weights", lambda: csv_text(report.weights()), "weights.csv", "A row for each."),
     ):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.download_button(

@@ -9,15 +9,28 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import ROOT, serve, settle
-from tests.tables.examples import houses
+from tests.tables.examples import houses, ods_with_a_far_cell
 
 SLOW = 120_000  # The first fit may have to compile the solver.
 
 
-def upload(page, name, text):
-    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-    page.locator("input[type=file]").first.set_input_files(file)
-    expect(page.get_by_text(name, exact=True)).to_be_visible(timeout=SLOW)
+def send(page, name, content, box="table"):
+    content = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator(f".st-key-uploader-{box} input[type=file]").set_input_files(file)
+
+
+def upload(page, name, content, box="table"):
+    send(page, name, content, box)
+    expect(page.get_by_role("strong").filter(has_text=name).last).to_be_visible(timeout=SLOW)
+    settle(page)
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(file := io.BytesIO()) as book:
+        for name, table in sheets.items():
+            table.to_excel(book, sheet_name=name, index=False)
+    return file.getvalue()
 
 
 def download(page, label):
@@ -28,7 +41,8 @@ def download(page, label):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    settle(page)
+    page.get_by_role("combobox", name=label).last.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
@@ -43,7 +57,7 @@ def test_upload_a_table_and_download_predictions(open_link):
     expect(page.locator(".st-key-chart-largest-weights")).to_contain_text("area [m²]: **net**")
 
     rows = "who,region,noise,age,area [m²]: **net**\n=1+1,north,0,10,100\nme,atlantis,,10,100\n"
-    upload(page, "new.csv", rows)
+    upload(page, "new.csv", rows, "second")
     predictions = pd.read_csv(io.BytesIO(download(page, "Download 2 predictions")))
     assert predictions["who"].tolist() == ["'=1+1", "me"]
     assert predictions["prediction"].tolist() == pytest.approx([260, 232], abs=4)
@@ -63,27 +77,76 @@ def test_upload_a_table_and_download_predictions(open_link):
     page.get_by_role("link", name="Your data").click()
     expect(verdict).to_contain_text("Regression of price", timeout=SLOW)
     expect(page.get_by_role("button", name="Download 2 predictions")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("What can your table predict?")).to_be_hidden()
+    settle(page)
+    page.go_forward()
+    expect(verdict).to_contain_text("Regression of price")
+    assert page.url.endswith("/your_data")
 
 
-def test_a_full_server_says_so_and_still_takes_a_small_file(browser):
+def test_a_new_file_replaces_the_old_and_a_refused_one_changes_nothing(open_link):
+    page = open_link("your_data")
+    verdict, too_large = page.locator(".st-key-verdict"), page.get_by_text("limit here is 10 MB")
+    expect(too_large.first).to_be_hidden()
+    send(page, "large.csv", "1,2\n" * 3_500_000)
+    expect(too_large.first).to_be_visible()
+    expect(verdict).to_be_hidden()
+
+    upload(page, "houses.csv", houses().to_csv(index=False))
+    choose(page, "Column to predict", "age")
+    expect(verdict).to_contain_text("Regression of age")
+    before = verdict.inner_text()
+    for name, content, said in [
+        ("large.csv", "1,2\n" * 3_500_000, "limit here is 10 MB"),
+        ("far.ods", ods_with_a_far_cell(100_000, 500), "stray cell"),
+        ("note.txt", "Dear reader\nhello\n", "at least 10 rows"),
+        ("days.csv", houses().assign(day="01/02/2024").to_csv(index=False), "Set “Day first”"),
+    ]:
+        send(page, name, content)
+        expect(page.get_by_text(said).first).to_be_visible()
+        expect(page.get_by_text(said).first).to_contain_text("houses.csv is still in use")
+        settle(page)
+        assert verdict.inner_text() == before
+    page.get_by_role("combobox", name="Day first").first.click()
+    page.get_by_role("option", name="Yes").click()
+    expect(verdict).to_contain_text("Regression of price")
+
+    rents = houses().rename(columns={"price": "rent"})
+    upload(page, "book.xlsx", workbook(sales=houses(), lets=rents))
+    choose(page, "Sheet", "lets")
+    expect(verdict).to_contain_text("Regression of rent")
+    upload(page, "new.xlsx", workbook(may=houses(7), june=houses(9)), "second")
+    expect(page.get_by_role("button", name="Download 7 predictions")).to_be_visible()
+    choose(page, "Sheet", "june")
+    expect(page.get_by_role("button", name="Download 9 predictions")).to_be_visible()
+
+
+def test_only_visits_that_are_still_open_can_fill_the_server(browser):
     command = [sys.executable, "-m", "core.cli", "--upload-limit", "1"]
     large = houses(10_000).assign(remark="x" * 65).to_csv(index=False)
     with serve(command, ROOT, {}) as server:
-        pages, refused = [], False
+        page = browser.new_page()
+        for _ in range(5):
+            page.goto(f"{server.url}/your_data")
+            upload(page, "large.csv", large)
+            expect(page.get_by_text("Regression of price")).to_be_visible(timeout=SLOW)
+        pages, refused = [page], False
         while not refused:
-            assert len(pages) < 5
+            assert len(pages) < 6
             page = browser.new_page()
             pages.append(page)
             page.goto(f"{server.url}/your_data")
             settle(page)
-            file = {"name": "large.csv", "mimeType": "text/csv", "buffer": large.encode()}
-            page.locator("input[type=file]").first.set_input_files(file)
+            send(page, "large.csv", large)
             full = page.get_by_text("The server is full")
             expect(full.or_(page.get_by_text("Regression of price"))).to_be_visible(timeout=SLOW)
             refused = full.is_visible()
         assert len(pages) > 2
         upload(page, "small.csv", houses().to_csv(index=False))
         expect(page.get_by_text("Regression of price")).to_be_visible(timeout=SLOW)
+        pages.pop(0).close()
+        upload(page, "large.csv", large)
         for page in pages:
             page.close()
 

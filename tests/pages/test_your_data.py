@@ -6,18 +6,27 @@ import pandas as pd
 import pytest
 
 from core import InputError
+from core.tables.fitting import fit_table
+from core.tables.study import Choices
 from pages._ui import caching
+from pages._your_data import charts as pictures
 from pages._your_data import room
 from pages._your_data.ask import PRESETS
+from pages._your_data.files import Slot
 from pages._your_data.session import EXAMPLES, Upload
 from tests.tables.examples import graded, houses, messy_houses
 
-from .driving import assert_sound, charts, press, verdict, visit
+from .driving import assert_sound, charts, controls, press, verdict, visit
 
 
 def with_upload(table, **writing):
     data = table if isinstance(table, bytes) else table.to_csv(index=False, **writing).encode()
-    return visit("your_data", {"_upload": Upload("mine.csv", data)})
+    return visit("your_data", {"_file-table": Slot("table", waiting=Upload("mine.csv", data))})
+
+
+def offer_file(app, data, slot="table"):
+    app.session_state[f"_file-{slot}"].waiting = Upload("other.csv", data)
+    return app.run()
 
 
 def control(app, label):
@@ -59,19 +68,22 @@ def test_each_preset_gives_another_report_and_an_upload_has_none():
     assert not set(PRESETS) & {button.label for button in with_upload(houses()).button}
 
 
-def test_a_full_server_refuses_a_large_file_until_a_visitor_leaves():
-    gc.collect()
-    largest = bytes(room.limits().file_bytes)
-    first = Upload("first.csv", largest)
-    other = Upload("second.csv", largest)
+def test_the_room_of_a_visit_that_has_left_goes_to_whoever_needs_it(monkeypatch):
+    monkeypatch.setattr(room, "_held", type(room._held)())
+    left, third = set(), room.capacity() // 3
+    monkeypatch.setattr(room, "_has_left", left.__contains__)
+    a, b, c, d = (Upload("t.csv", b"x", visit) for visit in "abcd")
+    for upload in (a, b, c):
+        room.claim(upload, third)
     with pytest.raises(InputError, match="server is full"):
-        Upload("third.csv", largest)
-    assert not with_upload(houses()).error
-    first.forget()
-    first = Upload("third.csv", largest)
-    other.cycle = other
-    del other
-    Upload("fourth.csv", largest)
+        room.claim(d, third)
+    room.claim(d, third, in_place_of=c)
+    d.forget()
+    left.add("b")
+    room.claim(d, 1)
+    assert not b.is_forgotten  # It may yet come back.
+    room.claim(d, third)
+    assert [upload.is_forgotten for upload in (a, b, c)] == [False, True, False]
 
 
 def test_a_small_file_that_unpacks_to_more_than_is_free_is_refused(monkeypatch):
@@ -84,7 +96,9 @@ def test_a_small_file_that_unpacks_to_more_than_is_free_is_refused(monkeypatch):
 
 def test_random_and_damaged_links():
     clean, rng = visit("your_data"), random.Random(0)
-    offered = {menu.key: menu.options for menu in clean.selectbox}
+    offered = {
+        key: menu.options for key, menu in controls(clean).items() if menu.type == "selectbox"
+    }
     assert verdict(visit("your_data", **dict.fromkeys(offered, "<b>"))) == verdict(clean)
     for _ in range(12):
         link = {key: rng.choice(values) for key, values in offered.items()}
@@ -128,7 +142,7 @@ def test_one_click_declares_a_missing_value_code():
     ("data", "message"),
     [
         (b"", "nothing"),
-        (b"a\n1\n2\n5\n", "No column is left"),
+        (b"a\n1\n2\n5\n", "3 rows and 1 column"),
         (b"a,b\n1,2\n3,5\n4,4\n", "at least 10 rows"),
         (b"a,b\n" + b"1,2\n" * 100_001, "limit"),
     ],
@@ -137,7 +151,56 @@ def test_one_click_declares_a_missing_value_code():
 def test_a_table_that_cannot_serve_is_refused_with_the_cause(data, message):
     app = with_upload(data)
     assert not app.exception and message in app.error[0].value
-    assert control(app, "Separator")
+    assert control(app, "Separator") and not charts(app)
+    assert "progression" in verdict(press(app, "Dismiss"))
+
+
+def test_a_refused_file_changes_nothing_until_its_question_is_answered():
+    app = with_upload(houses())
+    choose(app, "Column to predict", "age")
+    before, sample = verdict(app), app.session_state["_table"]
+    days = [f"{1 + n % 12}/{1 + n % 11}/2020" for n in range(300)]
+    offer_file(app, houses().assign(day=days).to_csv(index=False).encode())
+    assert "Set “Day first”" in words(app) and "is still in use" in words(app)
+    assert verdict(app) == before and app.session_state["_table"] is sample
+    choose(app, "Day first", "Yes: 31/12")
+    assert not app.error and "**price**" in verdict(app) and "day to come before" in words(app)
+    assert control(app, "Day first").value == "Yes: 31/12"
+
+
+def test_choices_outlast_another_target_and_another_header():
+    app = with_upload(houses())
+    choose(app, "Leave out", ["noise", "age"])
+    choose(app, "Column to predict", "age")
+    assert control(app, "Leave out").value == ["noise"]
+    choose(app, "Column to predict", "area")
+    assert control(app, "Leave out").value == ["noise", "age"]
+    choose(app, "Header", "None")
+    assert "**column 1**" in verdict(app)
+    assert control(app, "Leave out").value == ["column 4", "column 2"]
+    choose(app, "Header", "Line 1")
+    assert "**area**" in verdict(app) and control(app, "Leave out").value == ["noise", "age"]
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_long_names_stay_apart_and_downloads_hold_them_whole(classes):
+    stem = "How satisfied were you, all things considered, with the "
+    table = graded(houses(), [stem + word for word in "abc"]) if classes else houses()
+    report = fit_table(table.add_prefix(stem), Choices(stem + table.columns[-1]))
+    bars, kept = pictures.weights(report), report.weights().query("weight != 0").head(10)
+    assert len(set(bars.layers[1].columns["text"].tolist())) == len(kept)
+    assert bars.table()["Weight"].tolist() == kept["weight"].tolist()
+    assert all(map(str.startswith, bars.table()["series"], kept["feature"]))
+    path = pictures.path(report)
+    assert len(path.legend_entries()) == min(6, report.model.weights.size)
+    assert path.table()["Effect"].count() == report.path_effects().size
+    if classes:
+        cells = pictures.confusion_matrix(report).table()
+        assert cells["Rows"].tolist() == report.confusion().ravel().tolist()
+        assert tuple(cells["Predicted"][:3]) == report.model.classes
+    else:
+        rows = pictures.against_actual(report).table()
+        assert rows.filter(like="Actual").iloc[:, 0].tolist() == [*table["price"][rows["row"] - 1]]
 
 
 @pytest.mark.parametrize("classes", [0, 2, 12])

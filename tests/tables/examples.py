@@ -1,5 +1,8 @@
 """Generated tables whose true model is known."""
 
+import io
+import zipfile
+
 import numpy as np
 import pandas as pd
 
@@ -30,6 +33,24 @@ def messy_houses(rows=300, seed=0):
     for column in ("age", "region", "sold"):
         table[column] = table[column].mask(rng.random(rows) < 0.08)
     return table
+
+
+def ods_with_a_far_cell(rows, columns):
+    """Two filled cells, with this many empty rows and columns between them."""
+    cell = '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
+    gap = f'<table:table-cell table:number-columns-repeated="{columns}"/>'
+    content = (
+        '<office:document-content><office:body><office:spreadsheet><table:table table:name="S">'
+        f"<table:table-row>{cell}</table:table-row>"
+        f'<table:table-row table:number-rows-repeated="{rows}">{gap}</table:table-row>'
+        f"<table:table-row>{gap}{cell}</table:table-row>"
+        "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
+        packed.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        packed.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        packed.writestr("content.xml", content)
+    return file.getvalue()
 
 
 def graded(table, labels, seed=0):

@@ -157,7 +157,7 @@ def test_a_file_in_another_style_does_not_inherit_the_decimal_mark():
     points, commas = saved(houses())[0], saved(houses(), sep=";", decimal=",")[0]
     plain = "area,age,region,noise\n100.125,10,north,0\n"
     assert predicted(commas, plain) == pytest.approx(predicted(points, plain))
-    with pytest.raises(InputError, match="Set decimal"):
+    with pytest.raises(InputError, match="Set `decimal"):
         predicted(points, "area;age;region;noise\n100,125;10;north;0\n")
 
 

@@ -165,7 +165,7 @@ def test_numbers_are_dates_only_if_the_name_or_the_caller_says_so(cell):
     ],
 )
 def test_doubt_is_refused_until_an_option_or_a_hint_settles_it(cells, separator, option, answers):
-    with pytest.raises(InputError, match=f'line 3, "{cells[1]}" in column "x".*Set {option}'):
+    with pytest.raises(InputError, match=f'line 3, "{cells[1]}" in column "x".*Set `{option}'):
         read(cells, separator)
     for choice, answer in answers.items():
         assert values(read(cells, separator, **{option: choice}))[1] == answer

@@ -5,6 +5,8 @@ import decimal
 import gzip
 import io
 import json
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -17,6 +19,7 @@ import pytest
 from core.checks import InputError
 from core.tables.options import Limits
 from core.tables.reader import read_table
+from tests.tables.examples import ods_with_a_far_cell
 
 ROWS = [["a", "b"], *([i, i / 2] for i in range(10))]
 
@@ -162,7 +165,7 @@ def test_limits_are_exact(make):
 
 
 def test_a_long_file_is_refused_before_its_end_is_parsed():
-    data = text([ROWS[0], *ROWS[1:] * 30_000]) + b'\n"never closed'
+    data = text([ROWS[0], *ROWS[1:] * 30_000]) + b"\none,too,many"
     with pytest.raises(InputError, match="more than 100 rows"):
         read_table(data, limits=Limits(rows=100))
 
@@ -179,8 +182,62 @@ def test_one_far_cell_is_refused_before_the_sheet_is_loaded():
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1
     book.save(file := io.BytesIO())
-    with pytest.raises(InputError, match=r"more than .* cells"):
+    with pytest.raises(InputError, match="stray cell far from the table"):
         read_table(file.getvalue())
+
+
+def far_xlsx():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["SF100000"] = 1
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def one_text_repeated():
+    column = pa.DictionaryArray.from_arrays(np.zeros(50_000, np.int8), ["word " * 20_000])
+    return parquet({"a": column})
+
+
+GREEDY = {
+    "ods": lambda: ods_with_a_far_cell(100_000, 500),
+    "xlsx": far_xlsx,
+    "parquet": one_text_repeated,
+    "gzip": lambda: gzip.compress(b"1,2\n" * 2_000_000),
+    "one line": lambda: b"," * 9_000_000,
+    "one wide line": lambda: b"a,b\n" * 50_000 + b"," * 900,
+    "blank lines": lambda: b"a," * 900 + b"\n" * 9_000_000,
+    "quotes": lambda: b'" ",' * 500_000,
+    "spaces": lambda: b"1  " * 3_000_000,
+}
+MEASURE = """
+import pathlib, resource, sys
+from core import InputError, read_table
+from core.tables.options import Limits
+
+def peak():
+    return int(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+read_table(b"title\\na,b\\n1,2")
+start = peak()
+for path in sys.argv[1:]:
+    try:
+        read_table(path, limits=Limits(10**7, 3 * 10**7, 10**5, 1000, 10**6))
+    except InputError as error:
+        # A child's peak starts from its parent's.
+        print(max(peak(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) - start, error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap on memory.")
+def test_a_small_file_that_asks_for_gigabytes_is_refused_in_little_memory(tmp_path):
+    assert read_table(ods_with_a_far_cell(3, 3), header=None).shape == (2, 2)
+    for name, make in GREEDY.items():
+        (tmp_path / name).write_bytes(make())
+    command = [sys.executable, "-c", MEASURE, *(tmp_path / name for name in GREEDY)]
+    lines = subprocess.check_output(command, text=True).splitlines()
+    for name, line in zip(GREEDY, lines, strict=True):
+        assert ("not a table" if name == "gzip" else "the limit") in line
+        assert int(line.split()[0]) < 100_000, line
 
 
 def test_published_tables(reference_data):

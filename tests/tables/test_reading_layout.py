@@ -34,7 +34,8 @@ SPELLINGS = {
     "clean": (CLEAN, "commas"),
     "crlf": (CLEAN.replace("\n", "\r\n"), "commas"),
     "cr": (CLEAN.replace("\n", "\r"), "commas"),
-    "double spaced": (CLEAN.replace("\n", "\r\r\n"), "blank lines"),
+    "double spaced": (CLEAN.replace("\n", "\r\r\n"), "commas"),
+    "every other line": (CLEAN.replace("\n", "\n\n"), "blank lines"),
     "no last newline": (CLEAN.strip(), "commas"),
     "tabs": (CLEAN.replace(",", "\t"), "tabs"),
     "bars": (CLEAN.replace(",", "|"), "vertical bars"),
@@ -60,9 +61,9 @@ SPELLINGS = {
     "total": (CLEAN + "Total,7.75,65\n", "line 5, which sums"),
     "partial total": (CLEAN + "\nGrand total,,65\n", "line 6, which sums"),
     "unlabelled total": (CLEAN + ",7.75,65\n", "line 5, which sums"),
-    "total and mean": (CLEAN + "Total,7.75,65\nAverage,2.58,21.67\n", "line 6, which sums"),
+    "total and mean": (CLEAN + "Total,7.75,65\nAverage,2.58,21.67\n", "lines 5 and 6, which sum"),
     "source": (CLEAN + "Source: shops, markets, and fairs\n", "line 5, a note"),
-    "footnotes": (CLEAN + "Total,7.75,65\n\nProvisional,,\n* rounded,,\n", "line 7, a note"),
+    "footnotes": (CLEAN + "Total,7.75,65\n\nProvisional,,\n* rounded,,\n", "lines 7 and 8, a note"),
     "sentence": (CLEAN + "All prices include tax at 20%\n", "line 5, a note"),
     "fenced": (f"```csv\n{CLEAN}```\n", "line 6, a note"),
     "markdown": (
@@ -158,7 +159,7 @@ def test_a_last_row_of_data_is_kept(row):
 
 
 def test_a_category_called_total_is_kept_with_a_word():
-    table = read("sex,n\nmale,1\nfemale,2\nTotal,3\nmale,4\nfemale,5\nTotal,9\n")
+    table = read("sex,n\nmale,1\nfemale,2\nTotal,1.4\nmale,4\nfemale,5\nTotal,4.6\n")
     assert len(table) == 6
     assert "Kept lines 4 and 7" in notes(table)
 
@@ -196,12 +197,12 @@ def test_blank_rows_can_be_kept():
         ('a,b\nx,1\n"y,2', {}, "Line 3.*quote"),
         ('{"a": [1, 2]}', {}, "not a table"),
         ("<!DOCTYPE html><table>", {}, "not a table"),
-        ("a\0,\0b\0", {"encoding": "cp1252"}, "set the encoding"),
+        ("a\0,\0b\0", {"encoding": "cp1252"}, "set `encoding"),
         (CLEAN, {"header": 9}, "no header on line 9"),
-        (CLEAN, {"header": 0}, "header must be"),
+        (CLEAN, {"header": 0}, "`header` must be"),
         (CLEAN, {"encoding": "ascii"}, "Line 2 is not ascii"),
         (CLEAN, {"encoding": "klingon"}, "not an encoding"),
-        (CLEAN, {"separator": "ab"}, "separator must be"),
+        (CLEAN, {"separator": "ab"}, "`separator` must be"),
         (CLEAN, {"decimal": ";"}, "decimal must be"),
         (CLEAN, {"day_first": "yes"}, "day_first must be"),
         (CLEAN, {"kinds": {"city": "float"}}, "number, date or text"),

@@ -7,7 +7,6 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -19,12 +18,10 @@ from ..options import Header, Kind, Limits, Settings
 from ..wording import named
 from .columns import EXACT_INTEGERS, Column, read_column
 from .conventions import settle
-from .delimited import GAPS, SPACES, read_text
+from .delimited import GAPS, RUNS, read_text
 from .grid import Grid
-from .headers import unique_names
 from .layout import find_table
-from .parquet import read_parquet
-from .workbooks import OLD_EXCEL, ZIP, read_workbook
+from .packed import WORKBOOK, is_parquet, read_parquet, read_workbook
 
 DEFAULT_LIMITS = Limits()
 ROWS_WORTH_THREADS = 50_000
@@ -68,19 +65,15 @@ def read_table(
     settings = Settings(encoding=None, separator=None, header=None, sheet=None, sheets=[])
     try:
         data = _load(source, limits)
-        if data.startswith(b"PAR1") and b"\0" in data:
+        if is_parquet(data):
             grid = read_parquet(data, limits, notes)
-            if 0 in grid.table.shape:
-                raise InputError("There is nothing in it. Choose a file that holds a table.")
-            names = unique_names(grid.table.column_names, notes)
-            grid = replace(grid, table=grid.table.rename_columns(names))
         else:
-            if data.startswith((ZIP, OLD_EXCEL)):
+            if data.startswith(WORKBOOK):
                 grid, found = read_workbook(data, sheet, limits, notes)
             else:
                 grid, found = read_text(data, encoding, separator, hint, limits, notes)
             settings.update(found)
-            spaced = settings["separator"] in (SPACES, GAPS)
+            spaced = settings["separator"] in RUNS
             grid, settings["header"] = find_table(
                 grid, header, kinds, spaced, keep_blank_rows, notes
             )
@@ -116,11 +109,11 @@ def _check_options(
         raise InputError(f"source must be a path or bytes, but it is a {type(source).__name__}.")
     single = isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0'
     if separator not in (None, GAPS) and not single:
-        raise InputError(f'separator must be one character, such as ";", but it is {separator!r}.')
+        raise InputError(f'`separator` must be one character, such as ";", not {separator!r}.')
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", but it is {decimal!r}.')
     if header not in ("auto", None):
-        check_count("header", header)
+        check_count("`header`", header)
     if day_first not in (None, True, False):
         raise InputError(f"day_first must be True or False, but it is {day_first!r}.")
     for column, kind in kinds.items():

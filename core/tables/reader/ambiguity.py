@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import Indices, Mask
+from ...checks import Indices
+from .grid import Mask
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...checks import InputError
+from ...wording import listed
 from ..options import Kind
-from ..wording import listed, named, quoted
+from ..wording import named, quoted
 from . import marks
 from .ambiguity import Readings
 from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates, read_serials

@@ -19,7 +19,7 @@ QUESTIONS = {
     "number": "may have a decimal mark or a thousands separator",
     "date": "may have the day or the month first",
 }
-MENDS = {"number": 'Set decimal to "." or ","', "date": "Set day_first to true or false"}
+OPTIONS = {"number": "decimal", "date": "day_first"}
 
 
 def settle(
@@ -52,7 +52,7 @@ def settle(
             raise InputError(
                 f"On {grid.where([row])}, {quoted(column.cells[row].as_py())} in column "
                 f"{quoted(column.name)} {QUESTIONS[kind]}, and the other cells do not settle it. "
-                f"{MENDS[kind]}."
+                f"Set `{OPTIONS[kind]}`."
             )
         if convention is not None:
             used.append(convention)

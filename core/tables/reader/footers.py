@@ -1,101 +1,105 @@
-"""The totals and footnotes under a table."""
+"""The rows that are about the data: footnotes under it, and totals under or among it."""
 
 import re
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...checks import Indices
 from ..wording import quoted
-from .grid import MARGIN, Cells, Grid, matches
-from .headers import Row, filled, is_value, value_columns
+from .grid import MARGIN, Cells, Grid, Mask, matches
+from .headers import Row, filled, is_value
 from .marks import is_mark
-from .numbers import is_number, read_numbers, read_plain
+from .numbers import is_number, read_numbers
 
+MEAN = "average|mean|overall"
 TOTAL = (
-    r"(?i)^\s*(?:(?:grand |sub-?)?totals?|sum|average|mean|overall|totale|totaal|totalt|summe"
-    r"|gesamt|insgesamt|gesamtergebnis|somme|suma|summa|razem|итого|合计|合計)"
-    r"(?: general| général| \(.*\))?\s*:?\s*$"
+    f"(?:grand |sub-?)?totals?|sum|{MEAN}|totale|totaal|totalt|summe|gesamt|insgesamt"
+    "|gesamtergebnis|somme|suma|summa|razem|итого|合计|合計"
 )
+IS_TOTAL = rf"(?i)^\s*(?:{TOTAL})(?: general| général| \(.*\))?\s*:?\s*$"
 FOOTNOTE = re.compile(
-    r"[*†‡©¹²³]|```|#\s|(sources?|notes?|quelle|fuente)\b.{0,3}:|\(\d+ rows?\b"
-    r"|(generated|exported|downloaded|printed|last updated)\b|end of ",
-    re.IGNORECASE,
+    r"(?i)[*†‡©¹²³]|```|#\s|(sources?|notes?|quelle|fuente)\b.{0,3}:|\(\d+ rows?\b"
+    r"|(generated|exported|downloaded|printed|last updated)\b|end of "
 )
 
 
-def drop_footer(body: Grid, columns: int, notes: list[str]) -> Grid:
-    """The body without its totals and footnotes, judged by the first columns."""
-    tail = body[max(0, len(body) - MARGIN // 2) :]
-    rows = tail.rows(columns)
-    values = value_columns(body[:12].rows(columns))
+def drop_footnotes(body: Grid, values: list[int], notes: list[str]) -> Grid:
+    """Cut at the highest note that has no data below it. `values` are the columns of numbers."""
+    tail = body[-MARGIN // 2 :]
+    rows = tail.rows()
     gaps = np.flatnonzero(np.diff(tail.lines) > 1) + 1
     # A gap marks a footer only in a table that has no gaps of its own.
     apart = int(gaps[0]) if 0 < len(gaps) <= 3 else len(rows)
-    end, dropped = len(rows), []
-    while end > 1:
-        row, at = rows[end - 1], len(body) - len(rows) + end - 1
-        short = tail.widths[end - 1] < tail.widths[0]
-        if _is_footnote(row, rows[: end - 1], values, end > apart, short):
-            text = quoted(next(filter(None, row)))
-            dropped.append(f"Left out {body.where([at])}, a note under the table: {text}.")
-        elif _is_total(row, body[:at], values):
-            dropped.append(f"Left out {body.where([at])}, which sums up the rows above it.")
-        else:
+    end = len(rows)
+    for i in reversed(range(1, len(rows))):
+        if _is_footnote(rows[i], rows[:i], values, i >= apart, tail.widths[i] < tail.widths[0]):
+            end = i
+        elif filled(rows[i]) != 1 or any(map(is_value, rows[i])) or rows[i][0]:
             break
-        end -= 1
-    notes.extend(reversed(dropped))
-    body = body[: len(body) - len(dropped)]
-    if len(totals := np.flatnonzero(matches(body.table.column(0), TOTAL))):
-        notes.append(f"Kept {body.where(totals)} as data. Remove any that sums up other rows.")
-    return body
+    if end < len(rows):
+        where, text = tail.where(range(end, len(rows))), quoted(" ".join(rows[end]))
+        notes.append(f"Left out {where}, a note under the table: {text}.")
+    return body[: len(body) - len(rows) + end]
 
 
 def _is_footnote(row: Row, above: list[Row], values: list[int], apart: bool, short: bool) -> bool:
-    if not any(row):
-        return False
-    text, *others = filter(None, row)
+    text, *others = [cell for cell in row if cell] or [""]
     j = row.index(text)
-    if is_value(text) or is_mark(text) or re.match(TOTAL, text):
+    if is_value(text) or is_mark(text) or re.match(IS_TOTAL, text):
         return False
-    sparse = 2 * filled(row) <= len(row)
+    sparse, numbers = 2 * filled(row) <= len(row), any(map(is_number, others))
     if FOOTNOTE.match(text) and not FOOTNOTE.match(above[0][j]):
-        return sparse or short or apart or j in values or not any(map(is_number, others))
-    if any(map(is_number, others)) or not (sparse or short or (apart and j in values)):
+        return sparse or short or apart or j in values or not numbers
+    if numbers or not (sparse or short or (apart and j in values)):
         return False
     wordy = len(text.split()) > 2 + max(len(other[j].split()) for other in above[:10])
-    return wordy or (
-        j == 0 and (j in values or (bool(values) and (apart or (short and " " in text))))
-    )
+    odd = j in values or (bool(values) and (apart or (short and " " in text)))
+    return wordy or (j == 0 and odd)
 
 
-def _is_total(row: Row, above: Grid, values: list[int]) -> bool:
-    """A total says so and is unlike the data, or has a blank label and adds up everywhere."""
-    label = next((j for j, cell in enumerate(row) if re.match(TOTAL, cell)), None)
-    numbers = [j for j in values if is_number(row[j])]
-    others = [cell for j, cell in enumerate(row) if j != label and j not in values and cell]
-    if label is None:
-        unlabelled = not row[0] and not others and numbers and len(above) >= 3
-        return bool(unlabelled) and all(_sums_up(row[j], above.table.column(j)) for j in numbers)
-    if pc.any(pc.equal(above.table.column(label), row[label])).as_py():
-        return False  # A category, as in Male, Female, Total.
-    if not others and (label in values or "" in row or not numbers) and len(row) > 1:
-        return True
-    averaged = row[label].lower().startswith(("average", "mean", "overall"))
-    return any(_sums_up(row[j], above.table.column(j), averaged) for j in numbers)
+def drop_totals(body: Grid, values: list[int], notes: list[str]) -> Grid:
+    """A total says that it is one, or has a blank label at the end, and adds up the rows above."""
+    places = [j for j in range(min(3, body.table.num_columns)) if j == 0 or j not in values]
+    labels = [body.table.column(j) for j in places]
+    says = np.any([matches(cells, rf"(?i)(?:^| )(?:{TOTAL})(?:$|[ :])") for cells in labels], 0)
+    last = body[-1:].rows()[0]
+    words = [cell for j, cell in enumerate(last) if cell and j not in values]
+    unlabelled = len(body) > 3 and any(last) and not last[0] and not words
+    says[-1] |= unlabelled
+    if len(rows := np.flatnonzero(says)) == 0:
+        return body
+
+    def labelled(pattern: str) -> Mask:
+        return np.any([matches(cells.take(rows), pattern) for cells in labels], axis=0)
+
+    plainly, averages = labelled(IS_TOTAL), labelled(rf"(?i)^\s*(?:{MEAN})\s*:?\s*$")
+    fits = {j: _adds_up(body.table.column(j), rows, averages) for j in values}
+    total = np.any([np.zeros(len(rows), bool), *fits.values()], axis=0)
+    if unlabelled:
+        total[-1] &= all(fit[-1] for j, fit in fits.items() if last[j])
+    total &= (2 * total.sum() > len(rows)) | (rows >= len(body) - 3)  # A few may fit by chance.
+    # A lone Total at the end that is unlike the data needs no proof.
+    unlike = len(words) < 2 and len(last) > 1 and ("" in last or 0 in values or not values)
+    total[-1] |= unlike and rows[-1] == len(body) - 1 > 0 and plainly[-1] and plainly.sum() < 3
+    if total.any():
+        sums = "sums" if total.sum() == 1 else "sum"
+        notes.append(f"Left out {body.where(rows[total])}, which {sums} up the rows above.")
+    if len(kept := rows[plainly & ~total]):
+        notes.append(f"Kept {body.where(kept)} as data. Remove any that sums up other rows.")
+    return body.without(rows[total])
 
 
-def _sums_up(cell: str, cells: Cells, averaged: bool = False) -> bool:
-    cells = pa.chunked_array([*cells.chunks, pa.array([cell])])
-    readings = read_plain(cells) or read_numbers(pc.utf8_trim_whitespace(cells))
-    for convention in readings.values:
-        total = readings.by(convention)[-1]
-        numbers = readings.by(convention)[:-1]
-        numbers = numbers[abs(numbers) < 1e300]
-        if np.count_nonzero(numbers) > 1:
-            # A mean under a total row is a mean of the rows above that.
-            parts = [numbers, numbers[:-1]]
-            targets = [part.mean() for part in parts] if averaged else [numbers.sum()]
-            if np.isclose(total, targets, rtol=0.02 if averaged else 0.002).any():
-                return True
-    return False
+def _adds_up(cells: Cells, rows: Indices, averages: Mask) -> Mask:
+    """Whether each of `rows` is the sum, or the mean, of all above or those since the last."""
+    fits = np.zeros(len(rows), bool)
+    readings = read_numbers(pc.utf8_trim_whitespace(cells))
+    for numbers in map(readings.by, readings.values):
+        data = abs(numbers) < 1e300
+        data[rows] = False
+        counts, sums = np.cumsum([data, np.where(data, numbers, 0)], axis=1)[:, rows]
+        for count, total in (counts, sums), np.diff([counts, sums], prepend=0):
+            expected = total / np.where(averages, np.maximum(count, 1), 1)
+            close = np.isclose(numbers[rows], expected, rtol=np.where(averages, 0.02, 0.002))
+            fits |= close & (count > 1) & (total != 0)
+    return fits

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,15 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ...checks import Indices
+from ...wording import listed
 from ..options import Limits
-from ..wording import listed
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array."""
 Mask: TypeAlias = NDArray[np.bool_]
-Indices: TypeAlias = NDArray[np.intp]
 
-BATCH_CELLS = 100_000
+EMPTY = "There is nothing in it. Choose a file that holds a table."
+SAMPLE_COLUMNS, LONGEST_SAMPLE = 40, 2000
 MARGIN = 100
 """How many rows at the top and at the bottom are searched for titles, totals and footnotes."""
 
@@ -33,37 +33,8 @@ class Grid:
     unit: str = "line"
 
     @classmethod
-    def from_rows(cls, numbered: Iterable[tuple[int, list[str]]], limits: Limits) -> "Grid":
-        """Rows with their numbers, taken in batches: Python's strings are several times larger."""
-        parts, batch, width = [], [], 0
-        for count, (line, row) in enumerate(numbered, 1):
-            batch.append((line, row))
-            width = max(width, len(row))
-            if len(batch) * max(width, 1) >= BATCH_CELLS:
-                check_extent(count, width, limits)
-                parts.append(cls._from_batch(batch))
-                batch = []
-        check_extent(sum(map(len, parts)) + len(batch), width, limits)
-        return cls.stack([*parts, cls._from_batch(batch)])
-
-    @classmethod
-    def _from_batch(cls, batch: list[tuple[int, list[str]]]) -> "Grid":
-        lines, rows = [line for line, _ in batch], [row for _, row in batch]
-        columns = [pa.array(cells, pa.string()) for cells in zip_longest(*rows, fillvalue="")]
-        table = pa.table(columns, names=[str(j) for j in range(len(columns))])
-        return cls(table, np.array(lines, np.intp), np.fromiter(map(len, rows), np.intp))
-
-    @classmethod
-    def stack(cls, parts: Sequence["Grid"]) -> "Grid":
-        """The parts one under another, with blank cells to the right of the narrower ones."""
-        widest = max(parts, key=lambda part: part.table.num_columns).table.schema
-        tables = []
-        for part in parts:
-            padding = [pa.repeat("", len(part))] * (len(widest) - part.table.num_columns)
-            tables.append(pa.table(part.table.columns + padding, schema=widest))
-        lines = np.concatenate([part.lines for part in parts])
-        widths = np.concatenate([part.widths for part in parts])
-        return cls(pa.concat_tables(tables), lines, widths)
+    def even(cls, table: pa.Table, unit: str) -> "Grid":
+        return cls(table, np.arange(1, len(table) + 1), np.full(len(table), table.shape[1]), unit)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -81,11 +52,14 @@ class Grid:
         table = self.table.filter(keep)
         return replace(self, table=table, lines=self.lines[keep], widths=self.widths[keep])
 
-    def rows(self, columns: int | None = None) -> list[list[str]]:
+    def rows(self, columns: int = SAMPLE_COLUMNS) -> list[list[str]]:
         """The cells of the first columns as Python strings, without the spaces round them."""
-        count = self.table.num_columns
-        cells = (self.table.column(j).to_pylist() for j in range(min(columns or count, count)))
-        return [[cell.strip() for cell in row] for row in zip(*cells, strict=True)]
+        count = min(columns, self.table.num_columns)
+        cells = (self.table.column(j).to_pylist() for j in range(count))
+        return [[cell[:LONGEST_SAMPLE].strip() for cell in row] for row in zip(*cells, strict=True)]
+
+    def row(self, i: int) -> list[str]:
+        return self[i : i + 1].rows(self.widths[i])[0]
 
     def find(self, cells: Iterable[str]) -> Indices:
         """The rows that begin with exactly these cells."""

@@ -6,7 +6,8 @@ from collections.abc import Collection
 from itertools import pairwise
 from statistics import median_high
 
-from ..wording import listed, quoted
+from ...wording import listed
+from ..wording import quoted
 from .dates import is_date
 from .marks import is_mark
 from .numbers import is_number
@@ -135,5 +136,5 @@ def unique_names(cells: Row, notes: list[str]) -> Row:
             changed.append(quoted(name))
         names.append(name)
     if changed and any(cells):
-        notes.append(f"Gave names to columns whose own were blank or repeated: {listed(changed)}.")
+        notes.append(f"Named the columns whose own were blank or repeated: {listed(changed, 5)}.")
     return names

@@ -6,17 +6,15 @@ from dataclasses import replace
 from itertools import repeat
 
 import numpy as np
-import pyarrow.compute as pc
 
-from ...checks import InputError
+from ...checks import Indices, InputError
+from ...wording import count
 from ..options import Header
-from ..wording import counted, quoted
-from .footers import drop_footer
-from .grid import MARGIN, Cells, Grid, Indices, mask, matches
+from ..wording import quoted
+from .footers import drop_footnotes, drop_totals
+from .grid import EMPTY, MARGIN, Cells, Grid, matches
 from .headers import Row, filled, find_header, is_value, unique_names, value_columns, words
 from .marks import is_mark
-
-SAMPLE_COLUMNS = 40
 
 
 def find_table(
@@ -30,10 +28,10 @@ def find_table(
     """The rows of data under their column names, and the number of the header's row."""
     blank = grid.find(repeat(""))
     if len(blank) == len(grid):
-        raise InputError("There is nothing in it. Choose a file or a sheet that holds a table.")
+        raise InputError(EMPTY)
     start, named = _find_start(grid, blank, header, known)
     if titles := np.setdiff1d(np.arange(start), blank).tolist():
-        text = quoted(" ".join(grid[titles[0] : titles[0] + 1].rows()[0]))
+        text = quoted(" ".join(grid.row(titles[0])))
         notes.append(f"Left out {grid.where(titles)}, above the table: {text}.")
 
     first = start + named
@@ -45,19 +43,21 @@ def find_table(
     if len(body) == 0:
         raise InputError(
             f"There are no rows under the header on {grid.where([start])}. "
-            "Add some, or set header to none if that is a row of data."
+            "Add some, or set `header` to none if that is a row of data."
         )
     if len(inner := blank[(blank >= first) & (grid.lines[blank] < body.lines[-1])]):
         notes.append(f"Left out blank {grid.where(inner)}.")
     if named:
-        names = grid[start : start + 1].rows()[0][: grid.widths[start]]
+        names = grid.row(start)
         notes.append(f"Took the column names from {grid.where([start])}.")
         body = _drop_headings(body, names, keep_blank_rows, notes)
     else:
         names = []
         notes.append('There is no header, so the columns are "column 1", "column 2" and so on.')
-    body = drop_footer(_drop_comments(body, notes), SAMPLE_COLUMNS, notes)
-    names = _line_up(names, body, spaced, notes)
+    body = _drop_comments(body, notes)
+    values = value_columns(body[:12].rows())
+    body = drop_totals(drop_footnotes(body, values, notes), values, notes)
+    names = _line_up(names, body, values, spaced, notes)
     return _name_columns(body, names, notes), int(grid.lines[start]) if named else None
 
 
@@ -67,10 +67,10 @@ def _find_start(
     if isinstance(header, int):
         start = int(np.searchsorted(grid.lines, header))
         if start == len(grid) or grid.lines[start] != header or start in blank:
-            raise InputError(f"There is no header on {grid.unit} {header}. Set header to another.")
+            raise InputError(f"There is no header on {grid.unit} {header}. Change `header`.")
         return start, True
     top = int(np.argmin(np.append(blank, -1) == np.arange(len(blank) + 1)))
-    rows = grid[top : top + MARGIN].rows(SAMPLE_COLUMNS)
+    rows = grid[top : top + MARGIN].rows()
     if not any(map(any, rows)):
         return top, header is not None
     # Comments come first, but the last one may be the header, as NumPy writes it.
@@ -88,85 +88,79 @@ def _drop_headings(body: Grid, names: Row, keep_blank_rows: bool, notes: list[st
     if len(repeats := body.find(names)) and filled(names) > 1 and len(repeats) < len(body):
         notes.append(f"Left out {body.where(repeats)}, where the header is repeated.")
         body = body.without(repeats)
-    row, *below = body[:8].rows(SAMPLE_COLUMNS)
-    if below and _is_heading(row, below, keep_blank_rows):
-        text = quoted(" ".join(row))
-        notes.append(f"Left out {body.where([0])}, a second heading or the units: {text}.")
-        return body[1:]
-    return body
+    rows, end = body[:10].rows(), 0
+    while end < min(3, len(rows) - 1) and _is_heading(rows[end], rows[end + 1 :], end > 0):
+        if keep_blank_rows and all(map(is_mark, rows[end])):
+            break
+        end += 1
+    if end:
+        text = quoted(" ".join(rows[0]))
+        notes.append(f"Left out {body.where(range(end))}, a second heading or the units: {text}.")
+    return body[end:]
 
 
-def _is_heading(row: Row, below: list[Row], keep_blank_rows: bool) -> bool:
-    """Whether a row is a rule of dashes, or has units where the rows below have values."""
+def _is_heading(row: Row, below: list[Row], after_another: bool) -> bool:
+    """Whether a row is a rule of dashes, or has words where the rows below have values."""
     if len(row) > 1 and any(row) and all(re.fullmatch("[-=:]*", cell) for cell in row):
-        return not (keep_blank_rows and all(map(is_mark, row)))
+        return True
     values = value_columns(below)
-    count = words(row, values)
-    if count == 0 or any(is_value(row[j]) for j in values) or len(row) == 1:
+    worded = words(row, values)
+    if worded == 0 or any(is_value(row[j]) for j in values) or len(row) == 1:
         return False
     bracketed = all(row[j][0] in "([" for j in values if row[j])
     no_text = all(is_mark(cell) for j, cell in enumerate(row) if j not in values)
     # Words over numbers are data if a category from below, or by one word a number, stands by them.
     shared = {cell for other in below for cell in other if not is_mark(cell)} & set(row)
-    lone = len(values) == 1 and not re.search(r"\d", "".join(row))
-    return bracketed or no_text or (not shared and (count > 1 or lone))
+    lone = len(values) == 1 and (after_another or not re.search(r"\d", "".join(row)))
+    return bracketed or no_text or (not shared and (worded > 1 or lone))
 
 
 def _drop_comments(body: Grid, notes: list[str]) -> Grid:
-    first = body.table.column(0)
-    marked = np.flatnonzero(mask(pc.starts_with(first, "#")))
-    comments = marked[matches(first.take(marked), r"^#(\s|$)")] if len(marked) else marked
+    """A row that starts with "# " is a comment, unless it has as many cells as the data."""
+    odd = np.flatnonzero(body.widths != np.bincount(body.widths).argmax())
+    comments = odd[matches(body.table.column(0).take(odd), r"^#(\s|$)")]
     if len(comments):
-        usual = np.median(body.widths)
-        comments = comments[body.widths[comments] != usual]
-    if 0 < len(comments) < len(body):
         notes.append(f"Left out the comments on {body.where(comments)}.")
-        return body.without(comments)
-    return body
+    return body.without(comments)
 
 
-def _line_up(names: Row, body: Grid, spaced: bool, notes: list[str]) -> Row:
+def _line_up(names: Row, body: Grid, values: list[int], spaced: bool, notes: list[str]) -> Row:
     """The names over their columns, once it is clear that no row's cells have slipped."""
-    usual = int(np.bincount(body.widths).argmax())
-    if names[:1] == ["#"] and len(names) == usual + 1:
-        names = names[1:]
+    usual, column = int(np.bincount(body.widths).argmax()), body.table.column
+    if names[:1] == ["#"] and (spaced or len(names) > usual):  # The mark of a comment.
+        names = [""] * (len(names) == usual) + names[1:]
     elif names and names[0].startswith("# ") and not names[0].startswith("# of "):
         names = [names[0][2:], *names[1:]]
-    first = body.table.column(0)
     one_short = names and (body.widths == len(names) + 1).all()
-    if one_short and _has_values(body.table.column(len(names))) and _holds_row_names(first):
-        notes.append("The header is one name short, so the first column holds row names.")
+    if one_short and _has_values(column(len(names))) and _holds_row_names(column(0)):
+        notes.append("The header is one name short, so the first column was taken to have none.")
         names = ["", *names]
     width = len(names) or usual
+    # A slip moves the last value out. Words after a value that is in its place are only a remark.
+    slip = r"\d" if width - 1 in values else r"\S"
     for j in range(width, body.table.num_columns):
-        extra = np.flatnonzero(matches(body.table.column(j), r"\S"))
-        if len(extra):
-            raise _uneven(
-                body, int(extra[0]), width, "Put quotes round a cell that holds the separator"
-            )
+        if len(extra := np.flatnonzero(matches(column(j), slip))):
+            raise _uneven(body, extra[0], width, "Put quotes round a cell that holds the separator")
     needed = max((j + 1 for j, name in enumerate(names) if name), default=width)
     if len(short := np.flatnonzero(body.widths < needed)):
         if spaced:
-            raise _uneven(body, int(short[0]), width, "Write NA in place of an empty cell")
+            raise _uneven(body, short[0], width, "Write NA in place of an empty cell")
         notes.append(f"Too few cells on {body.where(short)}: the last ones were taken as missing.")
     return names
 
 
 def _holds_row_names(cells: Cells) -> bool:
     """R numbers or names its rows; other numbers there are more likely cut by a decimal comma."""
-    if len(pc.unique(cells)) < len(cells):
-        return False
-    numbered = matches(cells, r"^-?\d+$")
-    if not numbered.all():
-        return not matches(cells, r"^[-\d.]+$").all()
-    return bool((np.diff(np.asarray(cells.cast("float64"))) > 0).all())
+    if matches(cells, r"^-?\d+$").all():
+        return bool((np.diff(np.asarray(cells.cast("float64"))) > 0).all())
+    return not matches(cells, r"^[-\d.]+$").all()
 
 
 def _uneven(body: Grid, row: int, width: int, mend: str) -> InputError:
-    text = quoted(" | ".join(body[row : row + 1].rows()[0][: body.widths[row]]))
     return InputError(
-        f"There are {body.widths[row]} cells on {body.where([row])} ({text}), but the table has "
-        f"{width} columns. {mend}, or set separator or header."
+        f"There are {body.widths[row]} cells on {body.where([row])} "
+        f"({quoted(' | '.join(body.row(row)))}), but the table has {width} columns. {mend}, or set "
+        "`separator` or `header`."
     )
 
 
@@ -178,6 +172,6 @@ def _name_columns(body: Grid, names: Row, notes: list[str]) -> Grid:
     names = names + [""] * (body.table.num_columns - len(names))
     kept = [j for j, name in enumerate(names) if name or _has_values(body.table.column(j))]
     if (blank := int(body.widths.max()) - len(kept)) > 0:
-        notes.append(f"Left out {counted(blank, 'blank column')}.")
+        notes.append(f"Left out {count(blank, 'blank column')}.")
     table = body.table.select(kept).rename_columns(unique_names([names[j] for j in kept], notes))
     return replace(body, table=table)

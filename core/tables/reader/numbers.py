@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from ...checks import Array
 from .ambiguity import Readings
 from .grid import Cells, mask, matches
+from .unpacker import LIKE_THOUSANDS
 
 # The patterns serve both Python's `re` and Arrow's RE2.
 SPACE = " \u00a0\u202f\u2009"
@@ -37,7 +38,6 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 NUMBER = re.compile("|".join(PATTERNS.values()))
-LIKE_THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.][0-9]{3}$"
 PLAIN = re.compile(r"[-+.,0-9e]+|[-+]?inf(inity)?", re.IGNORECASE)
 PROVES_DECIMAL = re.compile(r"[.,](?![0-9]{3}$)|^[-+]?(0|[0-9]{4,})?[.,]")
 ROUND_DIGITS = "".join(sorted(set(UNIT + SPACE + MINUS + "+'") - set(".")))
@@ -73,7 +73,7 @@ def read_plain(cells: Cells) -> Readings | None:
     marked = mask(pc.match_substring(cells, "."))
     if not marked.any():
         return Readings.certain(values)
-    if not matches(cells.filter(marked), LIKE_THOUSANDS).all():
+    if not matches(cells.filter(marked), LIKE_THOUSANDS.pattern).all():
         return Readings.certain(values, decimal)
     grouped = values.copy()
     grouped[marked] = (1000 * values[marked]).round()
