@@ -27,7 +27,7 @@ def verdict(sweep: Sweep) -> list[str]:
     else:
         opening += f"**λ1se = {number(cv.lam_1se, 2)}** is the largest λ within one standard error."
     return [
-        f"{opening} At λ = {number(lam, 2)} it is {number(error)}, and L1 keeps "
+        f"{opening} At λ = {number(lam, 2)} the error is {number(error)}, and L1 keeps "
         f"{words.keeps(sweep, at)}."
         for at, (lam, error) in enumerate(zip(sweep.lams, cv.mean_losses, strict=True))
     ]
@@ -54,7 +54,7 @@ def picture(sweep: Sweep) -> Picture:
         charts.cursor(clock),
         rule(y=high[cv.index_min], opacity=0.5, series="Best + 1 SE"),
         rule(x=[cv.lam_min, cv.lam_1se], series=["λmin", "λ1se"], legend=False),
-        labels(cv.lam_min, 0.96 * top, "λmin", align="right", dx=-5, size=13),
+        labels(cv.lam_min, 0.9 * top, "λmin", align="left", dx=5, size=13),
         labels(cv.lam_1se, 0.96 * top, "λ1se", align="left", dx=5, size=13),
         segments(lams, low, lams, high, colour=VALIDATION, opacity=0.6, data={}),
         points(

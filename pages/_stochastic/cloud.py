@@ -109,7 +109,7 @@ def _cloud(result: Cloud, clock: Clock) -> Chart:
     kinds = result.uphill[:, :DOTS].astype(int)
     names, colours = np.array(["One batch", "Steps uphill"]), np.array([BLUE, RED])
     return Chart(
-        f"Gradients of {DOTS} of the batches",
+        f"{DOTS} gradients",
         *square((centre[0], centre[1]), radius, ("∂L/∂w", "∂L/∂b")),
         [
             *origin_lines(),

@@ -71,7 +71,9 @@ def test_the_three_views_of_a_sweep():
             assert f"λmin = {sweep.lams[best]:g}," in choosing, context
             claim = f"λ1se = {within.max():g} " if within.max() > sweep.lams[best] else "no larger"
             assert claim in choosing, context
-            assert is_rounding(re.search(r"it is (\S+),", choosing)[1], cv.mean_losses[at]), context
+            assert is_rounding(re.search(r"error is (\S+),", choosing)[1], cv.mean_losses[at]), (
+                context
+            )
             assert_keeps(choosing, names, sweep.l1.weights[at], context)
 
 
