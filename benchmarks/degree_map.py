@@ -11,7 +11,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from core.checks import Array
 from core.experiments.overfitting.degree_map import LAMS, cross_validate_degrees
-from core.experiments.overfitting.samples import DEGREES
+from core.experiments.overfitting.sweeps import DEGREES
 from core.experiments.polynomials import CURVES
 
 from .harness import best_ms, print_table, verdict

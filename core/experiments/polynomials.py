@@ -10,12 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial.legendre import leggauss
 
-from ..checks import Array, Values
+from ..checks import Array, InputError, Values, check_count, check_number
 from ..solvers.path import fit_path
 from ..solvers.stacks import Directions
 
 POWER_NAMES = ("x", *(f"x{p}" for p in "²³⁴⁵⁶⁷⁸⁹"), *(f"x¹{p}" for p in "⁰¹²³⁴⁵"))
+VALIDATION_POINTS, TEST_POINTS = 200, 2000
 _NODES, _WIDTHS = leggauss(40)  # This quadrature is exact for the square of degree 39.
+
+Points = tuple[Array, Array]
+"""x and y."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Curve:
 
     def sample(
         self, shape: int | tuple[int, ...], noise: float, seed: Values, *, even: bool = False
-    ) -> tuple[Array, Array]:
+    ) -> Points:
         """x and y = curve + Gaussian noise. x is uniformly random, or with `even` a grid.
 
         `shape` is rows, or (data sets, rows). `seed` is whatever `default_rng` takes.
@@ -50,7 +54,7 @@ class Curve:
         return self.low + (self.high - self.low) * (_NODES + 1) / 2, _WIDTHS / 2
 
     def true_error(self, coefficients: Array, noise: float) -> Array:
-        """The mean squared error on endless fresh rows."""
+        """The mean squared error on an endless test set."""
         x, shares = self.quadrature()
         error: Array = (predict(coefficients, x) - self.at(x)) ** 2 @ shares + noise**2
         return error
@@ -62,6 +66,45 @@ CURVES = {
     "Parabola": Curve(lambda x: 1.5 * x**2 + 0.5 * x - 1, r"1.5x^2 + 0.5x - 1"),
     "sin x": Curve(np.sin, r"\sin x", low=0.2, high=1.6),
 }
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Noisy samples of a curve. Each set has a random stream of its own."""
+
+    curve: str = "Wave"
+    rows: int = 14
+    noise: float = 0.25
+    seed: int = 20
+
+    def __post_init__(self) -> None:
+        if self.curve not in CURVES:
+            raise InputError(f"curve must be one of {list(CURVES)}, but it is {self.curve!r}.")
+        check_count("rows", self.rows, at_least=3, at_most=10_000)
+        check_number("noise", self.noise, at_least=0)
+        check_count("seed", self.seed, at_least=0)
+
+    @property
+    def truth(self) -> Curve:
+        return CURVES[self.curve]
+
+    def training(self) -> Points:
+        """At evenly spaced x."""
+        return self.truth.sample(self.rows, self.noise, self.seed, even=True)
+
+    def validation(self) -> Points:
+        return self.truth.sample(VALIDATION_POINTS, self.noise, [self.seed, 1])
+
+    def test(self) -> Points:
+        return self.truth.sample(TEST_POINTS, self.noise, [self.seed, 2])
+
+    def data_sets(self, count: int, *, even: bool = False) -> Points:
+        return self.truth.sample((count, self.rows), self.noise, self.seed, even=even)
+
+    def grid(self, points: int = 100) -> Array:
+        """Where to draw a fit: densest at the ends, where polynomials swing fastest."""
+        shares: Array = (1 - np.cos(np.linspace(0, np.pi, points))) / 2
+        return self.truth.low + (self.truth.high - self.truth.low) * shares
 
 
 def powers(x: Array, degree: int) -> Array:
@@ -86,17 +129,16 @@ def mean_squared_error(coefficients: Array, x: Array, y: Array) -> Array:
 
 
 def fit(x: Array, y: Array, degree: int, lam: Values = 0.0, l1_ratio: float = 0.0) -> Array:
-    """The least-squares polynomial in raw powers of x for one data set, at each λ of a penalty.
+    """The least-squares polynomial in raw powers of x, at each λ of a penalty.
+
+    With no L1 part, x and y may hold many data sets.
 
     >>> x = np.array([0.0, 1.0, 2.0, 3.0])
     >>> fit(x, 1 - 2 * x + 3 * x**2, degree=2).round(9)
     array([ 1., -2.,  3.])
     """
     features, lams = powers(x, degree), np.ravel(lam)
+    if not l1_ratio:
+        return Directions(features, y).ridge(lam)
     path = fit_path(features, y, l1_ratio=l1_ratio, lams=lams, standardize=False, warn=False)
     return np.column_stack([path.intercepts, path.weights]).reshape(*np.shape(lam), -1)
-
-
-def fit_stack(x: Array, y: Array, degree: int, lam: Values = 0.0) -> Array:
-    """The same under an L2 penalty, for many data sets at once."""
-    return Directions(powers(x, degree), y).ridge(lam)

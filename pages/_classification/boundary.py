@@ -3,22 +3,23 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.marks import note
 from core.experiments.classification import boundary
-from core.experiments.classification.boundary import Duel, Settings
+from core.experiments.classification.boundary import Comparison, Settings
 from core.experiments.classification.margins import LOSSES
 from core.experiments.classification.training import train
+from core.wording import count, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
-from pages._ui.live import curves, weight_bars
-from pages._ui.marks import note
-from pages._ui.player import Clock, player
+from pages._ui.live import curves, weight_chart
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number
 from pages._ui.view import View
 
 from . import shared
 from .shared import LOSS_COLOURS, LOSS_NAMES
+
+HARM = 1.25
+"""The far rows do real harm if they multiply the mistakes by more than this."""
 
 
 def ask() -> Settings:
@@ -37,30 +38,45 @@ def ask() -> Settings:
     return Settings(table, rival, far_rows, distance, chosen, steps, seed)
 
 
-def verdict(duel: Duel) -> str:
-    rival, sample = LOSS_NAMES[duel.rival.loss].lower(), duel.sample
-    squared, other = (duel.mistakes(fit, held_out=True) for fit in (duel.squared, duel.rival))
+def verdict(run: Comparison) -> str:
+    rival, sample = LOSS_NAMES[run.rival.loss].lower(), run.sample
+    squared, other = (run.mistakes(fit, held_out=True) for fit in (run.squared, run.rival))
     opening = (
-        f"Of {sample.held_out.sum():,} {shared.unseen(sample)} rows, the squared loss gets "
-        f"**{squared} wrong** and the {rival} loss **{other}**."
+        f"After {run.steps[-1]:,} steps the squared loss gets **{squared} wrong** of "
+        f"{sample.held_out.sum():,} {shared.unseen(sample)} rows, and the {rival} loss **{other}**."
     )
-    if duel.undragged is None:
+    if run.near_only is None:
         return (
             f"{opening} Of {len(sample.training[1]):,} training rows they get "
-            f"{duel.mistakes(duel.squared)} and {duel.mistakes(duel.rival)} wrong. The "
-            f"squared loss also punishes {count(duel.overshoots, 'row')} for lying too far on the "
+            f"{run.mistakes(run.squared)} and {run.mistakes(run.rival)} wrong. The "
+            f"squared loss also punishes {count(run.overshoots, 'row')} for lying too far on the "
             "correct side."
         )
-    alone = duel.mistakes(duel.undragged, held_out=True)
-    effect = "drag the boundary off course" if alone < squared else "do no harm here"
+    alone = run.mistakes(run.near_only, held_out=True)
+    effect = "drag the boundary off course" if squared > HARM * alone else "do little harm here"
+    if squared <= alone:
+        effect = "do no harm here"
     return f"{opening} The far rows {effect}: without them the squared loss gets {alone} wrong."
 
 
-def show(duel: Duel) -> None:
-    clock = player("Step", duel.steps)
-    fits = {LOSS_NAMES[fit.loss]: fit for fit in (duel.squared, duel.rival)}
+def readings(run: Comparison) -> dict[str, object]:
+    fits = {"Squared loss": run.squared, "Other loss": run.rival, "No far rows": run.near_only}
+    return {
+        "Steps": run.steps[-1],
+        "Training rows": len(run.sample.training[1]),
+        "Held-out rows": run.sample.held_out.sum(),
+        "Training rows with a margin above 1": run.overshoots,
+    } | {
+        name: f"{run.mistakes(fit)} training and {run.mistakes(fit, True)} held-out rows wrong"
+        for name, fit in fits.items()
+        if fit
+    }
+
+
+def picture(run: Comparison) -> Picture:
+    clock, (X, y) = Clock("Step", run.steps), run.sample.training
+    fits = {LOSS_NAMES[fit.loss]: fit for fit in (run.squared, run.rival)}
     colours = [LOSS_COLOURS[fit.loss] for fit in fits.values()]
-    X, y = duel.sample.training
     tallies = [
         note(
             [f"{name}: {wrong} of {len(y):,} wrong" for wrong in fit.mistakes(X, y)],
@@ -70,60 +86,53 @@ def show(duel: Duel) -> None:
         )
         for row, (name, fit) in enumerate(fits.items())
     ]
-    main, side = st.columns([3, 2])
-    with main:
-        _picture(clock, duel)
-    with side:
-        chart(
-            "Training loss",
-            shared.step_axis(duel.steps),
-            Axis("Mean loss", limits=(0, None)),
-            curves(clock, {name: fit.losses for name, fit in fits.items()}, colours) + tallies,
-            alt="Each model's own mean loss on the training rows, against the step.",
-            clock=clock,
-        )
-        parts = [*["w₁", "w₂"][: len(duel.sample.features)], "b"]
-        weight_bars(
-            clock,
-            np.hstack([fit.weights for fit in fits.values()]),
-            [f"{name} {part}" for name in fits for part in parts],
-            colour=np.repeat(colours, len(parts)),
-            sideways=True,
-        )
-    shared.describe(duel.sample)
+    losses = Chart(
+        "Training loss",
+        shared.step_axis(run.steps),
+        Axis("Mean loss", limits=(0, None)),
+        curves(clock, {name: fit.losses for name, fit in fits.items()}, colours) + tallies,
+        alt="Each model's own mean loss on the training rows, against the step.",
+    )
+    parts = [*["w₁", "w₂"][: len(run.sample.features)], "b"]
+    weights = weight_chart(
+        clock,
+        np.hstack([fit.weights for fit in fits.values()]),
+        [f"{name} {part}" for name in fits for part in parts],
+        colour=np.repeat(colours, len(parts)),
+        sideways=True,
+    )
+    return Picture(clock, _boundaries(clock, run), side=[losses, weights])
 
 
-def _picture(clock: Clock, duel: Duel) -> None:
-    sample = duel.sample
+def _boundaries(clock: Clock, run: Comparison) -> Chart:
+    sample = run.sample
     layers = [shared.dots(sample, shared.drawn(sample), opacity=0.8)]
-    if duel.undragged:
+    if run.near_only:
         layers.append(
             shared.boundary(
                 sample,
-                duel.undragged.weights,
+                run.near_only.weights,
                 only=clock.frames,
                 dashed=True,
-                colour=LOSS_COLOURS[duel.squared.loss],
+                colour=LOSS_COLOURS[run.squared.loss],
                 series="Squared, no far rows",
             )
         )
-    for fit in duel.squared, duel.rival:
+    for fit in run.squared, run.rival:
         looks = {"series": LOSS_NAMES[fit.loss], "colour": LOSS_COLOURS[fit.loss]}
         layers.append(shared.boundary(sample, fit.weights, 0, only=clock.frames, width=3, **looks))
-    chart(
+    return Chart(
         "Training rows",
         *shared.plane(sample),
         layers,
         alt="The training rows of two classes, and the boundary that each loss has learned so far.",
-        clock=clock,
-        height=MAIN,
         true_aspect=True,
     )
 
 
-def explain(duel: Duel) -> None:
+def explain(run: Comparison) -> None:
     st.latex(r"\text{score} = w \cdot x + b,\qquad m = y \cdot \text{score}")
-    st.latex(shared.formulas([duel.squared.loss, duel.rival.loss]))
+    st.latex(shared.formulas([run.squared.loss, run.rival.loss]))
     st.markdown(
         "Each row belongs to one of two classes, y = −1 or +1, and the sign of its score is the "
         "model's guess. "
@@ -132,14 +141,14 @@ def explain(duel: Duel) -> None:
         "exactly 1, so a far row that is plainly right costs a lot, and the boundary tilts to "
         "appease it. The other losses ask little or nothing of such a row.\n\n"
         "Both models start from the same poor line and descend with Nesterov's momentum, at the "
-        f"rates {number(duel.squared.optimizer.lr)} and {number(duel.rival.optimizer.lr)}. "
+        f"rates {number(run.squared.optimizer.lr)} and {number(run.rival.optimizer.lr)}. "
         "Each curve is in its own loss's units, so compare the mistakes, not the heights."
     )
 
 
-def _effect(duel: Duel) -> str:
-    assert duel.undragged
-    before, after = (duel.mistakes(fit, held_out=True) for fit in (duel.undragged, duel.squared))
+def _effect(run: Comparison) -> str:
+    assert run.near_only
+    before, after = (run.mistakes(fit, held_out=True) for fit in (run.near_only, run.squared))
     return "More" if after > before else "Fewer" if after < before else "As many"
 
 
@@ -148,9 +157,11 @@ VIEW = View(
     ask=ask,
     compute=boundary.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=lambda run: shared.describe(run.sample),
+    readings=readings,
     explain=explain,
-    sources=lambda duel: [type(duel.squared.loss), type(duel.rival.loss), train],
+    sources=lambda run: [type(run.squared.loss), type(run.rival.loss), train],
     presets={
         "No far rows": {"far": 0},
         "Hard drag": {"far": 30, "distance": 12.0},
@@ -166,9 +177,9 @@ VIEW = View(
             "More",
             {"far": 30, "distance": 12.0},
             _effect,
-            lambda duel: (
-                f"It gets {duel.mistakes(duel.squared, held_out=True)} fresh rows wrong, against "
-                f"{duel.mistakes(duel.undragged or duel.squared, held_out=True)} when trained "
+            lambda run: (
+                f"It gets {run.mistakes(run.squared, held_out=True)} test rows wrong, against "
+                f"{run.mistakes(run.near_only or run.squared, held_out=True)} when trained "
                 "without them. It gives up near rows to bring the far rows' margins down toward "
                 "1."
             ),

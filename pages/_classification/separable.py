@@ -1,20 +1,21 @@
 """On rows that a line separates, the logistic loss has no minimum until a penalty gives it one."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from core import L2, Logistic
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import GREEN, PINK
 from core.experiments.classification import separable
 from core.experiments.classification.separable import SURE, Growth, Settings
 from core.experiments.classification.training import train
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import curves
-from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import number, tex
-from pages._ui.theme import GREEN, PINK
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import shared
@@ -48,53 +49,56 @@ def verdict(growth: Growth) -> str:
         )
     else:
         opening = (
-            f"The line still gets {wrong} wrong, and with no penalty ‖w‖ is {free} and **has not "
-            "settled** at a minimum."
+            f"After {growth.steps[-1]:,} steps the line still gets {wrong} wrong, and with no "
+            f"penalty ‖w‖ is {free} and **has not settled** at a minimum."
         )
-    state = "settles at" if growth.settled(growth.penalised) else "has so far reached"
+    state = "settles at" if growth.settled(growth.penalised) else "ends, not yet settled, at"
     return f"{opening} With L2 it {state} {penalised}."
 
 
-def show(growth: Growth) -> None:
-    clock, sample = player("Step", growth.steps), growth.sample
+def readings(growth: Growth) -> dict[str, object]:
+    return {
+        "Steps": growth.steps[-1],
+        "Training rows": len(growth.sample.training[1]),
+        "Wrong with no penalty": growth.mistakes,
+        "Norm of w with no penalty": growth.free.norms[-1],
+        "Norm of w with L2": growth.penalised.norms[-1],
+    }
+
+
+def picture(growth: Growth) -> Picture:
+    clock, sample = Clock("Step", growth.steps), growth.sample
     fits = {"No penalty": growth.free, "L2": growth.penalised}
     layers = [shared.dots(sample, shared.drawn(sample), opacity=0.8)]
     for (name, fit), colour in zip(fits.items(), COLOURS, strict=True):
-        looks = {"only": clock.frames, "colour": colour, "series": name}
-        layers.append(shared.boundary(sample, fit.weights, 0, width=2.5, **looks))
+        line = partial(shared.boundary, sample, fit.weights, only=clock.frames, colour=colour)
+        layers.append(line(0, width=2.5, series=name))
         layers += [
-            shared.boundary(sample, fit.weights, level, dashed=True, **looks)
-            for level in (-SURE, SURE)
+            line(level, dashed=True, series=f"{name}: 90% {side}", legend=False)
+            for level, side in zip((-SURE, SURE), sample.classes, strict=True)
         ]
-    main, side = st.columns([3, 2])
-    with main:
-        chart(
-            "Training rows (dashes: 90% sure)",
-            *shared.plane(sample),
-            layers,
-            alt="Two boundaries, each between dashed lines that close in as its weights grow.",
-            clock=clock,
-            height=MAIN,
-            true_aspect=True,
-        )
-    with side:
-        chart(
-            "Size of the weights",
-            shared.step_axis(growth.steps),
-            Axis("‖w‖", limits=(0, None)),
-            curves(clock, {name: fit.norms for name, fit in fits.items()}, COLOURS),
-            alt="The length of each model's weight vector against the step.",
-            clock=clock,
-        )
-        chart(
-            "Training loss",
-            shared.step_axis(growth.steps),
-            Axis("Logistic loss", "log"),
-            curves(clock, {name: fit.losses for name, fit in fits.items()}, COLOURS),
-            alt="Each model's mean logistic loss, without the penalty, against the step.",
-            clock=clock,
-        )
-    shared.describe(sample)
+    boundaries = Chart(
+        "Training rows (dashes: 90% sure)",
+        *shared.plane(sample),
+        layers,
+        alt="Two boundaries, each between dashed lines that close in as its weights grow.",
+        true_aspect=True,
+    )
+    norms = Chart(
+        "Size of the weights",
+        shared.step_axis(growth.steps),
+        Axis("‖w‖", limits=(0, None)),
+        curves(clock, {name: fit.norms for name, fit in fits.items()}, COLOURS),
+        alt="The length of each model's weight vector against the step.",
+    )
+    losses = Chart(
+        "Training loss",
+        shared.step_axis(growth.steps),
+        Axis("Logistic loss", "log"),
+        curves(clock, {name: fit.losses for name, fit in fits.items()}, COLOURS),
+        alt="Each model's mean logistic loss, without the penalty, against the step.",
+    )
+    return Picture(clock, boundaries, side=[norms, losses])
 
 
 def explain(growth: Growth) -> None:
@@ -122,7 +126,9 @@ VIEW = View(
     ask=ask,
     compute=separable.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=lambda growth: shared.describe(growth.sample),
+    readings=readings,
     explain=explain,
     sources=lambda _: [Logistic, L2, train],
     presets={

@@ -7,17 +7,18 @@ import numpy as np
 import streamlit as st
 
 from core import datasets
-from core.checks import Array
+from core.charts import Axis, Layer
+from core.charts.colours import GREEN, PINK, RED, SKY, palette
+from core.charts.marks import points, segments
+from core.checks import Array, Indices
 from core.datasets import Dataset
 from core.experiments.classification.geometry import in_plane, level_lines
 from core.experiments.classification.margins import LOSSES
-from core.experiments.classification.samples import Codes, Sample
+from core.experiments.classification.samples import Sample
 from core.losses import Loss
+from core.wording import listed
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.marks import Layer, points, segments
-from pages._ui.text import listed, plain
-from pages._ui.theme import GREEN, PINK, RED, SKY, palette
+from pages._ui.text import plain
 
 MOST_TRAINING, MOST_HELD_OUT = 450, 180
 """The most rows that a picture draws."""
@@ -55,12 +56,12 @@ def ask_gap(default: float) -> float:
     return controls.ladder("Gap between the classes", "gap", default, gaps, help=hint)
 
 
-def step_axis(steps: Codes) -> Axis:
+def step_axis(steps: Indices) -> Axis:
     """Most happens in the first steps, so they get more room."""
     return Axis("Step", "symlog", (0, steps[-1]))
 
 
-def drawn(sample: Sample, held_out: bool = False) -> Codes:
+def drawn(sample: Sample, held_out: bool = False) -> Indices:
     """The numbers of the training or held-out rows that the picture has room for."""
     rows = np.flatnonzero(sample.held_out == held_out)
     most = MOST_HELD_OUT if held_out else MOST_TRAINING
@@ -89,12 +90,16 @@ def reach(sample: Sample) -> float:
     return 4 * float(np.abs(sample.places).max() + 1)
 
 
-def dots(sample: Sample, rows: Codes, **options: Any) -> Layer:
-    y = sample.y[rows]
-    names = np.array(sample.classes)[y]
-    order = np.argsort(y, kind="stable")  # So that the legend lists the classes in order.
+def dots(sample: Sample, rows: Indices, **options: Any) -> Layer:
+    rows = rows[np.argsort(sample.y[rows], kind="stable")]  # So the legend is in order.
+    codes = sample.y[rows]
+    across, up = (sample.X[rows] @ sample.basis).T
+    kind = np.where(sample.held_out[rows], unseen(sample), "training")
+    data = {"Set": kind, "Row": rows + 1, "x": across}
+    data |= {"y": up} if len(sample.features) > 1 else {}
+    x, y = sample.places[rows].T
     return points(
-        *sample.places[rows][order].T, series=names[order], colour=palette(y[order]), **options
+        x, y, series=np.take(sample.classes, codes), colour=palette(codes), data=data, **options
     )
 
 
@@ -105,7 +110,7 @@ def boundary(sample: Sample, weights: Array, level: float = 0, **options: Any) -
 
 def unseen(sample: Sample) -> str:
     """What the rows that did not train are called."""
-    return "held-out" if sample.table_columns else "fresh"
+    return "held-out" if sample.table_columns else "test"
 
 
 def describe(sample: Sample, *more: str) -> None:
@@ -121,8 +126,12 @@ def describe(sample: Sample, *more: str) -> None:
         names = listed([f"“{plain(name)}”" for name in sample.features])
         parts.append(
             f"The model sees only {names} of the {sample.table_columns} columns, chosen for "
-            "keeping the classes apart. So the picture is exact, but more columns might classify "
-            "better."
+            "keeping the classes apart. More columns might classify better."
+        )
+    if sample.jitter[: len(sample.features)].any():
+        parts.append(
+            "Rows that share a value are drawn a little apart, so a dot may cross a boundary that "
+            "its row does not."
         )
     if len(drawn(sample)) < training:
         parts.append("Only a random sample of the rows is drawn; the numbers count them all.")

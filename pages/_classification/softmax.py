@@ -3,15 +3,16 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Clock, Picture
 from core.experiments.classification import softmax
 from core.experiments.classification.softmax import Classes, Settings
 from core.experiments.classification.training import train
 from core.losses import CrossEntropy, log_softmax
 from core.losses import softmax as probabilities
+from core.wording import number
 from pages._ui import controls
-from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import number, plain, tex
+from pages._ui.text import plain, tex
 from pages._ui.view import View
 
 from . import shared
@@ -49,8 +50,9 @@ def ask() -> Settings:
 def verdict(model: Classes) -> str:
     sample, wrong = model.sample, model.wrong[-1]
     opening = (
-        f"The model gets **{len(wrong) - wrong.sum():,} of {len(wrong):,} {shared.unseen(sample)} "
-        f"rows** right ({model.held_out_accuracy[-1]:.1%}), and "
+        f"After {model.steps[-1]} steps the model gets **{len(wrong) - wrong.sum():,} of "
+        f"{len(wrong):,} {shared.unseen(sample)} rows** right "
+        f"({model.held_out_accuracy[-1]:.1%}), and "
         f"{model.training_accuracy[-1]:.1%} of its training rows."
     )
     if model.misdrawn:
@@ -63,19 +65,40 @@ def verdict(model: Classes) -> str:
     return (
         f"{opening} The marked row is of class {plain(sample.classes[truth])}, whose score of "
         f"{number(model.scores[-1, truth])} becomes a probability of "
-        f"**{charts.chance(model.probabilities[-1, truth])}**."
+        f"**{_probability(model.probabilities[-1, truth])}**."
     )
 
 
-def show(model: Classes) -> None:
-    clock = player("Step", model.steps)
-    main, one_row, curves = st.columns([4.4, 2.8, 2.8])
-    with main:
-        charts.regions(clock, model)
-    with one_row:
-        charts.one_row(clock, model)
-    with curves:
-        charts.progress(clock, model)
+def _probability(p: float) -> str:
+    return "almost 0" if p < 0.005 else "almost 1" if p > 0.995 else f"{p:.2f}"
+
+
+def readings(model: Classes) -> dict[str, object]:
+    truth, wrong = model.sample.y[model.followed], model.wrong[-1]
+    return {
+        "Steps": model.steps[-1],
+        "Held-out rows right": f"{len(wrong) - wrong.sum()} of {len(wrong)}",
+        "Held-out accuracy": model.held_out_accuracy[-1],
+        "Training accuracy": model.training_accuracy[-1],
+        "Columns": len(model.sample.features),
+        "Rows drawn outside their region": f"{model.misdrawn} of {len(model.sample.y)}",
+        "Class of the marked row": model.sample.classes[truth],
+        "Its score": model.scores[-1, truth],
+        "Its probability": model.probabilities[-1, truth],
+    }
+
+
+def picture(model: Classes) -> Picture:
+    clock = Clock("Step", model.steps)
+    return Picture(
+        clock,
+        charts.regions(model),
+        side=[*charts.one_row(clock, model), *charts.progress(clock, model)],
+        below=[charts.confusion(model), charts.weights(clock, model)],
+    )
+
+
+def describe(model: Classes) -> None:
     sample, slice_note = model.sample, []
     if len(sample.features) > 2:
         slice_note = [
@@ -85,11 +108,6 @@ def show(model: Classes) -> None:
             "numbers come from the full rows."
         ]
     shared.describe(sample, *slice_note)
-    left, right = st.columns([4.4, 5.6])
-    with left:
-        charts.confusion(clock, model)
-    with right:
-        charts.weights(clock, model)
 
 
 def explain(model: Classes) -> None:
@@ -118,7 +136,9 @@ VIEW = View(
     ask=ask,
     compute=softmax.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=describe,
+    readings=readings,
     explain=explain,
     sources=lambda _: [probabilities, log_softmax, CrossEntropy, train],
     presets={

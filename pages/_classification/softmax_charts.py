@@ -4,17 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from core.charts import Axis, Chart, Clock, Layer
+from core.charts.colours import GREEN, INK, RED, TRAINING, VALIDATION, palette
+from core.charts.marks import boxes, labels, note, points, polygon, rule
 from core.checks import Array
 from core.experiments.classification.geometry import in_plane, region
 from core.experiments.classification.softmax import Classes
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
-from pages._ui.controls import set_point
+from core.wording import number
 from pages._ui.live import bars, curves, zero_rings
-from pages._ui.marks import Layer, boxes, labels, note, points, polygon, rule
-from pages._ui.player import Clock
-from pages._ui.text import number
-from pages._ui.theme import GREEN, INK, RED, TRAINING, VALIDATION, palette
 
 from . import shared
 
@@ -23,7 +20,7 @@ LOWER = 270
 MOST_COLUMNS = 5
 
 
-def regions(clock: Clock, model: Classes) -> None:
+def regions(model: Classes) -> Chart:
     sample, reach = model.sample, shared.reach(model.sample)
     corners = [
         (x, y, k, frame)
@@ -32,15 +29,18 @@ def regions(clock: Clock, model: Classes) -> None:
         for x, y in region(scores, k, reach)
     ]
     x, y, winner, frame = np.transpose(corners)
+    owners = np.char.add("Region of ", np.take(sample.classes, winner.astype(int)))
     held_out = np.union1d(shared.drawn(sample, held_out=True), model.followed)
     places = sample.places
     at, wrong = np.nonzero(model.wrong[:, np.searchsorted(sample.held_out.nonzero()[0], held_out)])
     unseen = shared.unseen(sample)
-    chart(
+    return Chart(
         "Regions (click a large dot)",
         *shared.plane(sample),
         [
-            polygon(x, y, group=winner, colour=palette(winner), only=frame, opacity=0.16),
+            polygon(
+                x, y, series=owners, colour=palette(winner), only=frame, opacity=0.16, legend=False
+            ),
             shared.dots(sample, shared.drawn(sample), size=16, opacity=0.55),
             shared.dots(sample, held_out, size=55, legend=False),
             points(
@@ -58,33 +58,30 @@ def regions(clock: Clock, model: Classes) -> None:
             note(f"Large dots: {unseen} rows.  ✕ wrong", corner="bottom left"),
         ],
         alt="The plane coloured by the winning class, with the rows. Crosses mark mistakes.",
-        clock=clock,
-        height=MAIN,
         true_aspect=True,
-        on_click=set_point,
+        click=("x", "y"),
     )
 
 
-def one_row(clock: Clock, model: Classes) -> None:
+def one_row(clock: Clock, model: Classes) -> list[Chart]:
     classes = Axis("", names=model.sample.classes)
     low, high = min(model.scores.min(), 0), max(model.scores.max(), 0)
     room = 0.15 * (high - low) or 1
-    chart(
+    scores = Chart(
         "Marked row's scores",
         classes,
         Axis("Score z", limits=(low - room / 3, high + room)),
         _bars(clock, model, model.scores, lambda score: number(round(score, 3))),
         alt="One bar for each class: its score for the marked row.",
-        clock=clock,
     )
-    chart(
+    probabilities = Chart(
         "…and its probabilities",
         classes,
         Axis("Probability p", limits=(0, 1.12)),
         _bars(clock, model, model.probabilities, chance),
         alt="One bar for each class: its probability for the marked row. They add up to 1.",
-        clock=clock,
     )
+    return [scores, probabilities]
 
 
 def chance(p: float) -> str:
@@ -104,7 +101,7 @@ def _bars(
     return [layer, labels(k, np.maximum(values, 0), words, dy=-8, size=11, only=frame)]
 
 
-def progress(clock: Clock, model: Classes) -> None:
+def progress(clock: Clock, model: Classes) -> list[Chart]:
     unseen = shared.unseen(model.sample).capitalize()
     pairs = {
         "Loss": (Axis("Cross-entropy", limits=(0, None)), model.fit.losses, model.held_out_losses),
@@ -114,18 +111,19 @@ def progress(clock: Clock, model: Classes) -> None:
             model.held_out_accuracy,
         ),
     }
-    for title, (axis, training, held_out) in pairs.items():
-        chart(
+    return [
+        Chart(
             title,
             shared.step_axis(model.steps),
             axis,
             curves(clock, {"Training": training, unseen: held_out}, [TRAINING, VALIDATION]),
             alt=f"{title} against the step, on the training rows and on the {unseen.lower()} rows.",
-            clock=clock,
         )
+        for title, (axis, training, held_out) in pairs.items()
+    ]
 
 
-def confusion(clock: Clock, model: Classes) -> None:
+def confusion(model: Classes) -> Chart:
     names = model.sample.classes
     frame, truth, guess = np.nonzero(model.confusion)
     counts = model.confusion[frame, truth, guess]
@@ -133,27 +131,27 @@ def confusion(clock: Clock, model: Classes) -> None:
     colours = np.where(truth == guess, GREEN, RED) + np.char.mod("%02x", strength)
     tips = np.where(truth == guess, "right", "wrong")
     cells = guess - 0.48, truth - 0.48, guess + 0.48, truth + 0.48
-    chart(
+    return Chart(
         f"Confusion matrix of the {shared.unseen(model.sample)} rows",
         Axis("Predicted class", names=names),
         Axis("True class", names=names, reverse=True),
         [
-            boxes(*cells, colour=colours, only=frame, tip=tips),
+            boxes(
+                *cells,
+                colour=colours,
+                only=frame,
+                series=tips,
+                legend=False,
+                data={"x": guess, "y": truth, "Rows": counts},
+            ),
             labels(guess, truth, counts.astype(str), size=13, only=frame),
         ],
         alt="A grid that counts the rows by their true class and their predicted class.",
-        clock=clock,
         height=LOWER,
-        table=lambda: {
-            "at Step": model.steps[frame],
-            "true class": np.take(names, truth),
-            "predicted class": np.take(names, guess),
-            "rows": counts,
-        },
     )
 
 
-def weights(clock: Clock, model: Classes) -> None:
+def weights(clock: Clock, model: Classes) -> Chart:
     sample, every = model.sample, model.fit.weights
     names, classes = np.array([*sample.features, "intercept"]), np.array(sample.classes)
     largest = np.argsort(-np.abs(every[-1, :, :-1]).max(axis=0))[:MOST_COLUMNS]
@@ -161,8 +159,7 @@ def weights(clock: Clock, model: Classes) -> None:
     k, width = np.arange(len(classes))[:, None], 0.8 / len(classes)
     low = np.arange(len(shown)) - 0.4 + width * k
     at, zero_class, zero_column = np.nonzero(every[..., shown] == 0)
-    frame, of_class, column = np.indices(every.shape).reshape(3, -1)
-    chart(
+    return Chart(
         "Weights"
         if len(shown) == len(names)
         else f"Weights of the {MOST_COLUMNS} heaviest columns",
@@ -175,6 +172,7 @@ def weights(clock: Clock, model: Classes) -> None:
                 every[..., shown],
                 low + 0.9 * width,
                 series=classes[k],
+                data={"x": every[..., shown], "y": np.arange(len(shown))},
                 colour=palette(k),
                 only=clock.frames[:, None, None],
             ),
@@ -182,12 +180,5 @@ def weights(clock: Clock, model: Classes) -> None:
             zero_rings(0, low[zero_class, zero_column] + 0.45 * width, at),
         ],
         alt="A bar for each class's weight on each column. A ring marks an exact zero.",
-        clock=clock,
         height=LOWER,
-        table=lambda: {
-            "at Step": model.steps[frame],
-            "class": classes[of_class],
-            "column": names[column],
-            "weight": every.ravel(),
-        },
     )

@@ -3,17 +3,16 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import RED, shade
+from core.charts.marks import boxes, points
 from core.experiments.overfitting import degree_map
 from core.experiments.overfitting.degree_map import LAMS, Map, Settings
-from core.experiments.overfitting.samples import DEGREES
+from core.experiments.overfitting.sweeps import DEGREES
 from core.solvers.stacks import Directions
+from core.wording import count, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, SMALL, chart
-from pages._ui.marks import boxes, points
-from pages._ui.player import Clock, player
-from pages._ui.text import count, number, setting
-from pages._ui.theme import RED, shade
+from pages._ui.text import setting
 from pages._ui.view import View
 
 from . import shared
@@ -26,7 +25,7 @@ WORST_SHADE = 8
 def ask() -> Settings:
     degree = controls.ladder("Degree to follow", "degree", BEST, [BEST, *map(str, DEGREES)])
     rows, noise = shared.ask_rows_and_noise(Settings.samples.rows)
-    folds = controls.slider("Folds", "folds", Settings.folds, 2, 20, 1)
+    folds = controls.slider("Folds", "folds", min(Settings.folds, rows), 2, min(20, rows), 1)
     with controls.more():
         samples = shared.ask_samples(rows, noise)
     return Settings(samples, folds, None if degree == BEST else int(degree))
@@ -45,28 +44,45 @@ def verdict(found: Map) -> str:
         )
     return (
         f"Cross-validation picks **degree {DEGREES[row]} with λ = {number(LAMS[column], 2)}**. It "
-        f"scores {number(found.errors.min(), 2)} there, and {number(found.fresh_error, 2)} on "
-        f"fresh rows. {ending}"
+        f"scores {number(found.errors.min(), 2)} there, and {number(found.test_error, 2)} on "
+        f"a test set. {ending}"
     )
 
 
-def show(found: Map) -> None:
-    samples, along = found.settings.samples, found.along
-    clock = player("λ", LAMS, labels=[setting("λ", lam, 2) for lam in LAMS], rest=along.best)
-    x = samples.grid()
-    main, side = st.columns([3, 2])
-    with main:
-        _map_chart(found, clock)
-    with side:
-        fit = shared.moving_fit(clock, x, along.curves(x))
-        shared.fit_chart("Fit at the ring", samples, [fit], clock, SMALL)
-        shared.weight_chart(clock, along.weights)
+def readings(found: Map) -> dict[str, object]:
+    (row, column), along = found.best, found.along
+    return {
+        "Best degree": DEGREES[row],
+        "Best λ": along.values[column],
+        "Its cross-validated error": found.errors.min(),
+        "Its test error": found.test_error,
+        "Other cells near the best": found.near_best - 1,
+        "Near, as a share of the best": round(degree_map.NEAR - 1, 2),
+        "Degree followed": found.degree,
+        "Its error at the weakest λ": along.validation[0],
+        "Its least error": along.validation[along.best],
+        "At λ": along.values[along.best],
+    }
+
+
+def picture(found: Map) -> Picture:
+    samples, along, x = found.settings.samples, found.along, found.settings.samples.grid()
+    clock = Clock("λ", LAMS, labels=[setting("λ", lam, 2) for lam in LAMS], rest=along.best)
+    fit = shared.moving_fit(clock, x, along.curves(x))
     errors = {"Training": along.training, "Cross-validated": along.validation}
-    title = "Error along the ring's row"
-    shared.error_chart(clock, shared.log_axis("λ", LAMS), errors, samples.noise, title=title)
+    across, title = shared.log_axis("λ", LAMS), "Error along the ring's row"
+    return Picture(
+        clock,
+        _map_chart(found, clock),
+        side=[
+            shared.fit_chart("Fit at the ring", samples, [fit]),
+            shared.weight_chart(clock, along.weights),
+        ],
+        below=[shared.error_chart(clock, across, errors, samples.noise, title=title)],
+    )
 
 
-def _map_chart(found: Map, clock: Clock) -> None:
+def _map_chart(found: Map, clock: Clock) -> Chart:
     least, degrees = found.errors.min(), DEGREES[:, None]
     half = np.sqrt(LAMS[1] / LAMS[0])
     colours = shade(np.log(found.errors / least) / np.log(WORST_SHADE))
@@ -80,23 +96,24 @@ def _map_chart(found: Map, clock: Clock) -> None:
     keys = [number(least * factor, 2) for factor in np.geomspace(1, WORST_SHADE, 4)]
     keys[-1] = f"≥ {keys[-1]}"
     row, column = found.best
-    chart(
+    return Chart(
         "Cross-validated error",
         Axis("λ", "log", (LAMS[0] / half, LAMS[-1] * half)),
         Axis("Degree", limits=(0.5, len(DEGREES) + 0.5), whole=True),
         [
-            boxes(LAMS / half, degrees - 0.5, LAMS * half, degrees + 0.5, colour=colours, tip=tips),
+            boxes(
+                *(LAMS / half, degrees - 0.5, LAMS * half, degrees + 0.5),
+                colour=colours,
+                tip=tips,
+                data={"x": LAMS, "y": degrees, "Cross-validated error": found.errors},
+            ),
             points(LAMS[column], DEGREES[row], series="Best", colour=RED, size=70),
-            points(LAMS, found.degree, only=clock.frames, colour=RED, size=330, hollow=True),
+            points(
+                LAMS, found.degree, only=clock.frames, colour=RED, size=330, hollow=True, data={}
+            ),
         ],
         alt="A heat map of the cross-validated error for each degree and λ. Yellow is best.",
-        clock=clock,
-        height=MAIN,
         legend=dict(zip(keys, shade(np.linspace(0, 1, 4)).tolist(), strict=True)),
-        table=lambda: (
-            {"degree": DEGREES}
-            | {f"λ = {lam:.3g}": errors for lam, errors in zip(LAMS, found.errors.T, strict=True)}
-        ),
     )
 
 
@@ -114,7 +131,7 @@ def explain(found: Map) -> None:
         "(the top left) overfits, unless rows are plentiful. In between lies a valley: with the "
         "right λ, too high a degree does little harm. "
         "The best score won a contest, partly by luck, so it is no fair estimate of the winner's "
-        "error. That takes fresh rows."
+        "error. That takes a test set."
     )
 
 
@@ -123,7 +140,8 @@ VIEW = View(
     ask=ask,
     compute=degree_map.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [degree_map.cross_validate_degrees, Directions],
     presets={

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from core import least_squares
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import FIT, PINK
+from core.charts.marks import line, rule
 from core.experiments.overfitting import double_descent
 from core.experiments.overfitting.double_descent import LAST_DEGREE, Descents, Settings
+from core.solvers.stacks import Directions
+from core.wording import number
 from pages._ui import controls, live
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, SMALL, chart
-from pages._ui.marks import line, rule
-from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import number, tex
-from pages._ui.theme import FIT, PINK
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import shared
@@ -47,33 +46,39 @@ def verdict(run: Descents) -> str:
     )
 
 
-def show(run: Descents) -> None:
-    samples = run.settings.samples
-    clock = player("Degree", run.degrees)
+def readings(run: Descents) -> dict[str, object]:
+    places = {"Best small model": run.best_small, "Peak": run.peak, "Largest model": -1}
+    return {"Training points": run.settings.samples.rows} | {
+        name: f"validation error {run.validation[at]} at degree {run.degrees[at]}"
+        for name, at in places.items()
+        if at is not None
+    }
+
+
+def picture(run: Descents) -> Picture:
+    samples, clock = run.settings.samples, Clock("Degree", run.degrees)
     across = shared.log_axis("Degree", clock.values)
     threshold = rule(x=run.threshold, series="As many weights as rows", colour=PINK)
+    errors = {"Training": run.training, "Validation": run.validation}
     fits = [shared.moving_fit(clock, run.grid, run.curves)]
     if run.peak is not None:
         name = f"Degree {run.degrees[run.peak]}"
         fits.insert(0, line(run.grid, run.curves[run.peak], series=name, colour=PINK, width=1.2))
-
-    main, side = st.columns([3, 2])
-    with main:
-        errors = {"Training": run.training, "Validation": run.validation}
-        shared.error_chart(clock, across, errors, samples.noise, marks=[threshold], height=MAIN)
-    with side:
-        shared.fit_chart("Fit", samples, fits, clock, SMALL)
-        chart(
-            "Size of the weights",
-            across,
-            Axis("‖w‖", "log"),
-            [
-                rule(x=run.threshold, colour=PINK),
-                *live.curves(clock, {"‖w‖": run.norms}, [FIT], legend=False),
-            ],
-            alt="The length of the weight vector against the degree, both on log scales.",
-            clock=clock,
-        )
+    norms = Chart(
+        "Size of the weights",
+        across,
+        Axis("‖w‖", "log"),
+        [
+            rule(x=run.threshold, colour=PINK),
+            *live.curves(clock, {"‖w‖": run.norms}, [FIT], legend=False),
+        ],
+        alt="The length of the weight vector against the degree, both on log scales.",
+    )
+    return Picture(
+        clock,
+        shared.error_chart(clock, across, errors, samples.noise, marks=[threshold]),
+        side=[shared.fit_chart("Fit", samples, fits), norms],
+    )
 
 
 def explain(run: Descents) -> None:
@@ -106,9 +111,10 @@ VIEW = View(
     ask=ask,
     compute=double_descent.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
-    sources=lambda _: [double_descent.run, double_descent.features, least_squares],
+    sources=lambda _: [double_descent.run, double_descent.features, Directions],
     presets={
         "Taller peak": {"rows": 25},
         "L2 removes it": {"lam": 0.001},

@@ -2,40 +2,63 @@
 
 import streamlit as st
 
+from core.charts import Clock, Picture
+from core.charts.marks import note
 from core.experiments.overfitting import fitting
 from core.experiments.overfitting.fitting import Descent, Diagnosis, Fits, Settings
-from core.experiments.overfitting.samples import VALIDATION_ROWS, exact_fit
+from core.experiments.overfitting.sweeps import DEGREES, sweep_degrees
+from core.experiments.polynomials import VALIDATION_POINTS, fit
 from core.solvers.stacks import Directions
+from core.wording import count, number
 from pages._ui import controls
-from pages._ui.marks import note
-from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, number, penalty_tex
+from pages._ui.text import penalty_tex
 from pages._ui.view import View
 
 from . import shared
 from .shared import error_text
 
 EIGHT_ROWS = {"curve": "sin x", "rows": 8, "noise": 0.1, "degree": 8, "seed": 11}
+LATE_RISE = 1.2
+"""Training has overfitted if it ends with this many times its least validation error."""
 
 
 def ask() -> Settings:
-    degree = shared.ask_degree(Settings.degree)
+    descend = controls.choice("Play", "play", "Degree", ["Degree", "Training"]) == "Training"
+    if descend:
+        degree = shared.ask_degree(Settings.degree)
+    else:
+        degree = controls.played("degree", Settings.degree, DEGREES.tolist())
     rows, noise = shared.ask_rows_and_noise()
     penalty = controls.penalty("None", 1e-3, shared.LAMS)
-    play = controls.choice("Play", "play", "Degree", ["Degree", "Training"])
     with controls.more():
-        return Settings(shared.ask_samples(rows, noise), degree, penalty, play == "Training")
+        return Settings(shared.ask_samples(rows, noise), degree, penalty, descend)
 
 
-def verdict(fits: Fits) -> str:
+def _at(fits: Fits) -> int:
+    return fits.settings.degree - 1
+
+
+def verdict(fits: Fits) -> str | list[str]:
     if fits.descent:
         return _descent_verdict(fits, fits.descent)
-    own, plain, at = fits.by_degree, fits.unpenalised, fits.chosen
+    own, plain = fits.by_degree, fits.unpenalised
+    pairs = zip(fits.diagnoses(own), fits.diagnoses(plain), strict=True)
+    return [_degree_verdict(fits, at, *pair) for at, pair in enumerate(pairs)]
+
+
+def _degree_verdict(fits: Fits, at: int, diagnosis: Diagnosis, untreated: Diagnosis) -> str:
+    own, plain = fits.by_degree, fits.unpenalised
+    heading = diagnosis.value
+    if untreated is Diagnosis.OVERFIT and own.validation[at] < plain.validation[at]:
+        if diagnosis is Diagnosis.GOOD:
+            heading = "Good fit: the penalty cures the overfitting"
+        elif diagnosis is Diagnosis.OVERFIT and own.validation[at] < plain.validation[at] / 2:
+            heading = "Overfit, but much less so"
     facts = (
-        f"**{fits.diagnosis.value}.** Degree {fits.settings.degree} has training error "
-        f"{error_text(own.training[at])} and validation error {error_text(own.validation[at])}, "
-        f"and its largest weight is {number(own.largest_weights[at])}."
+        f"**{heading}.** Degree {at + 1} has training error {error_text(own.training[at])} and "
+        f"validation error {error_text(own.validation[at])}, and its largest weight is "
+        f"{number(own.largest_weights[at])}."
     )
     if fits.settings.penalty.lam:
         return (
@@ -43,12 +66,14 @@ def verdict(fits: Fits) -> str:
             f"{error_text(plain.validation[at])} and the largest weight "
             f"{number(plain.largest_weights[at])}."
         )
-    if at == plain.best:
-        return f"{facts} No other degree does better on the validation rows."
-    return (
-        f"{facts} Degree {plain.best + 1} does best on the validation rows, with "
-        f"{error_text(plain.validation[plain.best])}."
-    )
+    if at != plain.best:
+        return (
+            f"{facts} Degree {plain.best + 1} does best on the validation set, with "
+            f"{error_text(plain.validation[plain.best])}."
+        )
+    if diagnosis is Diagnosis.OVERFIT:
+        return f"{facts} It has fitted the noise, yet no other degree does better: add more points."
+    return f"{facts} No other degree does better on the validation set."
 
 
 def _descent_verdict(fits: Fits, descent: Descent) -> str:
@@ -56,9 +81,9 @@ def _descent_verdict(fits: Fits, descent: Descent) -> str:
     end = (
         f"After {number(steps[-1], 2)} steps the validation error is {error_text(errors[-1])}, and "
         f"the largest weight is {number(descent.sweep.largest_weights[-1])} (the exact fit's is "
-        f"{number(fits.by_degree.largest_weights[fits.chosen])})."
+        f"{number(fits.by_degree.largest_weights[_at(fits)])})."
     )
-    if errors[-1] <= fitting.CLOSE * errors[best]:
+    if errors[-1] <= LATE_RISE * errors[best]:
         return f"**Stopping early would gain little.** {end}"
     return (
         f"**Longer training overfits.** {end} The error was least, {error_text(errors[best])}, "
@@ -66,29 +91,55 @@ def _descent_verdict(fits: Fits, descent: Descent) -> str:
     )
 
 
-def show(fits: Fits) -> None:
-    samples = fits.settings.samples
+def readings(fits: Fits) -> dict[str, object]:
+    exact, plain, at = fits.by_degree, fits.unpenalised, fits.settings.degree - 1
     if fits.descent:
-        sweep = fits.descent.sweep
-        clock, across = player("Step", sweep.values), shared.log_axis("Step", sweep.values)
-    else:
-        sweep = fits.by_degree
-        clock, across = player("Degree", sweep.values, rest=fits.chosen), shared.DEGREE
-    errors = {"Training": sweep.training, "Validation": sweep.validation}
-    readings = [
-        f"Training error {error_text(training)} · validation error {error_text(validation)}"
-        for training, validation in zip(*errors.values(), strict=True)
-    ]
-    x = samples.grid()
+        steps = fits.descent.sweep
+        return {
+            "Steps": steps.values[-1],
+            "Validation error": steps.validation[-1],
+            "Largest weight": steps.largest_weights[-1],
+            "Largest weight of the exact fit": exact.largest_weights[at],
+            "Least validation error": steps.validation[steps.best],
+            "At step": steps.values[steps.best],
+        }
+    return {
+        "Diagnosis": fits.diagnoses(exact)[at].value,
+        "Degree": fits.settings.degree,
+        "Training error": exact.training[at].round(15),
+        "Validation error": exact.validation[at],
+        "Largest weight": exact.largest_weights[at],
+        "Validation error with no penalty": plain.validation[at],
+        "Largest weight with no penalty": plain.largest_weights[at],
+        "Best degree with no penalty": plain.best + 1,
+        "Its validation error": plain.validation[plain.best],
+    }
 
-    main, side = st.columns([3, 2])
-    with main:
-        layers = [shared.moving_fit(clock, x, sweep.curves(x)), note(readings, only=clock.frames)]
-        shared.fit_chart("Fit", samples, layers, clock)
-    with side:
-        shared.error_chart(clock, across, errors, samples.noise)
-        degrees = fits.settings.degree if fits.descent else sweep.values
-        shared.weight_chart(clock, sweep.weights, degrees)
+
+def picture(fits: Fits) -> Picture:
+    samples, x = fits.settings.samples, fits.settings.samples.grid()
+    sweep = fits.descent.sweep if fits.descent else fits.by_degree
+    errors = {"Training": sweep.training, "Validation": sweep.validation}
+    if fits.descent:
+        clock, across = Clock("Step", sweep.values), shared.log_axis("Step", sweep.values)
+    else:
+        clock, across = Clock("Degree", DEGREES, rest=_at(fits), key="degree"), shared.DEGREE
+    layers = [shared.moving_fit(clock, x, sweep.curves(x))]
+    if fits.descent:
+        words = [
+            f"Training error {error_text(training)} · validation error {error_text(validation)}"
+            for training, validation in zip(*errors.values(), strict=True)
+        ]
+        layers.append(note(words, only=clock.frames))
+    degrees = fits.settings.degree if fits.descent else DEGREES
+    return Picture(
+        clock,
+        shared.fit_chart("Fit", samples, layers, size=55),
+        side=[
+            shared.error_chart(clock, across, errors, samples.noise),
+            shared.weight_chart(clock, sweep.weights, degrees),
+        ],
+    )
 
 
 def explain(fits: Fits) -> None:
@@ -100,15 +151,15 @@ def explain(fits: Fits) -> None:
         rf"L = \frac{{1}}{{{rows}}} \sum_{{i=1}}^{{{rows}}} \Big(b + "
         rf"\sum_{{k=1}}^{{{settings.degree}}} w_k x_i^k - y_i\Big)^2 {cost}"
     )
-    tie = " Many curves pass through every row; this is the one with the smallest weights."
+    tie = " Many curves pass through every point; this is the one with the smallest weights."
     st.markdown(
-        f"The fit has {count(settings.degree + 1, 'number')} to choose and sees {rows} rows."
-        f"{tie if fits.interpolates and settings.degree >= rows else ''} With too few numbers it "
+        f"The fit has {count(settings.degree + 1, 'parameter')} and sees {rows} points."
+        f"{tie if not penalty.lam and settings.degree >= rows else ''} With too few it "
         "cannot follow the curve. With too many it follows the noise too, using huge weights that "
         "almost cancel. A *penalty* charges for their size: L2 adds λ Σ w² to the loss, L1 adds "
         f"λ Σ |w|, and Elastic half of each. The *validation error* is measured on "
-        f"{VALIDATION_ROWS} rows that the fit never saw. On average it cannot go below noise² = "
-        f"{number(settings.samples.noise**2)}."
+        f"{VALIDATION_POINTS} points that the fit never saw. On average it cannot go below "
+        f"noise² = {number(settings.samples.noise**2)}."
     )
     st.markdown(_descent_words(fits, fits.descent) if fits.descent else _EXACT)
 
@@ -144,9 +195,10 @@ VIEW = View(
     ask=ask,
     compute=fitting.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
-    sources=lambda _: [fitting.sweep_degrees, exact_fit, fitting.descend, Directions],
+    sources=lambda _: [sweep_degrees, fit, Fits.diagnoses, fitting.descend, Directions],
     presets={
         "Underfit": {"degree": 1},
         "Good fit": {"degree": 3},
@@ -160,10 +212,10 @@ VIEW = View(
             [diagnosis.value for diagnosis in Diagnosis],
             Diagnosis.GOOD.value,
             {"rows": 100},
-            lambda fits: fits.diagnosis.value,
+            lambda fits: fits.diagnoses(fits.by_degree)[_at(fits)].value,
             lambda fits: (
-                "Thirteen numbers cannot chase the noise of 100 rows. The validation error is "
-                f"{error_text(fits.by_degree.validation[fits.chosen])}, and the best degree's is "
+                "Thirteen parameters cannot chase the noise of 100 rows. The validation error is "
+                f"{error_text(fits.by_degree.validation[_at(fits)])}, and the best degree's is "
                 f"{error_text(fits.by_degree.validation.min())}."
             ),
         ),
@@ -178,7 +230,7 @@ VIEW = View(
             ],
             lambda fits: (
                 f"The largest is {number(_long_run_weight(fits))}, against "
-                f"{number(fits.by_degree.largest_weights[fits.chosen])} for the exact fit. Descent "
+                f"{number(fits.by_degree.largest_weights[_at(fits)])} for the exact fit. Descent "
                 "is so slow to learn the wiggles that any real run stops early."
             ),
         ),

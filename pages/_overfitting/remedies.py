@@ -3,18 +3,16 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts.colours import FIT, GREY, RED, SKY
+from core.charts.marks import labels, line, points, rule
 from core.experiments.overfitting import remedies
 from core.experiments.overfitting.remedies import NO_REMEDY, REMEDIES, Ranking, Settings
-from core.experiments.overfitting.samples import FRESH_ROWS, VALIDATION_ROWS
-from core.experiments.polynomials import predict
+from core.experiments.polynomials import TEST_POINTS, VALIDATION_POINTS, predict
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import SMALL, chart
 from pages._ui.live import bars
-from pages._ui.marks import Layer, labels, line, points, rule
-from pages._ui.player import player
-from pages._ui.text import number, setting, table
-from pages._ui.theme import FIT, GREY, RED, SKY
+from pages._ui.text import setting, table
 from pages._ui.view import View
 
 from . import shared
@@ -33,54 +31,62 @@ MOST_ADDED = 300
 
 def ask() -> Settings:
     shown = controls.menu("Look closely at", "remedy", Settings.shown, list(REMEDIES))
-    degree = shared.ask_degree(Settings.degree)
+    degree = shared.ask_degree(Settings.degree, "Degree before the remedy")
     rows, noise = shared.ask_rows_and_noise()
     with controls.more():
         return Settings(shared.ask_samples(rows, noise), degree, shown)
 
 
 def verdict(ranking: Ranking) -> str:
-    errors, helpful = ranking.fresh_errors, ranking.helpful
+    errors, helpful = ranking.test_errors, ranking.helpful
     untreated = number(errors[NO_REMEDY])
     if not helpful:
         return (
-            f"**No remedy helps.** The error on fresh rows is {untreated} without one, and none "
+            f"**No remedy helps.** The test error is {untreated} without one, and none "
             f"of the {len(REMEDIES)} takes 1% off that."
         )
     winner, shown = helpful[0], ranking.settings.shown
     share = "all" if len(helpful) == len(REMEDIES) else len(helpful)
     also = "" if shown == winner else f" {shown} gives {number(errors[shown])}."
     return (
-        f"**{winner}** does best here: it cuts the error on fresh rows from {untreated} to "
-        f"{number(errors[winner])}.{also} Of the {len(REMEDIES)} remedies, {share} "
+        f"With each remedy tuned, **{winner}** does best: it cuts the test error from "
+        f"{untreated} to {number(errors[winner])}.{also} Of the {len(REMEDIES)} remedies, {share} "
         f"{'helps' if len(helpful) == 1 else 'help'}, and the noise alone would give about "
         f"{number(ranking.settings.samples.noise**2)}."
     )
 
 
-def show(ranking: Ranking) -> None:
+def readings(ranking: Ranking) -> dict[str, object]:
+    return {f"Test error, {name}": error for name, error in ranking.test_errors.items()} | {
+        "Remedies": len(ranking.trials),
+        "Remedies that take 1% or more off the error": len(ranking.helpful),
+        "Noise squared": ranking.settings.samples.noise**2,
+    }
+
+
+def picture(ranking: Ranking) -> Picture:
     samples, shown = ranking.settings.samples, ranking.settings.shown
-    trial = ranking.trials[shown]
-    sweep, by_degree = trial.sweep, trial.setting == "Degree"
+    trial, x = ranking.trials[shown], samples.grid()
+    sweep, by_degree = trial.sweep, shown == "Fewer dimensions"
     captions = [setting(trial.setting, value, 2) for value in sweep.values]
-    clock = player(trial.setting, sweep.values, labels=captions, rest=sweep.best)
-    x = samples.grid()
+    clock = Clock(trial.setting, sweep.values, labels=captions, rest=sweep.best)
     fits = [
         *_added_rows(trial),
         line(x, predict(ranking.untreated, x), series=NO_REMEDY, colour=RED, width=1.2),
         shared.moving_fit(clock, x, sweep.curves(x), shown),
     ]
-
-    main, side = st.columns([3, 2])
-    with main:
-        _ranking_chart(ranking)
-        shared.fit_chart("Fit", samples, fits, clock, SMALL)
-    with side:
-        across = shared.DEGREE if by_degree else shared.log_axis(trial.setting, sweep.values)
-        errors = {"Training": sweep.training, "Validation": sweep.validation}
-        shared.error_chart(clock, across, errors, samples.noise, title="Tuning")
-        degrees = sweep.values if by_degree else ranking.settings.degree
-        shared.weight_chart(clock, sweep.weights, degrees)
+    across = shared.DEGREE if by_degree else shared.log_axis(trial.setting, sweep.values)
+    errors = {"Training": sweep.training, "Validation": sweep.validation}
+    degrees = sweep.values if by_degree else ranking.settings.degree
+    return Picture(
+        clock,
+        _ranking_chart(ranking),
+        under=[shared.fit_chart("Fit", samples, fits)],
+        side=[
+            shared.error_chart(clock, across, errors, samples.noise, title="Tuning"),
+            shared.weight_chart(clock, sweep.weights, degrees),
+        ],
+    )
 
 
 def _added_rows(trial: remedies.Trial) -> list[Layer]:
@@ -91,27 +97,34 @@ def _added_rows(trial: remedies.Trial) -> list[Layer]:
         for frame, (x, y) in enumerate(trial.added)
     ]
     x, y, frames = map(np.concatenate, zip(*parts, strict=True))
-    return [points(x, y, only=frames, series="New rows", colour=SKY, size=12, opacity=0.7)]
+    name = f"New points (at most {MOST_ADDED})"
+    return [points(x, y, only=frames, series=name, colour=SKY, size=12, opacity=0.7)]
 
 
-def _ranking_chart(ranking: Ranking) -> None:
-    names, errors = list(ranking.fresh_errors), np.array(list(ranking.fresh_errors.values()))
+def _ranking_chart(ranking: Ranking) -> Chart:
+    names, errors = list(ranking.test_errors), np.array(list(ranking.test_errors.values()))
     place, noise = np.arange(len(names)), ranking.settings.samples.noise**2
     reach = min(errors.max(), 2 * errors[-2])  # One huge error must not flatten the other bars.
     ends = np.minimum(errors, reach)
     colours = [{ranking.settings.shown: FIT, NO_REMEDY: RED}.get(name, GREY) for name in names]
     figures = [f"{'→ ' * bool(error > reach)}{number(error)}" for error in errors]
-    chart(
-        "Ranking on fresh rows",
+    return Chart(
+        "Ranking on the test set",
         Axis("Squared error", limits=(0, 1.17 * reach)),
         Axis("", names=names, reverse=True),
         [
-            bars(names, ends, sideways=True, colour=colours, tip=figures),
+            bars(
+                names,
+                ends,
+                sideways=True,
+                colour=colours,
+                tip=figures,
+                data={"x": errors, "y": place},
+            ),
             rule(x=noise, series="Noise²"),
             labels(np.maximum(ends, noise), place, figures, align="left", dx=5),
         ],
-        alt=f"A bar for each remedy's error on fresh rows. From the best: {', '.join(names)}.",
-        table=lambda: {"remedy": names, "error on fresh rows": errors},
+        alt=f"A bar for each remedy's test error. From the best: {', '.join(names)}.",
     )
 
 
@@ -120,9 +133,9 @@ def explain(ranking: Ranking) -> None:
     st.markdown(
         f"Every remedy starts from the same {ranking.settings.samples.rows} rows and the same "
         f"polynomial of degree {ranking.settings.degree}. Each has one setting, which is chosen on "
-        f"{VALIDATION_ROWS} validation rows: press play to see the values tried. Only then is it "
-        f"scored, on {FRESH_ROWS:,} fresh rows that played no part in any choice. Close places "
-        "are luck, so try another seed before you trust the order."
+        f"{VALIDATION_POINTS} validation points: press play to see the values tried. Only then is "
+        f"it scored, on {TEST_POINTS:,} test points that played no part in any choice. Close "
+        "places are luck, so try another seed before you trust the order."
     )
     rows = [
         {
@@ -140,7 +153,8 @@ VIEW = View(
     ask=ask,
     compute=remedies.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda ranking: [remedies.run, REMEDIES[ranking.settings.shown]],
     presets={

@@ -5,24 +5,23 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.charts import Axis, Chart, Clock, Layer
+from core.charts.colours import FIT, GREY, TRAINING, TRUTH, VALIDATION
+from core.charts.marks import line, points, rule
 from core.checks import Array
-from core.experiments.overfitting.samples import MAX_DEGREE, Samples
-from core.experiments.polynomials import CURVES, POWER_NAMES
+from core.experiments.overfitting.sweeps import MAX_DEGREE
+from core.experiments.polynomials import CURVES, POWER_NAMES, Samples
+from core.wording import number
 from pages._ui import controls, live
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, SMALL, chart
-from pages._ui.marks import Layer, line, points, rule
-from pages._ui.player import Clock
-from pages._ui.text import number, tex
-from pages._ui.theme import FIT, GREY, TRAINING, TRUTH, VALIDATION
+from pages._ui.text import tex
 
 ROWS = (5, 6, 8, 10, 12, 14, 16, 20, 25, 30, 40, 60, 100)
 LAMS = controls.decades(1e-8, 10, marks=(1, 3))
 DEGREE = Axis("Degree", whole=True)
 
 
-def ask_degree(default: int, highest: int = MAX_DEGREE) -> int:
-    return controls.slider("Degree", "degree", default, 1, highest, 1)
+def ask_degree(default: int, label: str = "Degree") -> int:
+    return controls.slider(label, "degree", default, 1, MAX_DEGREE, 1)
 
 
 def ask_rows_and_noise(rows: int = Samples.rows, most: int = ROWS[-1]) -> tuple[int, float]:
@@ -42,18 +41,18 @@ def ask_samples(rows: int, noise: float) -> Samples:
     return Samples(curve, rows, noise, controls.seed(Samples.seed))
 
 
-def fit_chart(
-    title: str, samples: Samples, fits: Sequence[Layer], clock: Clock, height: int = MAIN
-) -> None:
+def fit_chart(title: str, samples: Samples, fits: Sequence[Layer], size: float = 25) -> Chart:
     """The true curve and the training rows, with `fits` between them."""
     x, y = samples.training()
-    chart(
+    return Chart(
         title,
         *plane(samples),
-        [true_curve(samples), *fits, points(x, y, series="Rows", colour=TRAINING, size=height / 8)],
-        alt=f"{len(x)} noisy rows, the true curve behind them, and the fit.",
-        clock=clock,
-        height=height,
+        [
+            true_curve(samples),
+            *fits,
+            points(x, y, series="Training set", colour=TRAINING, size=size),
+        ],
+        alt=f"{len(x)} noisy points, the true curve behind them, and the fit.",
     )
 
 
@@ -86,16 +85,15 @@ def error_chart(
     title: str = "Error",
     colours: Sequence[str] = (TRAINING, VALIDATION),
     marks: Sequence[Layer] = (),
-    height: int = SMALL,
     depth: float = 0.1,
-) -> None:
+) -> Chart:
     """Errors that grow with the clock over a faint copy of the whole, and the noise's level.
 
     The axis stops at the share `depth` of that level, or an error of 0 would squash the rest.
     """
     whole, level = np.array(list(errors.values())), noise**2
     floor = max(min(whole.min(), level) / 1.5, float(f"{depth * level:.1g}"))
-    chart(
+    return Chart(
         title,
         across,
         Axis("Squared error", "log", (floor, None)),
@@ -105,8 +103,6 @@ def error_chart(
             *live.curves(clock, errors, colours, preview=True),
         ],
         alt=f"{', '.join(errors)}: mean squared error against {across.title}, on a log scale.",
-        clock=clock,
-        height=height,
     )
 
 
@@ -116,13 +112,13 @@ def log_axis(title: str, values: Array) -> Axis:
 
 def weight_chart(
     clock: Clock, weights: Array, degrees: ArrayLike = MAX_DEGREE, title: str = "Weights"
-) -> None:
+) -> Chart:
     """Magnitudes by power of x. A power above its frame's degree has no bar."""
     powers = np.arange(1, weights.shape[1] + 1)
     present = np.where(powers <= np.reshape(degrees, (-1, 1)), weights, np.nan)
     top = 2 * max(np.abs(weights).max(), 1000)  # So that tamed weights look smaller than wild ones.
     names = POWER_NAMES[: len(powers)]
-    live.weight_bars(clock, present, names, title=title, colour=FIT, log=True, limit=top)
+    return live.weight_chart(clock, present, names, title=title, colour=FIT, log=True, limit=top)
 
 
 def error_text(error: float) -> str:

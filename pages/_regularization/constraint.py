@@ -1,57 +1,59 @@
-"""The penalty as a fence: a circle or a diamond that touches a contour of the loss."""
+"""The penalty as a constraint: a circle or a diamond that touches a contour of the loss."""
 
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import FIT, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
+from core.charts.marks import line, note, points, polygon, rule, segments
 from core.experiments.regularization import constraint
-from core.experiments.regularization.constraint import Outcome, Settings, Sweep
-from core.experiments.regularization.fence import TURNS, Fence, zoom
+from core.experiments.regularization.constraint import BUDGETS, LAMS, Outcome, Settings, Sweep
+from core.experiments.regularization.norm_ball import TURNS, NormBall, refine
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import followed, looks, zero_rings
 from pages._ui.maps import contour_map, origin_lines, square
-from pages._ui.marks import line, note, points, polygon, rule, segments
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.text import number, setting, tex
-from pages._ui.theme import FIT, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
+from pages._ui.text import setting, tex
 from pages._ui.view import View
 
-from .shared import LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
+from .shared import SIZES, ask_loss, weight_axis, weights_note, weights_text
 
 POWERS = {"L1": 1, "L2": 2}
 SHAPES = {1: "diamond", 2: "circle"}
 COLOURS = {1: L1_COLOUR, 2: L2_COLOUR}
 BY_LAM, BY_BUDGET = "Strength λ", "Budget δ"
-BUDGETS = [0.05, 0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 7.0, 10.0]
 
 
 def ask() -> Settings:
     surface = ask_loss("Tilted bowl")
     power = POWERS[controls.choice("Penalty", "penalty", "L1", list(POWERS))]
-    hint = "Set either one, and the other follows."
-    by_lam = controls.choice("You set", "set", BY_LAM, [BY_LAM, BY_BUDGET], help=hint) == BY_LAM
+    hint = "The player sets this one, and the other follows."
+    by_lam = controls.choice("Play over", "set", BY_LAM, [BY_LAM, BY_BUDGET], help=hint) == BY_LAM
     if by_lam:
-        return Settings(surface, power, controls.ladder(BY_LAM, "lam", 2.0, LAMS))
-    return Settings(surface, power, budget=controls.ladder(BY_BUDGET, "delta", 1.0, BUDGETS))
+        return Settings(surface, power, controls.played("lam", 2.0, LAMS))
+    return Settings(surface, power, budget=controls.played("delta", 1.0, BUDGETS))
 
 
-def verdict(sweep: Sweep) -> str:
-    shape, best = SHAPES[sweep.settings.power], weights_text(sweep.best)
-    delta = f"δ = {number(sweep.budgets[sweep.chosen])}"
-    match sweep.outcome:
+def verdict(sweep: Sweep) -> list[str]:
+    return [_sentence(sweep, frame) for frame in range(len(sweep.values))]
+
+
+def _sentence(sweep: Sweep, frame: int) -> str:
+    w, shape = sweep.weights[frame], SHAPES[sweep.settings.power]
+    best, delta = weights_text(w), f"δ = {number(sweep.budgets[frame])}"
+    match sweep.outcomes[frame]:
         case Outcome.EMPTY:
             return f"The loss has **no value** inside the {shape} with {delta}. Allow a larger δ."
         case Outcome.PLUNGES:
             return (
                 f"Somewhere inside this {shape} the loss drops so sharply that it may have **no "
-                "bottom**. So no best point can be named, with a fence or with a penalty."
+                "bottom**. So no best point can be named, with a constraint or with a penalty."
             )
         case Outcome.ENDLESS:
             return (
-                f"With λ = {number(sweep.settings.lam)}, loss + penalty is still falling at the "
+                f"With λ = {number(sweep.values[frame])}, loss + penalty is still falling at the "
                 "far end of the search, so it seems to have **no minimum**, and no δ goes with "
                 "this λ."
             )
@@ -65,41 +67,43 @@ def verdict(sweep: Sweep) -> str:
                 f"With {delta} the {shape} holds nothing back: the loss is lowest at **{best}**, "
                 "which it already allows. That is the same as **λ = 0**."
             )
-    pair = f"The strength **λ = {number(sweep.lams[sweep.chosen])}** and the budget **{delta}**"
-    if not sweep.best.any():
+    pair = f"The strength **λ = {number(sweep.lams[frame])}** and the budget **{delta}**"
+    if not w.any():
         return f"{pair} go together: the {shape} has shrunk to a point, and both weights are 0."
     detail = f"It is on the edge of the {shape}, and neither weight is 0."
-    if (zero := _zero(sweep)) is not None:
+    if not w.all():
+        zero = "y" if w[0] else "x"
         detail = f"That is a corner of the diamond, so **{zero} is exactly 0**."
         if shape == "circle":
             detail = f"A circle has no corners: {zero} is 0 because the loss gains nothing from it."
-    elif np.abs(sweep.best).min() < 1e-3 * np.abs(sweep.best).max():
+    elif np.abs(w).min() < 1e-3 * np.abs(w).max():
         detail = f"It is on the edge of the {shape}."
     return f"{pair} pick the same point, **{best}**. {detail}"
 
 
-def _zero(sweep: Sweep) -> str | None:
-    return next((name for name, w in zip("xy", sweep.best, strict=True) if w == 0), None)
+def readings(sweep: Sweep) -> dict[str, object]:
+    frame = sweep.chosen
+    return {
+        "Outcome": sweep.outcomes[frame].name,
+        "Strength λ": sweep.settings.lam if sweep.settings.budget is None else sweep.lams[frame],
+        "Budget δ": sweep.budgets[frame],
+        "Best point": sweep.weights[frame].tolist(),
+    }
 
 
-def show(sweep: Sweep) -> None:
-    labels = [setting("δ", delta) for delta in sweep.budgets]
-    clock = player("δ", sweep.budgets, labels=labels, rest=sweep.chosen)
-    budget = Axis("Budget δ, shrinking", limits=(0, sweep.budgets[0]), reverse=True)
-    main, side = st.columns([3, 2])
-    with main:
-        _map(clock, sweep)
-    with side:
-        _losses(clock, sweep, budget)
-        _weights(clock, sweep, budget)
+def picture(sweep: Sweep) -> Picture:
+    name, key = ("λ", "lam") if sweep.settings.budget is None else ("δ", "delta")
+    labels = [setting(name, value) for value in sweep.values]
+    clock = Clock(name, sweep.values, labels=labels, rest=sweep.chosen, key=key)
+    return Picture(clock, _map(clock, sweep), side=[_losses(clock, sweep), _weights(clock, sweep)])
 
 
-def _map(clock: Clock, sweep: Sweep) -> None:
+def _map(clock: Clock, sweep: Sweep) -> Chart:
     surface, power, frame = sweep.surface, sweep.settings.power, clock.frames[:, None]
     turns = np.append(TURNS[:: 64 if power == 1 else 4], 0)
-    outline = sweep.fence.point(sweep.radii[:, None], turns)
-    chart(
-        "Where the fence meets a contour",
+    outline = sweep.ball.point(sweep.radii[:, None], turns)
+    return Chart(
+        "Where the constraint meets a contour",
         *square(surface.centre, surface.radius),
         [
             contour_map(surface.formula, surface.centre, surface.radius),
@@ -108,22 +112,24 @@ def _map(clock: Clock, sweep: Sweep) -> None:
             line(
                 *sweep.contours.transpose(2, 0, 1), only=frame, colour=ORANGE, series="Equal loss"
             ),
-            points(*sweep.weights.T, colour=FIT, series="Track as λ grows", size=16),
-            points(*sweep.weights.T, only=clock.frames, colour=FIT, size=130),
+            points(*sweep.weights.T, colour=FIT, series="Track as λ grows", size=16, data={}),
+            points(
+                *sweep.weights.T,
+                only=clock.frames,
+                colour=FIT,
+                size=130,
+                series="Best point",
+                legend=False,
+            ),
         ],
         alt=f"A map of the loss. A shrinking {SHAPES[power]} touches a contour at its best point.",
-        clock=clock,
-        height=MAIN,
         true_aspect=True,
-        table=lambda: (
-            {"δ": sweep.budgets, "λ": sweep.lams, "loss": sweep.losses}
-            | dict(zip("xy", sweep.weights.T, strict=True))
-        ),
     )
 
 
-def _losses(clock: Clock, sweep: Sweep, budget: Axis) -> None:
-    delta, losses, reach = sweep.budgets, sweep.losses, sweep.budgets[0] / 5
+def _losses(clock: Clock, sweep: Sweep) -> Chart:
+    delta, losses, widest = sweep.budgets, sweep.losses, sweep.budgets.max() or 1
+    reach = widest / 5
     known = np.clip(losses[np.isfinite(losses)].tolist() or [0], -1e30, 1e30)
     margin = np.ptp(known) / 12
     rise = sweep.lams * reach
@@ -131,57 +137,63 @@ def _losses(clock: Clock, sweep: Sweep, budget: Axis) -> None:
     words = [
         "no λ fits this δ" if np.isnan(lam) else f"λ = {number(lam)}" for lam in sweep.lams.tolist()
     ]
-    chart(
+    return Chart(
         "λ is the steepness of this curve",
-        budget,
+        Axis("Budget δ, shrinking", limits=(0, widest), reverse=True),
         Axis("Lowest loss", limits=(known.min() - margin, known.max() + margin)),
         [
-            line(delta, losses, colour=ORANGE),
-            segments(*tangents, only=clock.frames, colour=INK),
-            points(delta, losses, only=clock.frames, colour=FIT, size=70),
+            line(delta, losses, colour=ORANGE, series="Lowest loss", legend=False),
+            segments(
+                *tangents,
+                only=clock.frames,
+                colour=INK,
+                series="Tangent",
+                legend=False,
+                data={"x": delta, "λ": sweep.lams},
+            ),
+            points(delta, losses, only=clock.frames, colour=FIT, size=70, data={}),
             note(words, only=clock.frames),
         ],
-        alt="The lowest loss inside the fence against the budget, with a tangent as steep as λ.",
-        clock=clock,
+        alt="The lowest loss that is allowed against the budget, with a tangent as steep as λ.",
     )
 
 
-def _weights(clock: Clock, sweep: Sweep, budget: Axis) -> None:
+def _weights(clock: Clock, sweep: Sweep) -> Chart:
+    across = Axis(BY_LAM, "log") if clock.key == "lam" else Axis(BY_BUDGET, reverse=True)
     at, _ = np.nonzero(sweep.weights == 0)
     words = ["" if np.isnan(w).any() else weights_note(w) for w in sweep.weights]
-    chart(
+    return Chart(
         "Weights",
-        budget,
+        across,
         weight_axis(sweep.weights),
         [
             rule(y=0, opacity=0.4),
             *followed(clock, sweep.weights.T, **looks(["x", "y"], [SKY, PINK])),
-            zero_rings(sweep.budgets[at], 0, at, 130),
+            zero_rings(clock.values[at], 0, at, 130),
             note(words, corner="top right", only=clock.frames),
         ],
-        alt="Both weights against the budget. A ring marks an exact zero.",
-        clock=clock,
+        alt="Both weights as the constraint tightens. A ring marks an exact zero.",
     )
 
 
 def explain(sweep: Sweep) -> None:
     surface, size = sweep.surface, SIZES[sweep.settings.power]
-    linked = sweep.outcome in (Outcome.TOUCHES, Outcome.SLACK)
+    linked = sweep.outcomes[sweep.chosen] in (Outcome.ACTIVE, Outcome.SLACK)
     lam = tex(sweep.lams[sweep.chosen]) if linked else r"\lambda"
     delta = tex(sweep.budgets[sweep.chosen]) if linked else r"\delta"
     st.latex(rf"f = {surface.formula.latex()}")
     st.latex(
         rf"\begin{{aligned}} \text{{Penalty:}} \quad & \min\ f + {lam}\,({size}) \\ "
-        rf"\text{{Fence:}} \quad & \min\ f \text{{ with }} {size} \le {delta} \end{{aligned}}"
+        rf"\text{{Constraint:}} \quad & \min\ f \text{{ with }} {size} \le {delta} \end{{aligned}}"
     )
     st.markdown(
-        "You can charge for large weights, or fence them in with a budget δ. The best allowed "
-        "point is where the lowest contour just reaches the fence. A diamond's corners stick out "
-        "along the axes, so they are often reached first, and at a corner one weight is 0.\n\n"
+        "You can charge for large weights, or constrain them with a budget δ. The best allowed "
+        "point is where the lowest contour just reaches the allowed region. A diamond's corners "
+        "stick out along the axes, so they are often reached first, and there one weight is 0.\n\n"
         "λ is the Lagrange multiplier: the loss that one more unit of budget would save. Each λ "
         "whose sum has a minimum has its δ. If the loss is not *convex* (bowl-shaped), the track "
         "can jump, and the budgets that it skips have no λ. The points here come from a fine "
-        "search along each fence, which could miss a very narrow pit."
+        "search along each edge, which could miss a very narrow pit."
     )
 
 
@@ -190,9 +202,10 @@ VIEW = View(
     ask=ask,
     compute=constraint.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
-    sources=lambda _: [Fence, zoom],
+    sources=lambda _: [NormBall, refine],
     presets={
         "Corner": {"penalty": "L1", "lam": 2.0},
         "Edge": {"lam": 0.5},
@@ -208,10 +221,12 @@ VIEW = View(
             ["Exactly 0", "Small, but not 0"],
             "Small, but not 0",
             {"penalty": "L2", "set": BY_BUDGET, "delta": 0.25},
-            lambda sweep: "Exactly 0" if sweep.best[1] == 0 else "Small, but not 0",
             lambda sweep: (
-                f"The best point is {weights_text(sweep.best)}. Near an axis a circle allows a "
-                "little y for almost no x, so any y that helps the loss is worth keeping."
+                "Exactly 0" if sweep.weights[sweep.chosen, 1] == 0 else "Small, but not 0"
+            ),
+            lambda sweep: (
+                f"The best point is {weights_text(sweep.weights[sweep.chosen])}. Near an axis a "
+                "circle allows a little y for almost no x, so any y that helps the loss is kept."
             ),
         )
     ],

@@ -1,27 +1,27 @@
 """Loss, penalty and their sum as three maps, with descent playing on the sum."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from core import OPTIMIZERS, Formula, Status
+from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts.colours import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, PINK, SKY
+from core.charts.marks import line, note, points, rule
 from core.checks import Array
 from core.experiments.frames import frame_steps
 from core.experiments.regularization import landscapes
 from core.experiments.regularization.landscapes import LATE, Descent, Settings
 from core.regularizers import Regularizer, soft_threshold
+from core.wording import count, listed, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
 from pages._ui.live import curves, zero_rings
 from pages._ui.maps import contour_map, origin_lines, square, start_mark
-from pages._ui.marks import Layer, line, note, points, rule
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA, ask_start
-from pages._ui.text import count, listed, number, penalty_tex, tex
-from pages._ui.theme import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, PINK, SKY
+from pages._ui.text import penalty_tex, tex
 from pages._ui.view import View
 
 from .shared import FADED, LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
@@ -97,84 +97,91 @@ def _zeros(descent: Descent) -> str:
     return ""
 
 
-def show(descent: Descent) -> None:
-    clock = player("Step", frame_steps(descent.trace.steps, 100))
-    steps = clock.values.astype(int)
-    path, regularizer = descent.trace.weights[steps], descent.settings.regularizer
+def readings(descent: Descent) -> dict[str, object]:
+    alone = descent.unpenalised
+    return {
+        "Status": descent.trace.status.name,
+        "Steps": descent.trace.steps,
+        "Budget of steps": descent.settings.steps,
+        "Learning rate": descent.optimizer.lr,
+        "End": descent.end.tolist(),
+        "Exactly 0 from step": [descent.zero_since(i) for i in (0, 1) if descent.end[i] == 0],
+        f"Changes of sign in the last {LATE} steps": descent.crossings,
+        "A lower point": None if descent.lower is None else descent.lower.round(2).tolist(),
+        "Status with no penalty": alone.status.name,
+        "End with no penalty": alone.weights[-1].tolist(),
+    }
+
+
+def picture(descent: Descent) -> Picture:
+    steps = frame_steps(descent.trace.steps, 100)
+    clock, path = Clock("Step", steps), descent.trace.weights[steps]
     heights = {
         "Loss": descent.losses[steps],
         "Penalty": descent.penalties[steps],
         "Sum": descent.trace.losses[steps],
     }
-    colours = [INK, L1_COLOUR if regularizer.l1 else L2_COLOUR, FIT]
-    _maps(clock, descent, path, heights)
-
-    across = Axis("Step", "symlog", limits=(0, max(steps[-1], 1)))
-    left, right = st.columns(2)
-    with left:
-        chart(
-            "Heights",
-            across,
-            Axis("Height"),
-            curves(clock, heights, colours),
-            alt="The loss, the penalty and their sum against the step.",
-            clock=clock,
-            height=CURVE,
-        )
-    with right:
-        at, _ = np.nonzero(path == 0)
-        chart(
-            "Weights",
-            across,
-            weight_axis(path),
-            [
-                rule(y=0, opacity=0.4),
-                *curves(clock, dict(zip("xy", path.T, strict=True)), [SKY, PINK]),
-                zero_rings(steps[at], 0, at, 130),
-                note([weights_note(w) for w in path], corner="top right", only=clock.frames),
-            ],
-            alt="Both weights against the step. A ring marks an exact zero.",
-            clock=clock,
-            height=CURVE,
-        )
+    colours = [INK, L1_COLOUR if descent.settings.regularizer.l1 else L2_COLOUR, FIT]
+    across, (at, _) = Axis("Step", "symlog", limits=(0, max(steps[-1], 1))), np.nonzero(path == 0)
+    losses = Chart(
+        "Heights",
+        across,
+        Axis("Height"),
+        curves(clock, heights, colours),
+        alt="The loss, the penalty and their sum against the step.",
+        height=CURVE,
+    )
+    weights = Chart(
+        "Weights",
+        across,
+        weight_axis(path),
+        [
+            rule(y=0, opacity=0.4),
+            *curves(clock, dict(zip("xy", path.T, strict=True)), [SKY, PINK]),
+            zero_rings(steps[at], 0, at, 130),
+            note([weights_note(w) for w in path], corner="top right", only=clock.frames),
+        ],
+        alt="Both weights against the step. A ring marks an exact zero.",
+        height=CURVE,
+    )
+    return Picture(clock, _maps(clock, descent, path, heights), below=[losses, weights])
 
 
-def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]) -> None:
+def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]) -> list[Chart]:
     surface, regularizer = descent.settings.surface, descent.settings.regularizer
     window = surface.centre, surface.radius
+    named: dict[str, Any] = {"series": "Descent", "legend": False}
     alone = descent.unpenalised.weights[frame_steps(descent.unpenalised.steps, 100)]
     maps: dict[str, list[Layer]] = {
         "Loss": [
             contour_map(surface.formula, *window),
             line(*alone.T, dashed=True, colour=GREY, series="Descent with no penalty"),
-            points(*alone[-1], colour=GREY),
+            points(*alone[-1], colour=GREY, data={}),
         ],
         "+ Penalty": [contour_map(FLAT, *window, regularizer)] if regularizer.lam else [],
         "= Sum (click to move the start)": [
             contour_map(surface.formula, *window, regularizer),
-            line(*path.T, since=clock.frames, colour=FIT, width=2.5),
+            line(*path.T, since=clock.frames, colour=FIT, width=2.5, **named),
             start_mark(*surface.start),
         ],
     }
-    for column, (title, layers), (name, values) in zip(
-        st.columns(3), maps.items(), heights.items(), strict=True
-    ):
-        with column:
-            chart(
-                title,
-                *square(*window),
-                [
-                    *layers,
-                    *origin_lines(),
-                    points(*path.T, only=clock.frames, size=90, colour=FIT),
-                    note([f"{name} {number(value)}" for value in values], only=clock.frames),
-                ],
-                alt=f"A contour map of the {name.lower()}, with a dot where descent on the sum is.",
-                clock=clock,
-                height=MAP,
-                true_aspect=True,
-                on_click=controls.set_point if name == "Sum" else None,
-            )
+    return [
+        Chart(
+            title,
+            *square(*window),
+            [
+                *layers,
+                *origin_lines(),
+                points(*path.T, only=clock.frames, size=90, colour=FIT, **named),
+                note([f"{name} {number(value)}" for value in values], only=clock.frames),
+            ],
+            alt=f"A contour map of the {name.lower()}, with a dot where descent on the sum is.",
+            height=MAP,
+            true_aspect=True,
+            click=("x", "y") if name == "Sum" else (),
+        )
+        for (title, layers), (name, values) in zip(maps.items(), heights.items(), strict=True)
+    ]
 
 
 def explain(descent: Descent) -> None:
@@ -217,7 +224,8 @@ VIEW = View(
     ask=ask,
     compute=landscapes.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [landscapes.descend, Regularizer, soft_threshold],
     presets={

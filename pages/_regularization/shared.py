@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from core import Surface
+from core.charts import Axis
 from core.checks import Array
 from core.experiments.regularization.surfaces import LOSSES
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
 from pages._ui.surfaces import YOUR_FORMULA, ask_typed
-from pages._ui.text import number
 
 LAMS = controls.decades(0.01, 20)
 FADED = 1e-5

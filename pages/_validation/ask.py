@@ -1,6 +1,6 @@
 """The controls that the first two views share."""
 
-from core.experiments.validation.plan import Recipe
+from core.experiments.polynomials import Samples
 from core.experiments.validation.repeats import HIGHEST_DEGREE
 from pages._ui import controls
 
@@ -21,10 +21,11 @@ def degree(default: int) -> int:
 
 
 def rows() -> int:
-    return controls.ladder("Rows", "rows", Recipe.rows, [20, 30, 40, 60, 100])
+    return controls.ladder("Rows", "rows", 40, [20, 30, 40, 60, 100])
 
 
-def recipe(rows: int) -> Recipe:
-    noise = controls.ladder("Noise", "noise", Recipe.noise, [0.1, 0.2, 0.3, 0.5, 1.0])
+def samples(rows: int, seed: int) -> Samples:
+    noise = controls.ladder("Noise", "noise", 0.3, [0.1, 0.2, 0.3, 0.5, 1.0])
     shapes = ["Wave", "Hill", "Parabola"]
-    return Recipe(rows, noise, controls.menu("True curve", "curve", Recipe.shape, shapes))
+    curve = controls.menu("True curve", "curve", Samples.curve, shapes)
+    return Samples(curve, rows, noise, controls.seed(seed))

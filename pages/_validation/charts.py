@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.charts import Layer
+from core.charts.colours import GREEN, PINK, SKY
+from core.charts.marks import boxes
 from core.checks import Array
 from core.experiments.validation.histograms import pile_up
 from pages._ui.live import looks
-from pages._ui.marks import Layer, boxes
-from pages._ui.theme import GREEN, PINK, SKY
 
 METHOD_COLOURS = {"Holdout": PINK, "Leave-one-out": SKY}
 
@@ -18,8 +19,8 @@ def method_colour(name: str) -> str:
     return METHOD_COLOURS.get(name, GREEN)
 
 
-def off_by(bias: float) -> str:
-    """A relative bias in words."""
+def off_by(estimate: float, truth: float) -> str:
+    bias = estimate / truth - 1
     if abs(bias) < 0.005:
         return "on target"
     return f"{abs(bias):.0%} too {'high' if bias > 0 else 'low'}"
@@ -34,20 +35,26 @@ def spread_out(categories: ArrayLike) -> Array:
 def histograms(
     samples: Mapping[str, Array],
     colours: Sequence[str],
-    since: ArrayLike = 0,
+    counted: str,
+    since: ArrayLike | None = None,
     holding: Sequence[float] = (),
 ) -> tuple[tuple[float, float], list[Layer]]:
     """A histogram for each name, on a reversed axis of those names, and the range that they cover.
 
-    A value joins its bar in frame `since`. The range also covers the values in `holding`.
+    `counted` says what each value belongs to. A value joins its bar in frame `since`. The range
+    also covers the values in `holding`.
     """
-    bins, centres, heights = pile_up(np.array(list(samples.values())), holding)
+    values = np.array(list(samples.values()))
+    bins, centres, heights = pile_up(values, holding)
     width, floor = bins[1] - bins[0], np.arange(len(samples))[:, None] + 0.45
+    each = looks(list(samples), colours)
+    if since is not None:
+        each["since"] = since
     bars = boxes(
         *(centres - width / 2, floor, centres + width / 2),
         floor - 0.72 * heights / heights.max(axis=1, keepdims=True),
-        since=since,
+        data={counted: 1 + np.arange(values.shape[1]), "x": values},
         legend=False,
-        **looks(list(samples), colours),
+        **each,
     )
     return (bins[0] - width, bins[-1] + width), [bars]

@@ -3,27 +3,26 @@
 import numpy as np
 import streamlit as st
 
-from core.checks import Array
-from core.experiments.polynomials import predict
+from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts.colours import FIT, GREY, INK, TRAINING, TRUTH, VALIDATION
+from core.charts.marks import boxes, line, points, rule, segments
+from core.checks import Array, Indices
+from core.experiments.polynomials import Curve, Samples, predict
 from core.experiments.validation import folds as experiment
-from core.experiments.validation import plan
 from core.experiments.validation.folds import Fit, Folds, Settings
-from core.splits import Indices
+from core.splits import holdout, k_fold
+from core.wording import count, number
 from pages._ui import controls, live
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
-from pages._ui.marks import Layer, boxes, line, points, rule, segments
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, error_name, number, tex
-from pages._ui.theme import FIT, GREY, INK, TRAINING, TRUTH, VALIDATION
+from pages._ui.text import error_name, tex
 from pages._ui.view import View
 
 from . import ask
 from .charts import spread_out
 
+MOST_FRAMES = 40
 MOST_POINTS = 100
-"""Of one fit's validation rows, or four times as many of all the folds'."""
+"""Of one fit's validation rows, which are drawn over those of all the folds."""
 
 
 def settings() -> Settings:
@@ -33,7 +32,7 @@ def settings() -> Settings:
         return Settings(real, folds=folds, share=share, seed=controls.seed(Settings.seed))
     degree, rows = ask.degree(Settings.degree), ask.rows()
     with controls.more():
-        return Settings(ask.recipe(rows), degree, folds, share, controls.seed(Settings.seed))
+        return Settings(ask.samples(rows, Settings.seed), degree, folds, share)
 
 
 def verdict(run: Folds) -> str:
@@ -51,45 +50,62 @@ def verdict(run: Folds) -> str:
     return f"{both} Another seed reshuffles, which shows only the noise of the split."
 
 
-def show(run: Folds) -> None:
-    fits = [run.holdout, *(run.folds[i] for i in run.shown)]
-    names = ["Holdout", *(f"Fold {i + 1}" for i in run.shown)]
-    clock = player("Fold", [0, *run.shown + 1], labels=names)
-    main, side = st.columns([3, 2])
-    with main:
-        _rows(clock, len(run.table.y), fits, names)
-        if isinstance(run.settings.data, plan.Recipe):
-            _curve(clock, run, fits, run.settings.data)
-        else:
-            _predictions(clock, run, fits)
-    with side:
-        _losses(clock, run, fits)
-        weights = [fit.coefficients[1:] for fit in fits]
-        live.weight_bars(
-            clock, weights, run.table.features, colour=FIT, sideways=run.true_error is None
-        )
+def readings(run: Folds) -> dict[str, object]:
+    return {
+        "Rows held out": len(run.holdout.outputs),
+        "Holdout estimate": run.holdout.validation_error,
+        "Rows": len(run.table.y),
+        "Folds": len(run.folds),
+        "Cross-validated estimate": run.running_estimates[-1],
+        "True error": run.true_error or "unknown",
+    }
 
 
-def _rows(clock: Clock, rows: int, fits: list[Fit], names: list[str]) -> None:
+def _shown(run: Folds) -> Indices:
+    """The numbers of the folds that get a frame, counted from 1."""
+    folds = len(run.folds)
+    return np.linspace(1, folds, min(folds, MOST_FRAMES)).round().astype(np.intp)
+
+
+def picture(run: Folds) -> Picture:
+    shown, data = _shown(run), run.settings.data
+    fits = [run.holdout, *(run.folds[i - 1] for i in shown)]
+    names = ["Holdout", *(f"Fold {i}" for i in shown)]
+    clock = Clock("Fold", [0, *shown], labels=names)
+    generated, weights = isinstance(data, Samples), [fit.coefficients[1:] for fit in fits]
+    bars = live.weight_chart(clock, weights, run.table.features, colour=FIT, sideways=not generated)
+    if isinstance(data, Samples):
+        fitted = _curve(clock, run, fits, data.truth)
+    else:
+        fitted = _predictions(run, fits)
+    rows = _rows(clock, len(run.table.y), fits, names)
+    return Picture(clock, rows, under=[fitted], side=[_losses(clock, run), bars])
+
+
+def _rows(clock: Clock, rows: int, fits: list[Fit], names: list[str]) -> Chart:
     first, last = np.array([fit.held_out[[0, -1]] for fit in fits]).T
     top, bottom = clock.frames - 0.42, clock.frames + 0.42
     ends = np.array([0 * first, first, last + 1, 0 * last + rows])
     strips = ends[:-1], top, ends[1:], bottom
+    spans = {
+        "y": clock.frames,
+        "x": ends[:-1],
+        "x2": np.where(ends[1:] > ends[:-1], ends[1:], np.nan),
+    }
     roles = np.array([["Trains"], ["Validates"], ["Trains"]])
     colours = np.where(roles == "Trains", TRAINING, VALIDATION)
     layers = [
-        boxes(*strips, series=roles, colour=colours, tip=names, opacity=0.33),
-        boxes(*strips, series=roles, colour=colours, tip=names, only=clock.frames),
+        boxes(*strips, series=roles, colour=colours, tip=names, opacity=0.33, data=spans),
+        boxes(*strips, series=roles, colour=colours, tip=names, only=clock.frames, data={}),
     ]
     if rows <= 100:
         layers.append(rule(x=np.arange(1, rows), dashed=False, colour="white", opacity=0.5))
-    chart(
+    return Chart(
         "Which rows do what",
         Axis("Rows, shuffled", limits=(0, rows), whole=True),
         Axis("", names=names, reverse=True),
         layers,
         alt="A strip of all the rows for each fit, which shows those that train and validate.",
-        clock=clock,
     )
 
 
@@ -100,67 +116,90 @@ def _held_out(fits: list[Fit], most: int) -> tuple[Indices, Indices, Array]:
     return frames, np.concatenate(tests), np.concatenate([fit.outputs[:most] for fit in fits])
 
 
-def _curve(clock: Clock, run: Folds, fits: list[Fit], recipe: plan.Recipe) -> None:
-    x, y, grid = run.table.X[:, 0], run.table.y, recipe.curve.grid(70)
+def _curve(clock: Clock, run: Folds, fits: list[Fit], truth: Curve) -> Chart:
+    x, y, grid = run.table.X[:, 0], run.table.y, truth.grid(70)
     frame, row, predictions = _held_out(fits, MOST_POINTS)
     curves = predict(np.array([fit.coefficients for fit in fits]), grid)
-    chart(
+    return Chart(
         "Fit",
         Axis("x"),
         Axis("y", limits=(min(y.min(), -1) - 0.3, max(y.max(), 1) + 0.3)),
         [
-            line(grid, recipe.curve.at(grid), series="True curve", colour=TRUTH, dashed=True),
+            line(grid, truth.at(grid), series="True curve", colour=TRUTH, dashed=True),
             points(x, y, size=30, series="Training row", colour=TRAINING),
             line(grid, curves, series="Fit", colour=FIT, only=clock.frames[:, None]),
-            segments(x[row], y[row], x[row], predictions, colour=VALIDATION, only=frame),
+            segments(x[row], y[row], x[row], predictions, colour=VALIDATION, only=frame, data={}),
             points(x[row], y[row], size=60, series="Validation row", colour=VALIDATION, only=frame),
         ],
         alt="The polynomial fitted to the training rows, and its miss on each validation row.",
-        clock=clock,
     )
 
 
-def _predictions(clock: Clock, run: Folds, fits: list[Fit]) -> None:
+def _predictions(run: Folds, fits: list[Fit]) -> Chart:
     table = run.table
     frame, row, outputs = _held_out(fits, MOST_POINTS)
-    _, others, their_outputs = _held_out(run.folds, max(1, 4 * MOST_POINTS // len(run.folds)))
+    _, others, their_outputs = _held_out(run.folds, len(table.y))
     x, axes = table.y, (Axis("Target"), Axis("Prediction"))
     layers: list[Layer] = []
     if table.classes:
         x = spread_out(table.y)
-        axes = Axis("", names=table.classes), Axis("Probability of its class", limits=(0, 1.05))
+        axes = (
+            Axis("Class", names=table.classes),
+            Axis("Probability of its class", limits=(0, 1.05)),
+        )
     else:
         ends = [x.min(), x.max()]
         layers.append(line(ends, ends, series="Perfect", colour=TRUTH, dashed=True))
     layers += [
-        points(x[others], their_outputs, size=16, colour=GREY, series="All folds", opacity=0.35),
-        points(x[row], outputs, size=35, series="This fit", colour=VALIDATION, only=frame),
+        points(
+            x[others],
+            their_outputs,
+            size=16,
+            colour=GREY,
+            series="All folds",
+            opacity=0.35,
+            data={"Row": others + 1, "x": table.y[others], "y": their_outputs},
+        ),
+        points(
+            x[row],
+            outputs,
+            size=35,
+            series="This fit",
+            colour=VALIDATION,
+            only=frame,
+            data={"Row": row + 1, "x": table.y[row], "y": outputs},
+        ),
     ]
     alt = "What each fit predicts for the rows that it has not seen."
-    chart("Validation rows", *axes, layers, alt=alt, clock=clock)
+    return Chart("Validation rows", *axes, layers, alt=alt)
 
 
-def _losses(clock: Clock, run: Folds, fits: list[Fit]) -> None:
-    frames = clock.frames
+def _losses(clock: Clock, run: Folds) -> Chart:
+    """Every fold is plotted, even if the player has no frame for it."""
+    fits = [run.holdout, *run.folds]
+    fold = np.arange(len(fits))
+    since, now = clock.values.searchsorted(fold), clock.values.astype(int)
     errors = np.array([(fit.training_error, fit.validation_error) for fit in fits]).T
-    series, colour = [["Training"], ["Validation"]], [[TRAINING], [VALIDATION]]
-    means = run.running_estimates[run.shown]
+    means = np.append(np.nan, run.running_estimates)
+    each = live.looks(["Training", "Validation"], [TRAINING, VALIDATION])
     layers = [
-        points(frames, errors, size=35, series=series, colour=colour, since=frames),
-        line(frames[1:], means, series="Mean so far", colour=VALIDATION, since=frames[1:]),
-        points(frames, errors[1], size=130, hollow=True, colour=INK, only=frames),
+        points(fold, errors, size=35 if len(fits) < 100 else 10, since=since, **each),
+        line(fold, means, series="Mean so far", colour=VALIDATION, since=since),
+        points(now, errors[1, now], size=130, hollow=True, colour=INK, only=clock.frames, data={}),
     ]
     if run.true_error is not None:
         layers.insert(0, rule(y=run.true_error, series="Truth", colour=TRUTH, width=2))
     title = error_name(run.table.classes)
     far_apart = errors.max() > 30 * np.median(errors) > 0
-    chart(
+    across = Axis("Fold (0 is the holdout)", whole=True)
+    if len(run.folds) <= 10:
+        across = Axis("Fold", names=["Holdout", *map(str, fold[1:])])
+    return Chart(
         "Loss",
-        Axis("Fold", names=["Holdout", *map(str, run.shown + 1)]),
+        across,
         Axis(title, "log", decades=8) if far_apart else Axis(title, limits=(0, None)),
         layers,
         alt="Each fit's training and validation error, and the running mean over the folds.",
-        clock=clock,
     )
 
 
@@ -174,7 +213,7 @@ def explain(run: Folds) -> None:
     )
     model = (
         f"a polynomial of degree {run.settings.degree}. The *true error* is that of a fit to all "
-        f"{rows} rows, on endless fresh ones."
+        f"{rows} rows, on an endless test set."
         if run.true_error is not None
         else "a linear model. Its weights are per standard deviation of each feature."
     )
@@ -183,13 +222,13 @@ def explain(run: Folds) -> None:
         model += " Each bar is a feature's largest weight over the classes." * (
             len(table.classes) > 2
         )
-    skipped = f" The player shows {len(run.shown)} of the folds; all of them count."
+    skipped = f" The player shows {len(_shown(run))} of the folds; all of them count."
     st.markdown(
         "A model flatters itself on the rows that trained it, so some rows are kept back to "
         "judge it by their loss $\\ell$. *Holdout* does that once, and rests on whichever few "
         "rows it drew. *Cross-validation* cuts the rows into k folds. Each fit $f_j$ leaves out "
         "one, so every row gets a turn as judge. That costs k fits, and pays when rows are "
-        f"scarce.{skipped * (len(run.shown) < len(run.folds))}\n\n"
+        f"scarce.{skipped * (len(_shown(run)) < len(run.folds))}\n\n"
         f"Here the model is {model} Either method can be lucky on one data set: *Many data sets* "
         "shows which to trust."
     )
@@ -200,12 +239,13 @@ VIEW = View(
     ask=settings,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda run: [
         experiment.run,
-        plan.holdout,
-        plan.k_fold,
+        holdout,
+        k_fold,
         experiment.fit_classes if run.table.classes else experiment.fit_numbers,
     ],
     presets={

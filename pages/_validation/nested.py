@@ -3,16 +3,14 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import GREEN, GREY, INK, TRAINING, TRUTH, VALIDATION
+from core.charts.marks import boxes, line, points
 from core.experiments.validation import nested as experiment
-from core.experiments.validation.nested import FOLDS, SETS, Nested, Settings
+from core.experiments.validation.nested import FOLDS, SETS, TRIED, Nested, Settings, fits_needed
 from core.solvers.stacks import fit_line
+from core.wording import count, number
 from pages._ui import controls, live
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
-from pages._ui.marks import boxes, line, points
-from pages._ui.player import Clock, player
-from pages._ui.text import count, number
-from pages._ui.theme import GREEN, GREY, INK, TRAINING, TRUTH, VALIDATION
 from pages._ui.view import View
 
 from .charts import off_by
@@ -21,7 +19,7 @@ from .charts import off_by
 def ask() -> Settings:
     usual = Settings()
     return Settings(
-        controls.ladder("Models tried", "tried", usual.candidates, [2, 5, 10, 20, 50, 100]),
+        controls.played("tried", usual.tried, TRIED),
         controls.ladder("Rows", "rows", usual.rows, [20, 30, 50, 100, 200]),
         controls.ladder(
             "Real signal",
@@ -34,42 +32,53 @@ def ask() -> Settings:
     )
 
 
-def verdict(run: Nested) -> str:
-    won, nested, truth = (number(mean[-1]) for mean in run.means)
+def verdict(run: Nested) -> list[str]:
+    return [_sentence(tried, *means) for tried, means in zip(TRIED, run.means.T, strict=True)]
+
+
+def _sentence(tried: int, won: float, nested: float, truth: float) -> str:
+    winner = f"the best of {tried} models" if tried > 1 else "1 model, with no rival,"
+    plain_fits, nested_fits = fits_needed(tried)
     return (
-        f"On average the best of {run.tried[-1]} models scores {won} where its true error is "
-        f"{truth}: "
-        f"**{off_by(run.bias(run.winning_scores))}**. Nested validation says {nested}, "
-        f"**{off_by(run.bias(run.nested_scores))}**, and takes {run.fits[1]:,} fits in place of "
-        f"{run.fits[0]}."
+        f"On average {winner} scores {number(won)} where its true error is {number(truth)}: "
+        f"**{off_by(won, truth)}**. Nested validation says {number(nested)}, "
+        f"**{off_by(nested, truth)}**, and takes {nested_fits:,} fits in place of {plain_fits}."
     )
 
 
-def show(run: Nested) -> None:
-    clock = player(
-        "Models tried", run.tried, labels=[count(n, "model") for n in run.tried.tolist()]
-    )
+def readings(run: Nested) -> dict[str, object]:
+    tried = run.settings.tried
+    won, nested, truth = run.means[:, TRIED.index(tried)]
+    return {
+        "Models tried": tried,
+        "True error": truth,
+        "Winning score": won,
+        "Nested score": nested,
+        "Their distances from the truth, as shares of it": np.abs(
+            np.array([won, nested]) / truth - 1
+        ),
+        "Their fits": fits_needed(tried),
+    }
+
+
+def picture(run: Nested) -> Picture:
+    labels, rest = [count(n, "model") for n in TRIED], TRIED.index(run.settings.tried)
+    clock = Clock("Models tried", TRIED, labels=labels, rest=rest, key="tried")
     curves = dict(zip(["Winning score", "Nested validation", "True error"], run.means, strict=True))
-    main, side = st.columns([3, 2])
-    with main:
-        chart(
-            "Loss of the winner",
-            Axis("Models tried", "log"),
-            Axis(f"Squared error, mean of {SETS} data sets"),
-            live.curves(clock, curves, [VALIDATION, GREEN, TRUTH]),
-            alt="The winning score, the nested score and the true error, as more models compete.",
-            clock=clock,
-            height=MAIN,
-        )
-    with side:
-        _candidates(clock, run)
-        _nesting()
+    losses = Chart(
+        "Loss of the winner",
+        Axis("Models tried", "log"),
+        Axis(f"Squared error, mean of {SETS} data sets"),
+        live.curves(clock, curves, [VALIDATION, GREEN, TRUTH], preview=True),
+        alt="The winning score, the nested score and the true error, as more models compete.",
+    )
+    return Picture(clock, losses, side=[_candidates(clock, run), _nesting()])
 
 
-def _candidates(clock: Clock, run: Nested) -> None:
-    since = run.tried.searchsorted(1 + np.arange(len(run.scores)))
-    ends, best = [run.truths.min(), run.truths.max()], run.winners
-    chart(
+def _candidates(clock: Clock, run: Nested) -> Chart:
+    since = np.searchsorted(TRIED, 1 + np.arange(len(run.scores)))
+    ends, best = [run.truths.min(), run.truths.max()], experiment.winners(run.scores)
+    return Chart(
         "One data set",
         Axis("Validation error"),
         Axis("True error"),
@@ -86,11 +95,10 @@ def _candidates(clock: Clock, run: Nested) -> None:
             ),
         ],
         alt="Each model's true error against its validation error. The leftmost wins.",
-        clock=clock,
     )
 
 
-def _nesting() -> None:
+def _nesting() -> Chart:
     """The first outer round, which the other folds each repeat."""
     roles = np.full((FOLDS, FOLDS), "Trains", dtype=object)
     np.fill_diagonal(roles, "Picks")
@@ -99,7 +107,7 @@ def _nesting() -> None:
     colours = {"Trains": TRAINING, "Picks": VALIDATION, "Hidden": GREY, "Judges": GREEN}
     fold, step = np.arange(FOLDS), np.arange(FOLDS)[:, None]
     corners = fold - 0.48, step - 0.42, fold + 0.48, step + 0.42
-    chart(
+    return Chart(
         "One round",
         Axis("Fold", names=list(map(str, fold + 1))),
         Axis("", names=[*(f"Search {i}" for i in range(1, FOLDS)), "Winner"], reverse=True),
@@ -109,6 +117,7 @@ def _nesting() -> None:
                 series=roles,
                 colour=np.vectorize(colours.get)(roles),
                 tip=np.char.mod("fold %d", fold + 1),
+                data={"x": fold, "y": step},
             )
         ],
         alt="Four folds pick a winner among themselves, and the hidden fifth judges it.",
@@ -117,15 +126,15 @@ def _nesting() -> None:
 
 def explain(run: Nested) -> None:
     st.latex(
-        rf"\operatorname{{mean}} \Big(\min_{{m \le {run.tried[-1]}}} \text{{score}}_m\Big) \le "
-        rf"\min_{{m \le {run.tried[-1]}}} \operatorname{{mean}} (\text{{score}}_m)"
+        rf"\operatorname{{mean}} \Big(\min_{{m \le {run.settings.tried}}} \text{{score}}_m\Big) "
+        rf"\le \min_{{m \le {run.settings.tried}}} \operatorname{{mean}} (\text{{score}}_m)"
     )
     st.markdown(
         f"Each model here is a straight line on a feature of its own, scored by {FOLDS}-fold "
         "validation. Every score is part merit and part luck, and the lowest of many is likely "
         "to be a lucky one. The same happens when you try many degrees or many λ.\n\n"
         f"Nested validation hides one fold, runs the whole search on the other {FOLDS - 1}, and "
-        "scores that search's winner on the hidden fold. Each fold takes a turn. It leans a "
+        "scores that search's winner on the hidden fold. Each fold takes a turn. It tends to be a "
         "little high, because its searches see fewer rows."
     )
 
@@ -135,7 +144,8 @@ VIEW = View(
     ask=ask,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [
         experiment.run,

@@ -4,19 +4,19 @@ import numpy as np
 import streamlit as st
 from numpy.typing import NDArray
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import TRUTH
+from core.charts.marks import boxes, labels, line, points, rule
 from core.checks import Array
 from core.experiments.frames import frame_steps
+from core.experiments.polynomials import Samples
 from core.experiments.validation import repeats as experiment
 from core.experiments.validation.repeats import Repeats, Settings
 from core.solvers import stacks
+from core.wording import count, listed, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
-from pages._ui.marks import boxes, labels, line, points, rule
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
-from pages._ui.text import count, listed, number, table
-from pages._ui.theme import TRUTH
+from pages._ui.text import table
 from pages._ui.view import View
 
 from . import ask
@@ -32,16 +32,18 @@ def settings() -> Settings:
     rows = len(real.y) if real else ask.rows()
     with controls.more():
         degree = Settings.degree if real else ask.degree(Settings.degree)
-        data = real or ask.recipe(rows)
         repeats = controls.ladder("Repeats", "repeats", Settings.repeats, [100, 200, 300, 500])
-        return Settings(data, degree, folds, share, repeats, each == RESHUFFLED, controls.seed())
+        data = real or ask.samples(rows, Settings.seed)
+        seed = data.seed if isinstance(data, Samples) else controls.seed()
+        return Settings(data, degree, folds, share, repeats, each == RESHUFFLED, seed)
 
 
 def verdict(run: Repeats) -> str:
     repeats = len(run.methods[0].errors)
     if not run.reshuffled:
         misses = [
-            f"**{number(run.typical_miss(m), 2)}** for {m.name.lower()} ({count(m.fits, 'fit')})"
+            f"**{number(run.median_deviation(m), 2)}** for {m.name.lower()} "
+            f"({count(m.fits, 'fit')})"
             for m in run.methods
         ]
         return (
@@ -58,22 +60,29 @@ def verdict(run: Repeats) -> str:
     return (
         f"{opening} Leave-one-out says the same every time and looks perfect, yet it misses the "
         f"true error of {number(run.typical_truth, 2)} by "
-        f"**{number(run.typical_miss(run.methods[-1]), 2)}**."
+        f"**{number(run.median_deviation(run.methods[-1]), 2)}**."
     )
 
 
-def show(run: Repeats) -> None:
+def readings(run: Repeats) -> dict[str, object]:
+    found: dict[str, object] = {"Repeats": len(run.methods[0].errors)}
+    if run.true_errors is None:
+        return found | {"Middle 95% of the holdout estimates": run.band(run.methods[0])}
+    for method in run.methods:
+        found[f"{method.name}, typical miss"] = run.median_deviation(method)
+        found[f"{method.name}, fits"] = method.fits
+    return found | {"Typical true error": run.typical_truth}
+
+
+def picture(run: Repeats) -> Picture:
     shown = frame_steps(len(run.methods[0].errors) - 1, 40)
-    clock = player("Shuffle" if run.reshuffled else "Data set", shown + 1)
-    main, side = st.columns([3, 2])
-    with main:
-        _estimates(clock, run)
-    with side:
-        models = Axis(
-            "Features used, in order" if run.true_errors is None else "Degree", whole=True
-        )
-        _curves(clock, run, models)
-        _choices(clock, run, models)
+    clock = Clock("Shuffle" if run.reshuffled else "Data set", shown + 1)
+    models = Axis("Features used, in order" if run.true_errors is None else "Degree", whole=True)
+    side = [_curves(clock, run, models), _choices(clock, run, models)]
+    return Picture(clock, _estimates(clock, run), side)
+
+
+def summary(run: Repeats) -> None:
     rows = []
     for method in run.methods:
         row: dict[str, object] = {"Method": method.name, "Fits for one estimate": method.fits}
@@ -81,7 +90,7 @@ def show(run: Repeats) -> None:
         if run.true_errors is None:
             row["Middle 95% of estimates"] = middle
         else:
-            row["Typical miss"] = number(run.typical_miss(method), 2)
+            row["Typical miss"] = number(run.median_deviation(method), 2)
             row["Middle 95% of misses"] = middle
             row["Pick's error is within 10% of the best"] = (
                 f"{run.good_choices(method):.0%} of the time"
@@ -90,26 +99,24 @@ def show(run: Repeats) -> None:
     st.markdown(table(rows))
 
 
-def _estimates(clock: Clock, run: Repeats) -> None:
-    known, misses = run.true_errors is not None, {m.name: run.misses(m) for m in run.methods}
+def _estimates(clock: Clock, run: Repeats) -> Chart:
+    known, misses = run.true_errors is not None, {m.name: run.deviations(m) for m in run.methods}
     since = clock.values.searchsorted(1 + np.arange(len(run.methods[0].errors)))
-    limits, bars = histograms(misses, list(map(method_colour, misses)), since, [0] * known)
+    colours = list(map(method_colour, misses))
+    limits, bars = histograms(misses, colours, clock.name, since, [0] * known)
     captions = [f"{m.name}: {count(m.fits, 'fit')}" for m in run.methods]
     layers = [
         *bars,
         labels(limits[1], np.arange(len(misses)), captions, align="right", size=13),
     ]
     if known:
-        layers.append(rule(x=0, width=1.5, series="No miss"))
-    chart(
+        layers.append(rule(x=0, width=1.5, series="No miss", data={}))
+    return Chart(
         "How far each estimate falls from the truth" if known else "Estimates",
         Axis("Estimate − true error" if known else "Estimated squared error", limits=limits),
         Axis("", limits=(-0.5, len(misses) - 0.5), reverse=True),
         layers,
         alt="A histogram of each method's estimates, less the true error where it is known.",
-        clock=clock,
-        height=MAIN,
-        table=lambda: misses,
     )
 
 
@@ -122,11 +129,11 @@ def _contenders(run: Repeats) -> tuple[NDArray[np.str_], NDArray[np.str_], Array
     return names[:, None, None], colours[:, None, None], errors
 
 
-def _curves(clock: Clock, run: Repeats, models: Axis) -> None:
+def _curves(clock: Clock, run: Repeats, models: Axis) -> Chart:
     names, colours, errors = _contenders(run)
     errors, frames = errors[:, clock.values.astype(int) - 1], clock.frames[:, None]
     best = errors.argmin(axis=2, keepdims=True), errors.min(axis=2, keepdims=True)
-    chart(
+    return Chart(
         f"Loss on one {clock.name.lower()} (dots: the picks)",
         models,
         Axis("Squared error", "log", (None, min(errors.max(), 4 * np.median(errors[..., 0])))),
@@ -135,16 +142,15 @@ def _curves(clock: Clock, run: Repeats, models: Axis) -> None:
             points(*best, size=60, series=names, colour=colours, only=frames, legend=False),
         ],
         alt="Each method's estimate for each model on one data set. A dot marks its pick.",
-        clock=clock,
     )
 
 
-def _choices(clock: Clock, run: Repeats, models: Axis) -> None:
+def _choices(clock: Clock, run: Repeats, models: Axis) -> Chart:
     names, colours, errors = _contenders(run)
     sizes, width = np.arange(errors.shape[2]), 0.84 / len(errors)
     counts = experiment.times_chosen(errors)[:, clock.values.astype(int) - 1]
     left = sizes - 0.42 + width * np.arange(len(errors))[:, None, None]
-    chart(
+    return Chart(
         "How often each model is picked",
         models,
         Axis("Times chosen", whole=True),
@@ -154,13 +160,13 @@ def _choices(clock: Clock, run: Repeats, models: Axis) -> None:
                 0,
                 left + width,
                 counts,
+                data={"x": sizes, "y": counts},
                 series=names,
                 colour=colours,
                 only=clock.frames[:, None],
             )
         ],
         alt="How often each method picks each model, beside how often it is truly the best.",
-        clock=clock,
     )
 
 
@@ -176,7 +182,7 @@ def explain(run: Repeats) -> None:
         st.markdown(
             f"Here $f$ has degree {run.model} and is fitted to all {rows} rows. "
             "A good method piles up tightly around 0. Holdout scatters because few rows judge "
-            "it. Both it and small k lean high, because their fits see fewer rows than $f$ does. "
+            "it. It and small k tend to lean high, because their fits see fewer rows than $f$. "
             "The *typical miss* is the median size of a miss, and far outliers are counted in "
             "the end bars."
         )
@@ -192,7 +198,9 @@ VIEW = View(
     ask=settings,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=summary,
+    readings=readings,
     explain=explain,
     sources=lambda _: [
         experiment.run,
@@ -215,12 +223,12 @@ VIEW = View(
             "No",
             {"each": RESHUFFLED, "folds": "10"},
             lambda run: (
-                "No" if run.typical_miss(run.methods[-1]) > 0.01 * run.typical_truth else "Yes"
+                "No" if run.median_deviation(run.methods[-1]) > 0.01 * run.typical_truth else "Yes"
             ),
             lambda run: (
                 f"It misses the true error of {number(run.typical_truth, 2)} by "
-                f"{number(run.typical_miss(run.methods[-1]), 2)}, every time. Steady is not the "
-                "same as right: no shuffle can change which rows were drawn."
+                f"{number(run.median_deviation(run.methods[-1]), 2)}, every time. Steady is not "
+                "the same as right: no shuffle can change which rows were drawn."
             ),
         )
     ],

@@ -5,16 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import FIT, GREEN, GREY, PINK, TRAINING, TRUTH, VALIDATION
+from core.charts.marks import line, note, points, rule, segments
 from core.experiments.validation import splitting as experiment
 from core.experiments.validation.scenarios import ROWS, SETS, Groups, RareClass, Scenario, Time
 from core.experiments.validation.splitting import Settings, Splitting, Validated
+from core.wording import number
 from pages._ui import controls, live
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
-from pages._ui.marks import line, note, points, rule, segments
-from pages._ui.player import Clock, player
-from pages._ui.text import number
-from pages._ui.theme import FIT, GREEN, GREY, PINK, TRAINING, TRUTH, VALIDATION
 from pages._ui.view import View
 
 from .charts import histograms, off_by, spread_out
@@ -68,6 +66,7 @@ LESSONS: dict[type[Scenario], Lesson] = {
         "folds.",
     ),
 }
+NO_EFFECT = " That is the story at full strength. At 0% the data has none of this."
 
 
 def ask() -> Settings:
@@ -86,57 +85,61 @@ def _lesson(run: Splitting) -> Lesson:
 
 
 def verdict(run: Splitting) -> str:
-    lesson = _lesson(run)
+    lesson, truth = _lesson(run), run.true_errors.mean()
     plain, suited = (
-        f"{number(method.estimates.mean())}, **{off_by(run.bias(method))}**"
-        for method in (run.plain, run.suited)
+        f"{number(estimate)}, **{off_by(estimate, truth)}**"
+        for estimate in (run.plain.estimates.mean(), run.suited.estimates.mean())
     )
     return (
-        f"The error on {lesson.fresh} averages {number(run.true_errors.mean())}. Plain "
+        f"The error on {lesson.fresh} averages {number(truth)}. Plain "
         f"{run.settings.folds}-fold says {plain}. The {lesson.split.lower()} split says {suited}."
     )
 
 
-def show(run: Splitting) -> None:
-    lesson, folds = _lesson(run), np.arange(1, run.settings.folds + 1)
-    clock = player("Fold", folds)
-    main, side = st.columns([3, 2])
-    with main:
-        _fold(clock, run, run.plain, "Plain k-fold")
-        _fold(clock, run, run.suited, f"{lesson.split} split")
-    with side:
-        samples = {
-            "Plain": run.plain.estimates,
-            lesson.split: run.suited.estimates,
-            "Truth": run.true_errors,
-        }
-        limits, bars = histograms(samples, [PINK, GREEN, TRUTH])
-        chart(
-            f"Over {SETS} data sets",
-            Axis(lesson.error, limits=limits),
-            Axis("", names=list(samples), reverse=True),
-            [*bars, rule(x=run.true_errors.mean(), series="Mean true error")],
-            alt="Histograms of the two estimates and of the true error.",
-            table=lambda: samples,
-        )
-        errors = {"Plain": run.plain.errors, lesson.split: run.suited.errors}
-        chart(
-            "Loss of each fold",
-            Axis("Fold", whole=True),
-            Axis(lesson.error, limits=(0, None)),
-            live.curves(clock, errors, [PINK, GREEN]),
-            alt="Each fold's validation error on the data set shown, under the two splits.",
-            clock=clock,
-        )
+def readings(run: Splitting) -> dict[str, object]:
+    truth = run.true_errors.mean()
+    estimates = np.array([run.plain.estimates.mean(), run.suited.estimates.mean()])
+    return {
+        "Folds": run.settings.folds,
+        "True error": truth,
+        "Estimates of plain k-fold and of the suited split": estimates,
+        "Their distances from the truth, as shares of it": np.abs(estimates / truth - 1),
+    }
+
+
+def picture(run: Splitting) -> Picture:
+    lesson, clock = _lesson(run), Clock("Fold", np.arange(1, run.settings.folds + 1))
+    methods, colours = {"Plain": run.plain, lesson.split: run.suited}, [PINK, GREEN]
+    samples = {name: m.estimates for name, m in methods.items()} | {"Truth": run.true_errors}
+    limits, bars = histograms(samples, [*colours, TRUTH], "Data set")
+    estimates = Chart(
+        f"Over {SETS} data sets",
+        Axis(lesson.error, limits=limits),
+        Axis("", names=list(samples), reverse=True),
+        [*bars, rule(x=run.true_errors.mean(), series="Mean true error")],
+        alt="Histograms of the two estimates and of the true error.",
+    )
+    losses = Chart(
+        "Loss of each fold",
+        Axis("Fold", whole=True),
+        Axis(lesson.error, limits=(0, None)),
+        live.curves(clock, {name: m.errors for name, m in methods.items()}, colours),
+        alt="Each fold's validation error on the data set shown, under the two splits.",
+    )
     names = ["b", *map(str, range(1, run.suited.weights.shape[1]))]
-    methods = zip((run.plain, run.suited), errors, (PINK, GREEN), strict=True)
-    for column, (method, name, colour) in zip(st.columns(2), methods, strict=True):
-        with column:
-            title = f"Weights, {name.lower()}"
-            live.weight_bars(clock, method.weights, names, title=title, colour=colour)
+    return Picture(
+        clock,
+        _fold(clock, run, run.plain, "Plain k-fold"),
+        under=[_fold(clock, run, run.suited, f"{lesson.split} split")],
+        side=[estimates, losses],
+        below=[
+            live.weight_chart(clock, m.weights, names, title=f"Weights, {name.lower()}", colour=c)
+            for (name, m), c in zip(methods.items(), colours, strict=True)
+        ],
+    )
 
 
-def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> None:
+def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> Chart:
     role = np.zeros((len(method.splits), ROWS), dtype=int)
     for row, (train, test) in zip(role, method.splits, strict=True):
         row[train], row[test] = 1, 2
@@ -160,9 +163,11 @@ def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> None:
         fitted = method.scores[frame, row]
         fit = [
             line(run.grid, method.curves, series="Fit", colour=FIT, only=clock.frames[:, None]),
-            segments(x[row], y[row], x[row], fitted, colour=VALIDATION, width=1, only=frame),
+            segments(
+                x[row], y[row], x[row], fitted, colour=VALIDATION, width=1, only=frame, data={}
+            ),
         ]
-    chart(
+    return Chart(
         title,
         *axes,
         [
@@ -174,10 +179,10 @@ def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> None:
                 series=np.array(["Not used", "Trains", "Validates"])[role],
                 colour=np.array([GREY, TRAINING, VALIDATION])[role],
                 only=clock.frames[:, None],
+                data={"x": x, "y": 1 * (run.y > 0) if isinstance(scenario, RareClass) else y},
             ),
         ],
         alt=f"{title}: the rows that train and validate in each fold, and the fit.",
-        clock=clock,
         legend={"Trains": TRAINING, "Validates": VALIDATION},
     )
 
@@ -191,7 +196,7 @@ def explain(run: Splitting) -> None:
         else "a sum of narrow bumps along x, each with a weight"
     )
     st.markdown(
-        f"{lesson.why}\n\n"
+        f"{lesson.why}{NO_EFFECT * (not run.settings.scenario.strength)}\n\n"
         f"The model is {model}. The player shows the first of {SETS} data sets of {ROWS} rows. "
         f"The truth is the error on {lesson.fresh} of a fit to all {ROWS}."
     )
@@ -202,7 +207,8 @@ VIEW = View(
     ask=ask,
     compute=experiment.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda run: [
         experiment.run,

@@ -29,21 +29,24 @@ def table(X, y):
 
 
 def test_the_squared_boundary_is_the_least_squares_fit():
-    duel = boundary.run(boundary.Settings())
-    X, y = duel.sample.training
+    comparison = boundary.run(boundary.Settings())
+    X, y = comparison.sample.training
     exact = np.linalg.lstsq(np.column_stack([X, np.ones(len(X))]), 2 * y - 1)[0]
-    assert duel.squared.weights[-1] == pytest.approx(exact, abs=1e-4)
-    assert duel.mistakes(duel.squared) == np.sum((X @ exact[:2] + exact[2] > 0) != y)
+    assert comparison.squared.weights[-1] == pytest.approx(exact, abs=1e-4)
+    assert comparison.mistakes(comparison.squared) == np.sum((X @ exact[:2] + exact[2] > 0) != y)
 
 
 @pytest.mark.parametrize("rival", list(margins.LOSSES.values())[1:])
 @pytest.mark.parametrize("seed", range(3))
 def test_far_correct_rows_drag_only_the_squared_loss(rival, seed):
-    duel = boundary.run(boundary.Settings(rival=rival, seed=seed))
-    far = duel.sample.training[0][boundary.NEAR :]
-    assert duel.undragged.predictions(far)[-1].all()  # They were right already.
-    squared, others = duel.mistakes(duel.squared, held_out=True), (duel.undragged, duel.rival)
-    assert squared > 2 * max(duel.mistakes(fit, held_out=True) for fit in others)
+    comparison = boundary.run(boundary.Settings(rival=rival, seed=seed))
+    far = comparison.sample.training[0][boundary.NEAR :]
+    assert comparison.near_only.predictions(far)[-1].all()  # They were right already.
+    squared, others = (
+        comparison.mistakes(comparison.squared, held_out=True),
+        (comparison.near_only, comparison.rival),
+    )
+    assert squared > 2 * max(comparison.mistakes(fit, held_out=True) for fit in others)
 
 
 def test_the_undragged_fit_sees_the_same_near_rows():
@@ -194,8 +197,8 @@ def test_small_tables_with_rare_classes_train_on_every_class(labels, columns, se
     assert model.confusion[-1].sum() == model.sample.held_out.sum() > 0
     assert np.isfinite(model.held_out_losses).all()
     assert model.fit.losses[-1] < model.fit.losses[0]
-    duel = boundary.run(boundary.Settings(table(X, y), Squared(), steps=30, seed=seed))
-    assert np.isfinite(duel.squared.weights).all()
+    comparison = boundary.run(boundary.Settings(table(X, y), Squared(), steps=30, seed=seed))
+    assert np.isfinite(comparison.squared.weights).all()
 
 
 @pytest.mark.parametrize(

@@ -28,11 +28,10 @@ from core.experiments.overfitting import (
     remedies,
 )
 from core.experiments.overfitting.fitting import Diagnosis
-from core.experiments.overfitting.samples import Samples, exact_fit
 from core.experiments.polynomials import (
     CURVES,
+    Samples,
     fit,
-    fit_stack,
     mean_squared_error,
     powers,
     predict,
@@ -62,6 +61,10 @@ def preset(name):
     return fitting.run(fitting.Settings(Samples(**values), degree, penalty))
 
 
+def diagnosed(fits):
+    return fits.diagnoses(fits.by_degree)[fits.settings.degree - 1]
+
+
 class TestPolynomials:
     @pytest.mark.parametrize("curve", CURVES)
     def test_true_error_is_the_error_on_very_many_rows(self, curve):
@@ -73,7 +76,7 @@ class TestPolynomials:
     def test_a_batch_of_data_sets_and_lams_is_scikit_learns_ridge_on_each(self):
         x, y = CURVES["Hill"].sample((3, 12), 0.2, 0)
         lams = np.array([1e-5, 0.1])
-        for lam, fits in zip(lams, fit_stack(x, y, 6, lams[:, None]), strict=True):
+        for lam, fits in zip(lams, fit(x, y, 6, lams[:, None]), strict=True):
             for own, one_x, one_y in zip(fits, x, y, strict=True):
                 peer = Ridge(12 * lam).fit(np.vander(one_x, 7, increasing=True)[:, 1:], one_y)
                 assert_allclose(own, [peer.intercept_, *peer.coef_], atol=1e-8)
@@ -86,8 +89,7 @@ class TestPolynomials:
         exact = Legendre.fit(x, y, 15)(grid)
         cut_off = np.linalg.lstsq(np.vander(x, 16, increasing=True), y, rcond=1e-12)[0]
         assert np.abs(Polynomial(cut_off)(grid) - exact).max() > 0.005
-        for solver in fit, fit_stack:
-            assert_allclose(predict(solver(x, y, 15), grid), exact, rtol=1e-3, atol=1e-3)
+        assert_allclose(predict(fit(x, y, 15), grid), exact, rtol=1e-3, atol=1e-3)
 
     @pytest.mark.parametrize("lam", [0.0, 0.01])
     def test_the_closed_form_of_descent_is_the_loop(self, lam):
@@ -114,7 +116,7 @@ class TestFitting:
 
     def test_the_examples_seed_is_typical(self):
         x, y = CURVES["sin x"].sample((4000, 8), 0.1, 0, even=True)
-        largest = np.abs(fit_stack(x, y, 8)[:, 1:]).max(axis=1)
+        largest = np.abs(fit(x, y, 8)[:, 1:]).max(axis=1)
         assert np.median(largest) == pytest.approx(340, rel=0.05)
         shown = preset("Degree 8, 8 rows").by_degree.largest_weights[7]
         assert 0.4 < np.mean(largest < shown) < 0.6
@@ -129,10 +131,10 @@ class TestFitting:
         ],
     )
     def test_each_preset_shows_what_it_says(self, name, diagnosis):
-        assert preset(name).diagnosis is diagnosis
+        assert diagnosed(preset(name)) is diagnosis
 
     def test_too_strong_a_penalty_underfits_at_any_degree(self):
-        assert fitting.run(fitting.Settings(penalty=L2(10))).diagnosis is Diagnosis.UNDERFIT
+        assert diagnosed(fitting.run(fitting.Settings(penalty=L2(10)))) is Diagnosis.UNDERFIT
 
     def test_descent_needs_far_more_than_a_long_run_to_overfit(self):
         fits = fitting.run(fitting.Settings(EIGHT_ROWS, 8, descend=True))
@@ -147,7 +149,7 @@ class TestFitting:
         peer = PeerElasticNet(alpha, l1_ratio=penalty.l1 / 2 / alpha, tol=1e-13, max_iter=10**6)
         peer.fit(powers(x, 4), y)
         expected = [peer.intercept_, *peer.coef_]
-        assert_allclose(exact_fit(x, y, 4, penalty), expected, atol=1e-6)
+        assert_allclose(fit(x, y, 4, penalty.lam, penalty.l1 / penalty.lam), expected, atol=1e-6)
         walked = fitting.descend(Samples(), 4, penalty).sweep
         assert_allclose(walked.coefficients[-1], expected, atol=1e-4)
 
@@ -171,25 +173,25 @@ class TestRemedies:
     def test_every_remedy_cures_a_bad_overfit_and_the_fresh_rows_tell_the_truth(self):
         ranking = remedies.run(remedies.Settings())
         assert set(ranking.helpful) == set(remedies.REMEDIES)
-        assert list(ranking.fresh_errors.values()) == sorted(ranking.fresh_errors.values())
+        assert list(ranking.test_errors.values()) == sorted(ranking.test_errors.values())
         for name, trial in ranking.trials.items():
             true = CURVES["Wave"].true_error(trial.sweep.coefficients[trial.sweep.best], 0.25)
-            assert ranking.fresh_errors[name] == pytest.approx(true, rel=0.1)
+            assert ranking.test_errors[name] == pytest.approx(true, rel=0.1)
             assert true < 2 * 0.25**2
 
     def test_the_fresh_rows_play_no_part_in_tuning(self, monkeypatch):
         honest = remedies.run(remedies.Settings())
-        x, y = Samples().fresh()
-        monkeypatch.setattr(Samples, "fresh", lambda _: (x, -y))
+        x, y = Samples().test()
+        monkeypatch.setattr(Samples, "test", lambda _: (x, -y))
         spoiled = remedies.run(remedies.Settings())
-        assert min(spoiled.fresh_errors.values()) > 1
+        assert min(spoiled.test_errors.values()) > 1
         for name, trial in honest.trials.items():
             assert_allclose(spoiled.trials[name].sweep.validation, trial.sweep.validation)
 
     def test_no_two_kinds_of_row_overlap(self):
         samples = Samples()
         more = remedies.more_data(samples, 3).added[-1]
-        kinds = samples.training(), samples.validation(), samples.fresh(), more
+        kinds = samples.training(), samples.validation(), samples.test(), more
         x = np.concatenate([x for x, _ in kinds])
         assert len(np.unique(x)) == len(x)
 
@@ -248,18 +250,25 @@ class TestOutlier:
         )
     )
     def test_both_lines_reach_their_minimum(self, chosen):
-        tug = outlier.run(chosen)
-        assert_allclose(tug.squared.coefficients[-1], np.polyfit(tug.x, tug.y, 1)[::-1], atol=1e-3)
-        peer = optimize.minimize(
-            lambda w: 2 * special.huber(chosen.delta, w[0] + w[1] * tug.x - tug.y).mean(), [0, 0]
+        comparison = outlier.run(chosen)
+        assert_allclose(
+            comparison.squared.coefficients[-1],
+            np.polyfit(comparison.x, comparison.y, 1)[::-1],
+            atol=1e-3,
         )
-        assert tug.huber.losses[-1] == pytest.approx(peer.fun, abs=1e-5)
+        peer = optimize.minimize(
+            lambda w: (
+                2 * special.huber(chosen.delta, w[0] + w[1] * comparison.x - comparison.y).mean()
+            ),
+            [0, 0],
+        )
+        assert comparison.huber.losses[-1] == pytest.approx(peer.fun, abs=1e-5)
 
     def test_the_squared_drag_grows_with_the_lift_and_hubers_does_not(self):
         near, far = (outlier.run(outlier.Settings(lift=lift)) for lift in (5, 20))
-        assert far.squared.drag == pytest.approx(4 * near.squared.drag, rel=1e-3)
-        assert far.huber.drag == pytest.approx(near.huber.drag, abs=1e-3)
-        assert far.huber.drag < far.squared.drag / 10
+        assert far.squared.shift == pytest.approx(4 * near.squared.shift, rel=1e-3)
+        assert far.huber.shift == pytest.approx(near.huber.shift, abs=1e-3)
+        assert far.huber.shift < far.squared.shift / 10
 
 
 class TestDoubleDescent:
@@ -307,7 +316,7 @@ class TestDegreeMap:
         chosen = degree_map.Settings(Samples("Parabola", rows=100, noise=0.1))
         found = degree_map.run(chosen)
         assert found.errors[1, 0] < degree_map.NEAR * found.errors.min() < found.errors[0].min()
-        assert found.fresh_error == pytest.approx(0.01, rel=0.2)
+        assert found.test_error == pytest.approx(0.01, rel=0.2)
         assert degree_map.run(replace(chosen, samples=Samples(rows=6))).folds == 6
 
 

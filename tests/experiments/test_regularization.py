@@ -18,7 +18,11 @@ def descend(regularizer, text=None, **options):
     return landscapes.run(landscapes.Settings(surface, regularizer, **options))
 
 
-def fence(loss, power, **options):
+def best_point(sweep):
+    return sweep.weights[sweep.chosen]
+
+
+def constrained(loss, power, **options):
     return constraint.run(constraint.Settings(LOSSES.get(loss) or Surface(loss), power, **options))
 
 
@@ -80,15 +84,15 @@ def test_a_local_minimum_is_not_passed_off_as_the_lowest():
 )
 def test_a_sum_with_no_minimum_is_never_said_to_have_one(text):
     assert "Descent converges" not in landscapes_view.verdict(descend(L1(0.1), text))
-    sweep = fence(text, 1, lam=0.1)
-    assert sweep.outcome in (Outcome.ENDLESS, Outcome.PLUNGES)
-    assert "same point" not in constraint_view.verdict(sweep)
+    sweep = constrained(text, 1, lam=0.1)
+    assert sweep.outcomes[sweep.chosen] in (Outcome.ENDLESS, Outcome.PLUNGES)
+    assert "same point" not in constraint_view.verdict(sweep)[sweep.chosen]
 
 
 def test_a_bottomless_pit_is_found_though_a_strong_penalty_hides_it():
-    sweep = fence("log((x - 2)^2 + (y - 1)^2)", 2, lam=20.0)
-    assert sweep.outcome is Outcome.PLUNGES
-    assert sweep.best == pytest.approx([2, 1], abs=1e-3)
+    sweep = constrained("log((x - 2)^2 + (y - 1)^2)", 2, lam=20.0)
+    assert sweep.outcomes[sweep.chosen] is Outcome.PLUNGES
+    assert best_point(sweep) == pytest.approx([2, 1], abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -96,14 +100,14 @@ def test_a_bottomless_pit_is_found_though_a_strong_penalty_hides_it():
 )
 @pytest.mark.parametrize("power", [1, 2])
 def test_each_budget_of_a_convex_loss_has_its_lambda(loss, power):
-    sweep = fence(loss, power, budget=1.0)
+    sweep = constrained(loss, power, budget=1.0)
     assert np.isfinite(sweep.lams[np.isfinite(sweep.losses)]).all()
-    assert sweep.outcome in (Outcome.TOUCHES, Outcome.SLACK)
+    assert sweep.outcomes[sweep.chosen] in (Outcome.ACTIVE, Outcome.SLACK)
 
 
 def test_a_penalty_can_give_a_slope_a_minimum():
     assert descend(L2(0.5), "x").end == pytest.approx([-1, 0], abs=1e-6)
-    assert fence("x", 2, lam=0.5).best == pytest.approx([-1, 0], abs=1e-6)
+    assert best_point(constrained("x", 2, lam=0.5)) == pytest.approx([-1, 0], abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -122,13 +126,13 @@ def test_a_penalty_can_give_a_slope_a_minimum():
     ],
 )
 def test_the_fence_matches_closed_forms(loss, power, lam, best):
-    sweep = fence(loss, power, lam=lam)
-    assert sweep.outcome is Outcome.TOUCHES
-    assert sweep.best == pytest.approx(best, abs=2e-4)
-    assert sweep.budgets[sweep.chosen] == pytest.approx(np.sum(np.abs(sweep.best) ** power))
-    assert np.abs(sweep.best - sweep.surface.centre).max() < sweep.surface.radius
+    sweep = constrained(loss, power, lam=lam)
+    assert sweep.outcomes[sweep.chosen] is Outcome.ACTIVE
+    assert best_point(sweep) == pytest.approx(best, abs=2e-4)
+    assert sweep.budgets[sweep.chosen] == pytest.approx(np.sum(np.abs(best_point(sweep)) ** power))
+    assert np.abs(best_point(sweep) - sweep.surface.centre).max() < sweep.surface.radius
     if power == 1:
-        assert (sweep.best == 0).tolist() == [w == 0 for w in best]
+        assert (best_point(sweep) == 0).tolist() == [w == 0 for w in best]
 
 
 @settings(max_examples=20, deadline=None, derandomize=True)
@@ -141,17 +145,17 @@ def test_the_fence_matches_closed_forms(loss, power, lam, best):
 )
 def test_descent_with_the_lambda_of_a_budget_ends_on_its_fence(a, b, tilt, power, budget):
     text = f"(x - ({a}))^2 + ({tilt})(x - ({a}))(y - ({b})) + (y - ({b}))^2"
-    sweep = fence(text, power, budget=budget)
+    sweep = constrained(text, power, budget=budget)
     penalty = {1: L1, 2: L2}[power](sweep.lams[sweep.chosen])
     trace = minimize(sweep.surface.formula, [0.1, 0.1], Nesterov(0.03), penalty, steps=2000)
-    assert trace.weights[-1] == pytest.approx(sweep.best, abs=1e-4)
-    assert (np.diff(sweep.lams) >= -1e-6).all()  # λ grows as the fence shrinks.
+    assert trace.weights[-1] == pytest.approx(best_point(sweep), abs=1e-4)
+    assert (np.diff(sweep.lams) >= -1e-6).all()  # λ grows as the budget shrinks.
 
 
 @pytest.mark.parametrize("loss", [*LOSSES, "sin(3x)cos(2y) + x/4", "x^2 - y^2"])
 @pytest.mark.parametrize("power", [1, 2])
 def test_no_point_inside_a_fence_beats_its_best(loss, power):
-    sweep = fence(loss, power, budget=2.0)
+    sweep = constrained(loss, power, budget=2.0)
     grid = Surface("0", radius=4).grid(201**2)
     heights, sizes = sweep.surface.formula.value(grid), np.sum(np.abs(grid) ** power, axis=0)
     assert (np.sum(np.abs(sweep.weights) ** power, axis=1) <= sweep.budgets + 1e-9).all()
@@ -162,7 +166,7 @@ def test_no_point_inside_a_fence_beats_its_best(loss, power):
 
 
 def test_the_contour_passes_through_the_best_point():
-    sweep = fence("Tilted bowl", 1, lam=2.0)
+    sweep = constrained("Tilted bowl", 1, lam=2.0)
     heights = sweep.surface.formula.value(sweep.contours[sweep.chosen].T)
     assert heights == pytest.approx(sweep.losses[sweep.chosen], abs=0.01)
 
@@ -180,4 +184,5 @@ def test_the_contour_passes_through_the_best_point():
     ],
 )
 def test_budgets_that_no_positive_lambda_matches(loss, budget, outcome):
-    assert fence(loss, 1, budget=budget).outcome is outcome
+    sweep = constrained(loss, 1, budget=budget)
+    assert sweep.outcomes[sweep.chosen] is outcome

@@ -11,12 +11,17 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
 from core.datasets import Dataset, load
+from core.experiments.polynomials import Samples
 from core.experiments.validation import folds, leakage, nested, repeats, splitting
-from core.experiments.validation.plan import Recipe, holdout, k_fold
 from core.experiments.validation.scenarios import ROWS, Groups, RareClass, Time
 from core.solvers.stacks import growing_fits
+from core.splits import holdout, k_fold
 
 quick = settings(max_examples=25, deadline=None, derandomize=True)
+
+
+def generated(rows=40, seed=0):
+    return Samples(rows=rows, noise=0.3, seed=seed)
 
 
 def peer_error(X, y, k):
@@ -38,7 +43,9 @@ def test_holdout_keeps_back_its_share(rows, share, held):
     assert [*train, *test] == list(range(rows))
 
 
-@pytest.mark.parametrize(("data", "k"), [(Recipe(), 3), (Recipe(20), None), (load("Diabetes"), 10)])
+@pytest.mark.parametrize(
+    ("data", "k"), [(generated(), 3), (generated(20), None), (load("Diabetes"), 10)]
+)
 def test_both_estimates_equal_scikit_learns(data, k):
     run = folds.run(folds.Settings(data, folds=k))
     X, y, test = run.table.X, run.table.y, run.holdout.held_out
@@ -54,7 +61,7 @@ def test_both_estimates_equal_scikit_learns(data, k):
 def test_the_true_error_is_the_error_on_many_fresh_rows():
     run = folds.run(folds.Settings())
     fitted = np.polynomial.Polynomial.fit(run.table.X[:, 0], run.table.y, 5)
-    (x,), (y,) = Recipe(rows=400_000).draw(1, seed=1)
+    x, y = generated().truth.sample(400_000, 0.3, seed=1)
     assert run.true_error == pytest.approx(np.mean((fitted(x) - y) ** 2), rel=0.01)
 
 
@@ -72,7 +79,7 @@ def test_a_class_target_gets_the_log_loss(name):
 
 
 @pytest.mark.parametrize("y", [[0, 0, 0, 0, 0, 1], [0, 0, 0, 2, 2, 1]])
-def test_a_class_that_a_fold_never_saw_costs_a_blank_guess(y):
+def test_a_class_that_a_fold_never_saw_costs_the_loss_of_uniform_probabilities(y):
     classes = tuple("abc"[: max(y) + 1])
     table = Dataset("Your table", np.arange(6.0)[:, None], np.array(y), ("x",), classes)
     run = folds.run(folds.Settings(table, folds=None))
@@ -90,14 +97,14 @@ def test_a_long_table_gets_fewer_folds_and_says_so():
 @quick
 @given(st.integers(0, 99))
 def test_growing_fits_keep_their_digits_at_degree_8_on_ten_rows(seed):
-    x, y = Recipe(rows=10).draw(2, seed)
+    x, y = generated(10, seed).data_sets(2)
     weights = growing_fits(x[..., None] ** np.arange(9), y)
     for degree in range(9):
         exact = np.polynomial.Polynomial.fit(x[1], y[1], degree).convert().coef
         assert weights[1, :, degree] == pytest.approx(np.pad(exact, (0, 8 - degree)), rel=1e-5)
 
 
-@pytest.mark.parametrize("data", [Recipe(rows=30), load("Diabetes")])
+@pytest.mark.parametrize("data", [generated(30), load("Diabetes")])
 def test_each_repeat_equals_the_fits_made_one_by_one(data):
     setup = repeats.Settings(data, repeats=4)
     (X, y), run = repeats.data_sets(setup), repeats.run(setup)
@@ -109,20 +116,22 @@ def test_each_repeat_equals_the_fits_made_one_by_one(data):
 def test_k_fold_misses_by_less_than_holdout_and_picks_better():
     run = repeats.run(repeats.Settings(repeats=500))
     held, five, _ = run.methods
-    assert run.typical_miss(five) < 0.8 * run.typical_miss(held)
+    assert run.median_deviation(five) < 0.8 * run.median_deviation(held)
     assert run.good_choices(five) > run.good_choices(held)
 
 
 def test_reshuffling_hides_most_of_the_miss():
     covered = 0
     for seed in range(100):
-        run = repeats.run(repeats.Settings(folds=10, repeats=40, reshuffle=True, seed=seed))
+        run = repeats.run(
+            repeats.Settings(generated(seed=seed), folds=10, repeats=40, reshuffle=True)
+        )
         low, high = run.band(run.methods[1])
         covered += low <= 0 <= high
-        assert np.ptp(run.misses(run.methods[2])) == 0
+        assert np.ptp(run.deviations(run.methods[2])) == 0
     assert covered < 50  # A real 95% band would cover about 95.
     fresh = repeats.run(repeats.Settings(folds=10))
-    assert np.ptp(fresh.misses(fresh.methods[2])) > 0.05
+    assert np.ptp(fresh.deviations(fresh.methods[2])) > 0.05
 
 
 def test_a_real_table_is_always_reshuffled_and_has_no_truth():
@@ -144,28 +153,28 @@ def test_leaky_and_honest_scores_equal_scikit_learns():
 @pytest.mark.parametrize("seed", range(3))
 def test_only_the_leak_finds_skill_in_noise(seed):
     run = leakage.run(leakage.Settings(seed=seed))
-    assert run.mean_at_kept(run.leaky.accuracy) > 0.8
-    assert run.mean_at_kept(run.honest.accuracy) == pytest.approx(0.5, abs=0.07)
-    assert run.mean_at_kept(run.fresh_accuracy) == pytest.approx(0.5, abs=0.03)
+    assert run.leaky.accuracy[:, 9].mean() > 0.8
+    assert run.honest.accuracy[:, 9].mean() == pytest.approx(0.5, abs=0.07)
+    assert run.test_accuracy[:, 9].mean() == pytest.approx(0.5, abs=0.03)
 
 
 def test_nested_scores_equal_a_grid_search_inside_a_cross_validation():
-    setup = nested.Settings(candidates=4, rows=20)
+    setup = nested.Settings(rows=20)
     (X, y, _), run = nested.draw(setup), nested.run(setup)
-    X, y = X[:, 0], y[:, 0, 0]
+    X, y, four = X[:, 0, :4], y[:, 0, 0], nested.TRIED.index(4)
     pickers = [SelectKBest(lambda X, y, j=j: 1.0 * (np.arange(4) == j), k=1) for j in range(4)]
 
     def search(k):
         model, grid = make_pipeline(pickers[0], LinearRegression()), {"selectkbest": pickers}
         return GridSearchCV(model, grid, cv=KFold(k), scoring="neg_mean_squared_error")
 
-    assert run.winning_scores[0, -1] == pytest.approx(-search(5).fit(X, y).best_score_)
+    assert run.winning_scores[0, four] == pytest.approx(-search(5).fit(X, y).best_score_)
     predictions = cross_val_predict(search(4), X, y, cv=KFold(5))
-    assert run.nested_scores[0, -1] == pytest.approx(np.mean((predictions - y) ** 2))
+    assert run.nested_scores[0, four] == pytest.approx(np.mean((predictions - y) ** 2))
 
 
 def test_a_candidates_true_error_is_its_error_on_many_fresh_rows():
-    setup = nested.Settings(candidates=2, signal=0.8)
+    setup = nested.Settings(signal=0.8)
     X, y, correlations = nested.draw(setup)
     line, rho = np.polyfit(X[:, 0, 1], y[:, 0, 0], 1), correlations[0, 1]
     x, fresh = np.random.default_rng(0).multivariate_normal([0, 0], [[1, rho], [rho, 1]], 400_000).T
@@ -176,16 +185,17 @@ def test_a_candidates_true_error_is_its_error_on_many_fresh_rows():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_winning_score_flatters_and_the_nested_one_does_not(seed):
     run = nested.run(nested.Settings(seed=seed))
-    assert run.bias(run.winning_scores) < -0.1
-    assert -0.03 < run.bias(run.nested_scores) < 0.1
+    won, nested_score, truth = run.means[:, nested.TRIED.index(50)]
+    assert won / truth - 1 < -0.1
+    assert -0.03 < nested_score / truth - 1 < 0.1
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("scenario", [Groups(), Time(), RareClass()])
 def test_plain_k_fold_misleads_and_the_suited_split_does_not(scenario, seed):
     run = splitting.run(splitting.Settings(scenario, seed=seed))
-    assert abs(run.bias(run.plain)) > 0.6
-    assert abs(run.bias(run.suited)) < 0.25
+    assert abs(run.plain.estimates.mean() / run.true_errors.mean() - 1) > 0.6
+    assert abs(run.suited.estimates.mean() / run.true_errors.mean() - 1) < 0.25
 
 
 @pytest.mark.parametrize("scenario", [Groups(0), RareClass(0)])

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...checks import Indices
 from ...datasets import Dataset
 from ...losses import Logistic, Loss, Squared
 from ..frames import frame_steps
-from .samples import Codes, Sample, generated, two_classes
+from .samples import Sample, generated, two_classes
 from .training import Fit, poor_line, train
 
 NEAR = 80
@@ -29,13 +30,13 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Duel:
+class Comparison:
     settings: Settings
     sample: Sample
-    steps: Codes
+    steps: Indices
     squared: Fit
     rival: Fit
-    undragged: Fit | None
+    near_only: Fit | None
     """The squared loss, trained without the far rows."""
 
     def mistakes(self, fit: Fit, held_out: bool = False) -> int:
@@ -60,19 +61,19 @@ def clouds(far_rows: int, distance: float, seed: int) -> Sample:
     return generated(X, y, np.arange(len(y)) >= NEAR + far_rows)
 
 
-def run(settings: Settings) -> Duel:
+def run(settings: Settings) -> Comparison:
     steps = frame_steps(settings.steps, 80)
 
     def fit(sample: Sample, loss: Loss) -> Fit:
         return train(sample, loss, poor_line(sample), steps)
 
-    undragged = None
+    near_only = None
     if settings.table:
         sample = two_classes(settings.table, settings.chosen_class, settings.seed)
     else:
         sample = clouds(settings.far_rows, settings.distance, settings.seed)
         if settings.far_rows:
-            undragged = fit(clouds(0, 0, settings.seed), Squared())
-    return Duel(
-        settings, sample, steps, fit(sample, Squared()), fit(sample, settings.rival), undragged
+            near_only = fit(clouds(0, 0, settings.seed), Squared())
+    return Comparison(
+        settings, sample, steps, fit(sample, Squared()), fit(sample, settings.rival), near_only
     )

@@ -32,7 +32,7 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
+class Rotation:
     settings: Settings
     sample: Sample
 
@@ -70,5 +70,5 @@ class Turn:
         return float(costs[margins > 1].sum() / (costs.sum() or 1))
 
 
-def run(settings: Settings) -> Turn:
-    return Turn(settings, two_clouds(settings.rows, settings.gap, settings.seed))
+def run(settings: Settings) -> Rotation:
+    return Rotation(settings, two_clouds(settings.rows, settings.gap, settings.seed))

@@ -1,27 +1,29 @@
 """Labelled rows for the lessons: some to train on, some held out, and a plane to draw them in."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks import Array, InputError
+from ...checks import Array, Indices, InputError
 from ...datasets import Dataset
-from ...splits import as_splits
-
-Codes: TypeAlias = NDArray[np.intp]
+from ...design.scaling import Moments
+from ...splits import assign_folds
 
 FOLDS = 4
 """One row of a table in this many is held out."""
+FEW = 10
+"""A column with no more values than this is discrete."""
 LETTERS = tuple("ABCDEFGHIJ")
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     X: Array
-    y: Codes
+    y: Indices
     """Positions in `classes`."""
     held_out: NDArray[np.bool_]
     features: tuple[str, ...]
@@ -32,16 +34,20 @@ class Sample:
     """How many columns the table had. It is 0 for generated rows."""
 
     @property
-    def training(self) -> tuple[Array, Codes]:
+    def training(self) -> tuple[Array, Indices]:
         return self.X[~self.held_out], self.y[~self.held_out]
 
-    @property
+    @cached_property
+    def jitter(self) -> Array:
+        """How far a row may be drawn from its place, along each axis that has only a few values."""
+        gaps = [np.diff(np.unique(along)) for along in (self.X @ self.basis).T]
+        return np.array([min(gap, default=4) / 4 * (len(gap) < FEW) for gap in gaps])
+
+    @cached_property
     def places(self) -> Array:
-        """Where each row is drawn. A lone column's rows are spread out, so that all can be seen."""
-        places = self.X @ self.basis
-        if len(self.features) == 1:
-            places[:, 1] = np.random.default_rng(0).uniform(-1, 1, len(places))
-        return places
+        """Where each row is drawn. Without jitter, rows with equal values would hide each other."""
+        nudges = np.random.default_rng(0).uniform(-1, 1, (len(self.X), 2))
+        return self.X @ self.basis + self.jitter * nudges
 
     @property
     def spread_shown(self) -> float:
@@ -64,6 +70,9 @@ class Sample:
         X, y = self.training
         means = np.array([X[y == k].mean(axis=0) for k in range(len(self.classes))])
         pairs = np.array(list(combinations(range(X.shape[1]), 2)))
+        # Two discrete columns make a picture of a few dots, which no small move of a line changes.
+        rich = np.array([len(np.unique(column)) > FEW for column in X.T])[pairs].any(axis=1)
+        pairs = pairs[rich == rich.any()]
 
         def areas(deviations: Array) -> Any:
             scatter = deviations.T @ deviations / len(X) + 1e-6 * np.eye(X.shape[1])
@@ -86,14 +95,13 @@ def from_table(table: Dataset, seed: int) -> Sample:
     # One row of each class always trains, however rare the class is.
     order = rng.permutation(len(y))
     spare = np.delete(order, np.unique(y[order], return_index=True)[1])
-    splits = as_splits(min(FOLDS, len(spare)), len(spare), seed=seed, y=y[spare], stratify=True)
-    held_out[spare[splits[0][1]]] = True
+    held_out[spare] = assign_folds(len(spare), min(FOLDS, len(spare)), seed, strata=y[spare]) == 0
 
-    seen = table.X[~held_out]
-    varies = np.ptp(seen, axis=0) > 0
+    scaling = Moments.of(table.X[~held_out]).scaling()
+    varies = scaling.factor > 0
     if not varies.any():
         raise InputError("No column varies among the training rows. Add a column that does.")
-    X = (table.X[:, varies] - seen[:, varies].mean(axis=0)) / seen[:, varies].std(axis=0)
+    X = scaling.apply(table.X)[:, varies]
     basis = np.eye(X.shape[1], 2)
     if X.shape[1] > 2:
         basis = np.linalg.eigh(X[~held_out].T @ X[~held_out])[1][:, [-1, -2]]
@@ -103,7 +111,7 @@ def from_table(table: Dataset, seed: int) -> Sample:
     return Sample(X, y, held_out, features, classes, basis, len(table.features))
 
 
-def generated(X: Array, y: Codes, held_out: NDArray[np.bool_]) -> Sample:
+def generated(X: Array, y: Indices, held_out: NDArray[np.bool_]) -> Sample:
     return Sample(X, y, held_out, ("x₁", "x₂"), LETTERS[: y.max() + 1], np.eye(2))
 
 

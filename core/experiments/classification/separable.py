@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...checks import Indices
 from ...datasets import Dataset
 from ...losses import Logistic
 from ...objectives.base import NO_PENALTY, Penalised
 from ...objectives.linear import LinearModel
 from ...regularizers import L2
-from .samples import Codes, Sample, two_classes, two_clouds
+from .samples import Sample, two_classes, two_clouds
 from .training import Fit, poor_line, train
 
 ROWS = 60
@@ -33,7 +34,7 @@ class Settings:
 class Growth:
     settings: Settings
     sample: Sample
-    steps: Codes
+    steps: Indices
     free: Fit
     penalised: Fit
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...checks import Array
+from ...checks import Array, Indices
 from ...datasets import Dataset
 from ...losses import CrossEntropy, log_softmax, softmax
 from ...regularizers import L2, Regularizer
 from ..frames import frame_steps
-from .samples import Codes, Sample, blobs, from_table
+from .samples import Sample, blobs, from_table
 from .training import Fit, train
 
 ROWS = 30
@@ -38,13 +38,13 @@ class Classes:
 
     settings: Settings
     sample: Sample
-    steps: Codes
+    steps: Indices
     fit: Fit
     training_accuracy: Array
     held_out_losses: Array
     wrong: Array
     """Whether each held-out row is misclassified."""
-    confusion: Codes
+    confusion: Indices
     """Held-out rows by (frame, true class, predicted class)."""
     followed: int
     """The number of a held-out row in the sample."""

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...checks import Array
-from ...losses import CrossEntropy, Loss
+from ...checks import Array, Indices
+from ...losses import Loss
 from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent, Nesterov
 from ...regularizers import Regularizer
 from ...stepping import Optimizer
-from ..crowd import run_crowd
+from ..batched import run_batched
 from ..curvature import curvature_bound, rounded
-from .samples import Codes, Sample
+from .samples import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,11 @@ class Fit:
         """Shape (frames, [classes,] rows)."""
         return self.weights[..., :-1] @ X.T + self.weights[..., -1:]
 
-    def predictions(self, X: Array) -> Codes:
+    def predictions(self, X: Array) -> Indices:
         scores = self.scores(X)
         return np.asarray(scores.argmax(axis=1) if scores.ndim == 3 else scores > 0, dtype=np.intp)
 
-    def mistakes(self, X: Array, y: Codes) -> Codes:
+    def mistakes(self, X: Array, y: Indices) -> Indices:
         return np.asarray((self.predictions(X) != y).sum(axis=1))
 
     @property
@@ -48,16 +48,16 @@ def train(
     sample: Sample,
     loss: Loss,
     start: Array,
-    steps: Codes,
+    steps: Indices,
     regularizer: Regularizer = NO_PENALTY,
     momentum: bool = True,
 ) -> Fit:
     """Descend on the training rows, at a rate that cannot diverge, and keep each of `steps`."""
     X, y = sample.training
-    model = LinearModel(X, y if isinstance(loss, CrossEntropy) else 2 * y - 1, loss)
+    model = LinearModel(X, y if loss.multiclass else 2 * y - 1, loss)
     rate = rounded(1 / curvature_bound(model, regularizer))
     optimizer = Nesterov(rate / 2) if momentum else GradientDescent(rate)
-    kept = run_crowd(model, start.reshape(-1, 1), optimizer, steps, regularizer)[..., 0].T
+    kept = run_batched(model, start.reshape(-1, 1), optimizer, steps, regularizer)[..., 0].T
     return Fit(loss, optimizer, kept.reshape(-1, *model.shape), model.value(kept.T))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks import Array, check_count, check_number
-from ..polynomials import fit_stack, predict
-from .samples import Samples, stacked
+from ..polynomials import Samples, fit, predict
+from .sweeps import stacked
 
 RESAMPLES, SHOWN = 200, 12
 DEGREES = np.arange(1, 13)
@@ -36,10 +36,6 @@ class Decomposition:
     mean_fits: Array
 
     @property
-    def chosen(self) -> int:
-        return self.settings.degree - 1
-
-    @property
     def best_degree(self) -> int:
         return int(DEGREES[self.error.argmin()])
 
@@ -48,10 +44,10 @@ def run(settings: Settings) -> Decomposition:
     samples, truth = settings.samples, settings.samples.truth
     check_count("degree", settings.degree, at_most=len(DEGREES))
     check_number("lam", settings.lam, at_least=0)
-    x, y = truth.sample((RESAMPLES // 2, samples.rows), samples.noise, samples.seed, even=True)
+    x, y = samples.data_sets(RESAMPLES // 2, even=True)
     # With its mirror image the noise cancels in the mean fit, so none of it passes for bias.
     y = np.vstack([y, 2 * truth.at(x) - y])
-    fits = stacked([fit_stack(x[0], y, degree, settings.lam) for degree in DEGREES.tolist()])
+    fits = stacked([fit(x[0], y, degree, settings.lam) for degree in DEGREES.tolist()])
     mean_fits = fits.mean(axis=1)
 
     points, shares = truth.quadrature()

@@ -8,8 +8,8 @@ import numpy as np
 from ...checks import Array, InputError, check_count, check_number
 from ...data import as_floats
 from ...splits import as_splits
-from ..polynomials import fit, fit_stack, mean_squared_error
-from .samples import DEGREES, MAX_DEGREE, Samples, Sweep
+from ..polynomials import Samples, fit, mean_squared_error
+from .sweeps import DEGREES, MAX_DEGREE, Sweep
 
 LAMS = np.logspace(-8, 1.5, 20)
 NEAR = 1.1
@@ -33,7 +33,7 @@ class Map:
     """Shape (degrees, λ)."""
     best: tuple[int, int]
     """The row and column of the least error."""
-    fresh_error: float
+    test_error: float
     """Of the best cell, refitted to all the rows. Its own score won a contest, so may flatter."""
     degree: int
     along: Sweep
@@ -59,7 +59,7 @@ def cross_validate_degrees(x: Any, y: Any, lams: Any = LAMS, cv: Any = 10, seed:
         alike = [split for split in splits if tuple(map(len, split)) == sizes]
         train, test = map(np.array, zip(*alike, strict=True))
         for row, degree in zip(total, DEGREES.tolist(), strict=True):
-            fits = fit_stack(x[train], y[train], degree, lams[:, None])
+            fits = fit(x[train], y[train], degree, lams[:, None])
             row += mean_squared_error(fits, x[test], y[test]).sum(axis=1)
     return total / len(splits)
 
@@ -71,9 +71,9 @@ def run(settings: Settings) -> Map:
     errors = cross_validate_degrees(x, y, LAMS, folds, samples.seed)
     row, column = divmod(int(errors.argmin()), len(LAMS))
     winner = fit(x, y, row + 1, LAMS[column])
-    fresh_error = float(mean_squared_error(winner, *samples.fresh()))
+    test_error = float(mean_squared_error(winner, *samples.test()))
 
     degree = row + 1 if settings.degree is None else settings.degree
     fits = fit(x, y, check_count("degree", degree, at_most=MAX_DEGREE), LAMS)
     along = Sweep(LAMS, fits, mean_squared_error(fits, x, y), errors[degree - 1])
-    return Map(settings, folds, errors, (row, column), fresh_error, degree, along)
+    return Map(settings, folds, errors, (row, column), test_error, degree, along)

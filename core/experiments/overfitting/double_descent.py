@@ -7,8 +7,9 @@ from numpy.polynomial.chebyshev import chebvander
 from numpy.typing import NDArray
 
 from ...checks import Array, check_count, check_number
-from ..polynomials import Curve
-from .samples import Samples, solve, stacked
+from ...solvers.stacks import Directions
+from ..polynomials import Curve, Samples
+from .sweeps import stacked
 
 LAST_DEGREE = 300
 MAX_ROWS = 30
@@ -73,7 +74,7 @@ def run(settings: Settings) -> Descents:
 
     beyond = np.geomspace(samples.rows, LAST_DEGREE, 24).round().astype(np.int64)
     degrees = np.union1d(np.arange(1, samples.rows + 3), beyond)
-    fits = stacked([solve(seen[:, 1 : d + 1], y, settings.lam) for d in degrees])
+    fits = stacked([Directions(seen[:, 1 : d + 1], y).ridge(settings.lam) for d in degrees])
     return Descents(
         settings,
         degrees,

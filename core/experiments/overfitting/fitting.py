@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...checks import Array, check_count
 from ...objectives.base import NO_PENALTY
@@ -11,12 +12,14 @@ from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...regularizers import Regularizer
 from ...solvers.stacks import Directions
-from ..crowd import run_crowd
-from ..polynomials import powers
-from .samples import DEGREES, MAX_DEGREE, Samples, Sweep, exact_fit, stacked
+from ..batched import run_batched
+from ..polynomials import Samples, powers
+from .sweeps import MAX_DEGREE, Sweep, sweep_degrees
 
-CLOSE = 1.3
-"""A validation error within this factor of the best counts as just as good."""
+UNDERFIT_BEYOND, OVERFIT_BEYOND = 1.25, 1.5
+"""How many times the best validation error a simpler fit may have, and a more flexible one."""
+MEMORISED = 0.01
+"""A training error below this share of noise² has fitted the noise."""
 FRAMES = 56
 LONG_RUN = 100_000
 WALKED_STEPS = 5_000
@@ -55,44 +58,30 @@ class Fits:
     unpenalised: Sweep
     descent: Descent | None
 
-    @property
-    def chosen(self) -> int:
-        """Where in the sweeps by degree the chosen degree is."""
-        return self.settings.degree - 1
+    def memorises(self, sweep: Sweep) -> NDArray[np.bool_]:
+        return sweep.training < MEMORISED * self.settings.samples.noise**2
 
-    @property
-    def interpolates(self) -> bool:
-        """Whether the fit passes through every sample."""
-        settings = self.settings
-        return not settings.penalty.lam and settings.degree + 1 >= settings.samples.rows
-
-    @property
-    def diagnosis(self) -> Diagnosis:
-        """Against the best unpenalised degree: is this fit worse, and does it hug the rows more?"""
-        plain, own = self.unpenalised, self.by_degree
-        if own.validation[self.chosen] <= CLOSE * plain.validation[plain.best]:
-            return Diagnosis.GOOD
-        if self.interpolates or own.training[self.chosen] < plain.training[plain.best]:
-            return Diagnosis.OVERFIT
-        return Diagnosis.UNDERFIT
+    def diagnoses(self, sweep: Sweep) -> list[Diagnosis]:
+        """Each fit against the best unpenalised degree: is it worse, and is it more flexible?"""
+        plain = self.unpenalised
+        sound = np.where(self.memorises(plain), np.inf, plain.validation).argmin()
+        flexible = sweep.training < plain.training[sound]
+        allowed = np.where(flexible, OVERFIT_BEYOND, UNDERFIT_BEYOND) * plain.validation.min()
+        poor = np.where(flexible, "Overfit", "Underfit")
+        names = np.where(sweep.validation <= allowed, "Good fit", poor)
+        return list(map(Diagnosis, np.where(self.memorises(sweep), "Overfit", names)))
 
 
 def run(settings: Settings) -> Fits:
     samples, penalty = settings.samples, settings.penalty
     check_count("degree", settings.degree, at_most=MAX_DEGREE)
-    plain = sweep_degrees(samples, NO_PENALTY)
+    plain = sweep_degrees(samples)
     return Fits(
         settings,
-        sweep_degrees(samples, penalty) if penalty.lam else plain,
+        sweep_degrees(samples, penalty.lam, penalty.l1 / penalty.lam) if penalty.lam else plain,
         plain,
         descend(samples, settings.degree, penalty) if settings.descend else None,
     )
-
-
-def sweep_degrees(samples: Samples, penalty: Regularizer) -> Sweep:
-    x, y = samples.training()
-    fits = [exact_fit(x, y, degree, penalty) for degree in DEGREES.tolist()]
-    return Sweep.scored(DEGREES.astype(float), stacked(fits), samples)
 
 
 def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = FRAMES) -> Descent:
@@ -120,5 +109,5 @@ def _walked(features: Array, y: Array, penalty: Regularizer, lr: float, steps: A
     """The polynomial after so many proximal steps, on centred features like the closed form."""
     centre, start = features.mean(axis=0), np.zeros((features.shape[1], 1))
     model = LinearModel(features - centre, y - y.mean(), fit_intercept=False)
-    weights = run_crowd(model, start, GradientDescent(lr), steps.astype(int), penalty)[..., 0].T
+    weights = run_batched(model, start, GradientDescent(lr), steps.astype(int), penalty)[..., 0].T
     return np.column_stack([y.mean() - weights @ centre, weights])

@@ -35,16 +35,16 @@ class Line:
     coefficients: Array
     """The intercept and slope at each step shown."""
     losses: Array
-    drag: float
+    shift: float
     """The root mean square distance from the line that this loss fits without the lift."""
-    miss: float
+    residual: float
     """The outlier's height above the line."""
-    pull: float
-    """The outlier's share of all the rows' pull on the line."""
+    influence: float
+    """The outlier's share of the sum of |loss′| over the rows."""
 
 
 @dataclass(frozen=True, eq=False)
-class Tug:
+class Comparison:
     settings: Settings
     x: Array
     y: Array
@@ -59,7 +59,7 @@ def train(x: Array, y: Array, loss: Loss) -> Trace:
     return minimize(model, [0, 0], GradientDescent(RATE), steps=10_000, tol=1e-5)
 
 
-def run(settings: Settings) -> Tug:
+def run(settings: Settings) -> Comparison:
     rows = check_count("rows", settings.rows, at_least=3, at_most=10_000)
     x, clean = LINE.sample(rows, settings.noise, settings.seed, even=True)
     outlier = int(np.abs(x - check_number("place", settings.place)).argmin())
@@ -73,14 +73,14 @@ def run(settings: Settings) -> Tug:
         path = at_steps(trace.weights, steps)[:, ::-1]
         moved = path[-1] - train(x, clean, loss).weights[-1, ::-1]
         fitted = predict(path[-1], x)
-        pulls = np.abs(loss.slope(fitted, y))
+        derivatives = np.abs(loss.slope(fitted, y))
         return Line(
             loss,
             path,
             at_steps(trace.losses, steps),
-            drag=float(np.sqrt(predict(moved, points) ** 2 @ shares)),
-            miss=float((y - fitted)[outlier]),
-            pull=float(pulls[outlier] / pulls.sum()),
+            shift=float(np.sqrt(predict(moved, points) ** 2 @ shares)),
+            residual=float((y - fitted)[outlier]),
+            influence=float(derivatives[outlier] / derivatives.sum()),
         )
 
-    return Tug(settings, x, y, outlier, steps, *map(line, traces, traces.values()))
+    return Comparison(settings, x, y, outlier, steps, *map(line, traces, traces.values()))

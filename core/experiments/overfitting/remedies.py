@@ -1,4 +1,4 @@
-"""Seven remedies for one overfit. Validation rows tune each, and fresh rows rank them."""
+"""Seven remedies for one overfit. The validation set tunes each, and the test set ranks them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,9 +7,10 @@ import numpy as np
 
 from ...checks import Array, InputError, check_count
 from ...objectives.base import NO_PENALTY
-from ..polynomials import fit, mean_squared_error, powers
+from ...solvers.stacks import Directions
+from ..polynomials import Points, Samples, fit, mean_squared_error, powers
 from .fitting import descend
-from .samples import MAX_DEGREE, Rows, Samples, Sweep, solve, stacked
+from .sweeps import MAX_DEGREE, Sweep, sweep_degrees
 
 NO_REMEDY = "No remedy"
 LAMS = np.logspace(-11, 0, 23)
@@ -34,7 +35,7 @@ class Trial:
 
     setting: str
     sweep: Sweep
-    added: tuple[Rows, ...] = ()
+    added: tuple[Points, ...] = ()
     """The new training rows at each value, for the remedies that make some."""
 
 
@@ -43,14 +44,14 @@ class Ranking:
     settings: Settings
     untreated: Array
     trials: dict[str, Trial]
-    fresh_errors: dict[str, float]
+    test_errors: dict[str, float]
     """Of each tuned remedy and of `NO_REMEDY`, best first."""
 
     @property
     def helpful(self) -> list[str]:
         """The remedies that take 1% or more off the error, best first."""
-        bar = 0.99 * self.fresh_errors[NO_REMEDY]
-        return [name for name, error in self.fresh_errors.items() if error < bar]
+        bar = 0.99 * self.test_errors[NO_REMEDY]
+        return [name for name, error in self.test_errors.items() if error < bar]
 
 
 def l2(samples: Samples, degree: int) -> Trial:
@@ -63,10 +64,7 @@ def l1(samples: Samples, degree: int) -> Trial:
 
 def fewer_dimensions(samples: Samples, degree: int) -> Trial:
     """Leave out the highest powers."""
-    x, y = samples.training()
-    degrees = np.arange(1, degree + 1)
-    fits = stacked([fit(x, y, fewer) for fewer in degrees.tolist()])
-    return Trial("Degree", Sweep.scored(degrees.astype(float), fits, samples))
+    return Trial("Degree kept", sweep_degrees(samples, highest=degree))
 
 
 def augmentation(samples: Samples, degree: int) -> Trial:
@@ -88,7 +86,7 @@ def dropout(samples: Samples, degree: int) -> Trial:
     shares = np.tile(np.arange(DROPOUT_PASSES)[:, None] / DROPOUT_PASSES, samples.rows * degree)
     luck = np.random.default_rng([samples.seed, 4]).permuted(shares, axis=0).reshape(features.shape)
     # Scaling up the survivors keeps each feature's mean, so predicting needs no dropping.
-    fits = [solve(features * (luck >= p) / (1 - p), y) for p in DROP_RATES]
+    fits = [Directions(features * (luck >= p) / (1 - p), y).ridge() for p in DROP_RATES]
     return Trial("Drop rate", Sweep.scored(DROP_RATES, np.array(fits), samples))
 
 
@@ -127,6 +125,6 @@ def run(settings: Settings) -> Ranking:
     untreated = fit(*samples.training(), degree)
     trials = {name: remedy(samples, degree) for name, remedy in REMEDIES.items()}
     tuned = [trial.sweep.coefficients[trial.sweep.best] for trial in trials.values()]
-    errors = mean_squared_error(np.array([untreated, *tuned]), *samples.fresh()).tolist()
+    errors = mean_squared_error(np.array([untreated, *tuned]), *samples.test()).tolist()
     ranked = sorted(zip([NO_REMEDY, *trials], errors, strict=True), key=lambda pair: pair[1])
     return Ranking(settings, untreated, trials, dict(ranked))

@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...checks import Array
+from ...checks import Array, Indices
 from ...datasets import Dataset
 from ...solvers.least_squares import least_squares
 from ...solvers.path import fit_path
-from ...splits import Indices, Split
-from ..polynomials import POWER_NAMES, powers
-from .plan import Recipe, fold_name, holdout, k_fold
+from ...splits import Split, holdout, k_fold
+from ..polynomials import POWER_NAMES, Samples, powers
 
 CLASS_LAM = 0.01  # Without a penalty, classes that can be separated have no finite fit.
-MOST_FRAMES = 40
 MOST_FOLDS = 500
 CLASS_FOLDS, CLASS_WORK = (20, 200), 1_000_000
 """The range of a class target's limit on folds, and the rows × weights × folds that set it."""
@@ -22,12 +19,13 @@ CLASS_FOLDS, CLASS_WORK = (20, 200), 1_000_000
 
 @dataclass(frozen=True)
 class Settings:
-    data: Recipe | Dataset = Recipe()
+    data: Samples | Dataset = Samples(rows=40, noise=0.3, seed=5)
     degree: int = 5
     folds: int | None = 5
     """None is leave-one-out."""
     share: float = 0.25
     seed: int = 5
+    """Shuffles a table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +75,9 @@ class Folds:
         sizes = [len(fit.outputs) for fit in self.folds]
         return np.asarray(np.cumsum(self.errors * sizes) / np.cumsum(sizes))
 
-    @property
-    def shown(self) -> NDArray[np.int64]:
-        """The folds that get a frame."""
-        count = len(self.folds)
-        return np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(np.int64)
+
+def fold_name(rows: int, folds: int) -> str:
+    return "Leave-one-out" if folds == rows else f"{folds}-fold"
 
 
 def fit_numbers(table: Dataset, split: Split) -> Fit:
@@ -111,8 +107,8 @@ def fit_classes(table: Dataset, split: Split) -> Fit:
 
 def shuffled(settings: Settings) -> Dataset:
     data = settings.data
-    if isinstance(data, Recipe):
-        (x,), (y,) = data.draw(1, settings.seed)
+    if isinstance(data, Samples):
+        (x,), (y,) = data.data_sets(1)
         return Dataset("Generated", powers(x, settings.degree), y, POWER_NAMES[: settings.degree])
     order = np.random.default_rng(settings.seed).permutation(len(data.y))
     # This only sets the unit in which weights are shown: each fit scales its own training rows.
@@ -128,8 +124,8 @@ def run(settings: Settings) -> Folds:
         affordable = CLASS_WORK // (table.X.size * (len(table.classes) - 1))
         fit, most = fit_classes, int(np.clip(affordable, *CLASS_FOLDS))
     true_error = None
-    if isinstance(recipe := settings.data, Recipe):
+    if isinstance(samples := settings.data, Samples):
         final = fit(table, (np.arange(rows), np.arange(rows)))
-        true_error = float(recipe.curve.true_error(final.coefficients, recipe.noise))
+        true_error = float(samples.truth.true_error(final.coefficients, samples.noise))
     folds = [fit(table, split) for split in k_fold(rows, min(settings.folds or rows, rows, most))]
     return Folds(settings, table, fit(table, holdout(rows, settings.share)), folds, true_error)

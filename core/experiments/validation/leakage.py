@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from ...checks import Array
 from ...solvers.stacks import growing_fits, with_ones
-from .plan import k_fold
+from ...splits import k_fold
 
-FOLDS, SETS, MOST_KEPT, FRESH_ROWS = 5, 20, 15, 200
+FOLDS, SETS, MOST_KEPT, TEST_ROWS = 5, 20, 15, 200
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,6 @@ class Validated:
     accuracy: Array
     """Shape (sets, models)."""
 
-    @property
-    def band(self) -> Array:
-        """The lower and upper ends of the middle 80% of each model's accuracies."""
-        return np.quantile(self.accuracy, [0.1, 0.9], axis=0)
-
 
 @dataclass(frozen=True, eq=False)
 class Leakage:
@@ -44,15 +39,8 @@ class Leakage:
     y: Array
     leaky: Validated
     honest: Validated
-    fresh_accuracy: Array
+    test_accuracy: Array
     """That of the models chosen from and fitted to all the rows: shape (sets, models)."""
-
-    @property
-    def chosen(self) -> Validated:
-        return self.leaky if self.settings.leak else self.honest
-
-    def mean_at_kept(self, accuracy: Array) -> float:
-        return float(accuracy[:, self.settings.kept - 1].mean())
 
 
 def labels(rows: int) -> Array:
@@ -93,7 +81,7 @@ def run(settings: Settings) -> Leakage:
     rng, y = np.random.default_rng(settings.seed), labels(settings.rows)
     noise = (rng.normal(size=(settings.rows, settings.features)) for _ in range(SETS))
     *inside, before = with_ones(np.stack([chosen_columns(X, y) for X in noise], axis=1))
-    fresh = with_ones(rng.normal(size=(SETS, FRESH_ROWS, MOST_KEPT)))
-    right = fresh @ fit(before, y) * labels(FRESH_ROWS)[:, None] > 0
+    test_set = with_ones(rng.normal(size=(SETS, TEST_ROWS, MOST_KEPT)))
+    right = test_set @ fit(before, y) * labels(TEST_ROWS)[:, None] > 0
     leaky, honest = cross_validate([before] * FOLDS, y), cross_validate(inside, y)
     return Leakage(settings, y, leaky, honest, right.mean(axis=1))

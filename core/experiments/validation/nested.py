@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 
 from ...checks import Array
 from ...solvers.stacks import fit_line, products, total_error
-from .plan import k_fold
+from ...splits import k_fold
 
 FOLDS, SETS = 5, 100
 TRIED = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100)
+"""How many of the candidates compete, in each frame."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    candidates: int = 50
+    tried: int = 50
     rows: int = 50
     signal: float = 0.3
     """Each feature's correlation with the target is drawn from 0 up to this."""
@@ -27,9 +28,9 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Nested:
-    tried: NDArray[np.int64]
-    """How many of the candidates compete. The next three have shape (sets, tried)."""
+    settings: Settings
     winning_scores: Array
+    """This and the next two have shape (sets, frames)."""
     nested_scores: Array
     true_errors: Array
     scores: Array
@@ -43,26 +44,16 @@ class Nested:
         means: Array = np.mean([self.winning_scores, self.nested_scores, self.true_errors], axis=1)
         return means
 
-    @property
-    def winners(self) -> NDArray[np.intp]:
-        """On the first data set."""
-        return winners(self.scores, self.tried)
 
-    def bias(self, scores: Array) -> float:
-        """How far the mean score is from the mean true error, as a share of it, with all tried."""
-        return float(scores[:, -1].mean() / self.true_errors[:, -1].mean() - 1)
-
-    @property
-    def fits(self) -> tuple[int, int]:
-        """What the winning score costs, and what the nested score does."""
-        candidates = int(self.tried[-1])
-        return FOLDS * candidates, FOLDS * ((FOLDS - 1) * candidates + 1)
+def fits_needed(tried: int) -> tuple[int, int]:
+    """What the winning score costs, and what the nested score does."""
+    return FOLDS * tried, FOLDS * ((FOLDS - 1) * tried + 1)
 
 
 def draw(settings: Settings) -> tuple[Array, Array, Array]:
     """X of shape (rows, sets, candidates), y, and their correlations. All have variance 1."""
     rng = np.random.default_rng(settings.seed)
-    correlations = rng.uniform(0, settings.signal, (SETS, settings.candidates))
+    correlations = rng.uniform(0, settings.signal, (SETS, TRIED[-1]))
     y = rng.normal(size=(settings.rows, SETS, 1))
     own = rng.normal(size=(settings.rows, *correlations.shape))
     return correlations * y + np.sqrt(1 - correlations**2) * own, y, correlations
@@ -75,20 +66,19 @@ def cross_validate(folds: list[Array]) -> Array:
     return errors
 
 
-def winners(scores: Array, tried: NDArray[np.int64]) -> NDArray[np.intp]:
-    return np.stack([scores[..., :count].argmin(axis=-1) for count in tried], axis=-1)
+def winners(scores: Array) -> NDArray[np.intp]:
+    return np.stack([scores[..., :count].argmin(axis=-1) for count in TRIED], axis=-1)
 
 
 def run(settings: Settings) -> Nested:
     x, y, correlations = draw(settings)
-    tried = np.array([n for n in TRIED if n < settings.candidates] + [settings.candidates])
     folds = [products(x[test], y[test]) for _, test in k_fold(settings.rows, FOLDS)]
     whole = np.sum(folds, axis=0)
 
     def of_winners(values: Array, scores: Array) -> Array:
-        return np.take_along_axis(values, winners(scores, tried), axis=1)
+        return np.take_along_axis(values, winners(scores), axis=1)
 
-    nested = np.zeros((SETS, len(tried)))
+    nested = np.zeros((SETS, len(TRIED)))
     for i, outer in enumerate(folds):
         inner_scores = cross_validate(folds[:i] + folds[i + 1 :])
         nested += of_winners(total_error(*fit_line(whole - outer), outer), inner_scores)
@@ -96,4 +86,4 @@ def run(settings: Settings) -> Nested:
     scores, (a, b) = cross_validate(folds), fit_line(whole)
     truths = a**2 - 2 * a * correlations + b**2 + 1
     won = of_winners(scores, scores), nested / settings.rows, of_winners(truths, scores)
-    return Nested(tried, *won, scores[0].copy(), truths[0].copy())
+    return Nested(settings, *won, scores[0].copy(), truths[0].copy())

@@ -7,18 +7,16 @@ import numpy as np
 from ...checks import Array
 from ...datasets import Dataset
 from ...solvers.stacks import growing_fits, leave_one_out_errors, with_ones
-from ...splits import Split
-from ..polynomials import powers
-from .plan import Recipe, fold_name, holdout, k_fold
+from ...splits import Split, holdout, k_fold
+from ..polynomials import Samples, powers
+from .folds import fold_name
 
 HIGHEST_DEGREE = 8
-MOST_TABLE_ROWS = 700_000
-"""Rows × folds × repeats that a real table may take. It gets fewer repeats beyond that."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    data: Recipe | Dataset = Recipe()
+    data: Samples | Dataset = Samples(rows=40, noise=0.3, seed=0)
     degree: int = 3
     folds: int | None = 5
     """None is leave-one-out."""
@@ -27,6 +25,7 @@ class Settings:
     reshuffle: bool = False
     """Reorder one data set instead of drawing fresh ones. A real table can only be reshuffled."""
     seed: int = 0
+    """Of the reshuffles."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +55,18 @@ class Repeats:
         assert self.true_errors is not None
         return float(np.median(self.true_errors[:, self.model]))
 
-    def misses(self, method: Method) -> Array:
+    def deviations(self, method: Method) -> Array:
         """Each estimate minus the true error, or the bare estimate where that is unknown."""
         truth = 0 if self.true_errors is None else self.true_errors[:, self.model]
         return method.errors[:, self.model] - truth
 
-    def typical_miss(self, method: Method) -> float:
+    def median_deviation(self, method: Method) -> float:
         """A median, because a polynomial now and then misses by a huge amount."""
-        return float(np.median(np.abs(self.misses(method))))
+        return float(np.median(np.abs(self.deviations(method))))
 
     def band(self, method: Method) -> tuple[float, float]:
-        """The range that holds the middle 95% of `misses`."""
-        low, high = np.quantile(self.misses(method), [0.025, 0.975])
+        """The range that holds the middle 95% of `deviations`."""
+        low, high = np.quantile(self.deviations(method), [0.025, 0.975])
         return float(low), float(high)
 
     def good_choices(self, method: Method) -> float:
@@ -85,12 +84,11 @@ def times_chosen(errors: Array) -> Array:
 def data_sets(settings: Settings) -> tuple[Array, Array]:
     """X of shape (repeats, rows, columns), with its column of ones, and y."""
     data, repeats = settings.data, settings.repeats
-    if isinstance(data, Recipe):
-        x, y = data.draw(1 if settings.reshuffle else repeats, settings.seed)
+    if isinstance(data, Samples):
+        x, y = data.data_sets(1 if settings.reshuffle else repeats)
         X = with_ones(powers(x, HIGHEST_DEGREE))
     else:
         X, y = with_ones(data.standardized())[None], data.y[None]
-        repeats = min(repeats, MOST_TABLE_ROWS // (len(data.y) * (settings.folds or 1)))
     if len(y) == repeats:
         return X, y
     rng = np.random.default_rng([settings.seed, 1])
@@ -100,19 +98,19 @@ def data_sets(settings: Settings) -> tuple[Array, Array]:
 
 def validation_errors(X: Array, y: Array, splits: list[Split]) -> Array:
     """Each growing model's mean squared error over all the validation rows: shape (..., models)."""
-    misses = [
+    residuals = [
         X[..., test, :] @ growing_fits(X[..., train, :], y[..., train]) - y[..., test, None]
         for train, test in splits
     ]
-    errors: Array = np.mean(np.concatenate(misses, axis=-2) ** 2, axis=-2)
+    errors: Array = np.mean(np.concatenate(residuals, axis=-2) ** 2, axis=-2)
     return errors
 
 
 def run(settings: Settings) -> Repeats:
     X, y = data_sets(settings)
-    (repeats, rows, columns), recipe = X.shape, settings.data
+    (repeats, rows, columns), samples = X.shape, settings.data
     # Order does not matter to a fit of all the rows, so reshuffles share theirs.
-    distinct = slice(None if isinstance(recipe, Recipe) and not settings.reshuffle else 1)
+    distinct = slice(None if isinstance(samples, Samples) and not settings.reshuffle else 1)
 
     def for_each_repeat(errors: Array) -> Array:
         return np.broadcast_to(errors, (repeats, columns))
@@ -123,8 +121,8 @@ def run(settings: Settings) -> Repeats:
         methods.append(Method(fold_name(rows, folds), folds, errors))
     errors = for_each_repeat(leave_one_out_errors(X[distinct], y[distinct]))
     methods.append(Method(fold_name(rows, rows), rows, errors))
-    if not isinstance(recipe, Recipe):
+    if not isinstance(samples, Samples):
         return Repeats(settings, methods, columns - 1, None)
     final = growing_fits(X[distinct], y[distinct])
-    truth = recipe.curve.true_error(final.swapaxes(1, 2), recipe.noise)
+    truth = samples.truth.true_error(final.swapaxes(1, 2), samples.noise)
     return Repeats(settings, methods, settings.degree, for_each_repeat(truth))

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks import Array
+from ...checks import Array, Indices
 from ...solvers.stacks import with_ones
-from ...splits import Indices, Split, as_splits
+from ...splits import Split, as_splits
 from ..polynomials import CURVES
 
-ROWS, SETS, FRESH_ROWS = 60, 100, 240
+ROWS, SETS, TEST_ROWS = 60, 100, 240
 AHEAD = 10  # How many rows a forecast covers.
 
 
@@ -22,8 +22,8 @@ AHEAD = 10  # How many rows a forecast covers.
 class Draw:
     x: Array
     y: Array
-    fresh_x: Array
-    fresh_y: Array
+    test_x: Array
+    test_y: Array
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Scenario(ABC):
         centres = np.linspace(-1, 1, 16)
         return with_ones(np.exp(-(((x[..., None] - centres) / 0.14) ** 2)))
 
-    def importance(self, y: Array, training: Array) -> Array:
+    def sample_weights(self, y: Array, training: Array) -> Array:
         """How much each row counts in a fit. `training` is 1 for the rows that train, else 0."""
         return training
 
@@ -71,8 +71,8 @@ class RareClass(Scenario):
         return np.where(np.arange(ROWS) < rare, 1.0, -1.0)
 
     def draw(self, rng: np.random.Generator) -> Draw:
-        y, fresh_y = np.tile(self.labels, (SETS, 1)), np.ones((SETS, FRESH_ROWS))
-        return Draw(rng.normal(y, 1), y, rng.normal(fresh_y, 1), fresh_y)
+        y, test_y = np.tile(self.labels, (SETS, 1)), np.ones((SETS, TEST_ROWS))
+        return Draw(rng.normal(y, 1), y, rng.normal(test_y, 1), test_y)
 
     def splits(self, folds: int, seed: int) -> list[Split]:
         return as_splits(folds, ROWS, seed=seed, y=self.labels, stratify=True)
@@ -84,7 +84,7 @@ class RareClass(Scenario):
     def features(self, x: Array) -> Array:
         return with_ones(x[..., None])
 
-    def importance(self, y: Array, training: Array) -> Array:
+    def sample_weights(self, y: Array, training: Array) -> Array:
         """The two classes count equally, or the fit would ignore the rare one."""
         rare, common = (np.sum(training * (y == c), axis=-1, keepdims=True) for c in (1, -1))
         return np.asarray(training * ROWS / 2 / np.maximum(np.where(y > 0, rare, common), 1))
@@ -111,7 +111,7 @@ class Groups(Scenario):
             x = np.where(rng.random(own.shape) < self.strength, usual[:, patients], odd)
             return x, CURVES["Wave"].at(x) / 2 + 0.5 * self.blend(each[:, patients], own)
 
-        return Draw(*measure(self.patients), *measure(np.arange(FRESH_ROWS)))
+        return Draw(*measure(self.patients), *measure(np.arange(TEST_ROWS)))
 
     def splits(self, folds: int, seed: int) -> list[Split]:
         return as_splits(folds, ROWS, seed=seed, groups=self.patients)
@@ -123,7 +123,7 @@ class Groups(Scenario):
 
 @dataclass(frozen=True)
 class Time(Scenario):
-    """A level that wanders, read with noise. The fresh rows are the next few that might follow."""
+    """A level that wanders, read with noise. The test rows are the next few that might follow."""
 
     def draw(self, rng: np.random.Generator) -> Draw:
         memory = 0.9
@@ -136,9 +136,9 @@ class Time(Scenario):
             return self.blend(levels, rng.normal(size=levels.shape))
 
         past = wander(rng.normal(size=SETS), ROWS)
-        futures = wander(np.tile(past[:, -1:], FRESH_ROWS // AHEAD), AHEAD).reshape(SETS, -1)
+        futures = wander(np.tile(past[:, -1:], TEST_ROWS // AHEAD), AHEAD).reshape(SETS, -1)
         times = -1 + 2 * np.arange(ROWS + AHEAD) / (ROWS - 1)
-        now, later = times[None, :ROWS], np.resize(times[ROWS:], (1, FRESH_ROWS))
+        now, later = times[None, :ROWS], np.resize(times[ROWS:], (1, TEST_ROWS))
         return Draw(np.broadcast_to(now, past.shape), read(past), later, read(futures))
 
     def splits(self, folds: int, seed: int) -> list[Split]:

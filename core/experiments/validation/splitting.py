@@ -1,4 +1,4 @@
-"""Plain k-fold beside the split that suits the data, both held against fresh rows."""
+"""Plain k-fold beside the split that suits the data, both held against a test set."""
 
 from dataclasses import dataclass
 
@@ -43,10 +43,6 @@ class Splitting:
     suited: Validated
     true_errors: Array
 
-    def bias(self, method: Validated) -> float:
-        """How far the mean estimate is from the mean true error, as a share of it."""
-        return float(method.estimates.mean() / self.true_errors.mean() - 1)
-
 
 def scores(X: Array, weights: Array) -> Array:
     return (X @ weights[..., None])[..., 0]
@@ -61,7 +57,9 @@ def cross_validate(
         train, test = (np.array(rows * (SETS // len(plans))) for rows in zip(*splits, strict=True))
         training = np.zeros((SETS, ROWS))
         training[sets, train] = 1
-        weights.append(weighted_ridge(X, data.y, scenario.importance(data.y, training), PENALTY))
+        weights.append(
+            weighted_ridge(X, data.y, scenario.sample_weights(data.y, training), PENALTY)
+        )
         errors.append(scenario.error(scores(X[sets, test], weights[-1]), data.y[sets, test]))
     first = np.array(weights)[:, 0]
     fitted = scores(X[0], first), scores(scenario.features(grid), first)
@@ -76,6 +74,6 @@ def run(settings: Settings) -> Splitting:
     shuffles = [as_splits(folds, ROWS, seed=SHUFFLES * seed + i) for i in range(SHUFFLES)]
     plain = cross_validate(scenario, data, X, shuffles, grid)
     suited = cross_validate(scenario, data, X, [scenario.splits(folds, seed)], grid)
-    final = weighted_ridge(X, data.y, scenario.importance(data.y, np.ones(ROWS)), PENALTY)
-    truth = scenario.error(scores(scenario.features(data.fresh_x), final), data.fresh_y)
+    final = weighted_ridge(X, data.y, scenario.sample_weights(data.y, np.ones(ROWS)), PENALTY)
+    truth = scenario.error(scores(scenario.features(data.test_x), final), data.test_y)
     return Splitting(settings, x, y, grid, plain, suited, truth)

@@ -13,12 +13,12 @@ from ...checks import Array, Values
 from ...objectives.formula import Formula
 
 TURNS = np.arange(256) / 64
-"""Places around a fence, in quarter turns. The whole numbers lie on the axes."""
+"""Places around a ball, in quarter turns. The whole numbers lie on the axes."""
 HUGE = 1e200
 _OFFSETS = np.array([0, *range(-8, 0), *range(1, 9)]) / 8
 
 
-def zoom(height: Callable[[Array], Array], guesses: Array, reach: Values, rounds: int) -> Array:
+def refine(height: Callable[[Array], Array], guesses: Array, reach: Values, rounds: int) -> Array:
     """The lowest place within `reach` of each guess, eight times more exact with each round."""
     for _ in range(rounds):
         tries = guesses + np.multiply.outer(_OFFSETS, np.broadcast_to(reach, guesses.shape))
@@ -30,7 +30,7 @@ def zoom(height: Callable[[Array], Array], guesses: Array, reach: Values, rounds
 
 
 @dataclass(frozen=True)
-class Fence:
+class NormBall:
     """The points with |x|^power + |y|^power = radius^power: a diamond for 1, a circle for 2."""
 
     loss: Formula
@@ -48,13 +48,13 @@ class Fence:
         return np.where(losses < HUGE, np.maximum(losses, -HUGE), np.inf)
 
     def lowest(self, radii: Array) -> tuple[Array, Array]:
-        """The best point on the fence of each radius, and the loss there."""
+        """The best point on the ball of each radius, and the loss there."""
 
         def heights(turns: Array) -> Array:
             return self.height(self.point(radii, turns))
 
         rough = TURNS[heights(TURNS.reshape(-1, *[1] * radii.ndim)).argmin(axis=0)]
-        best = self.point(radii, zoom(heights, rough, TURNS[1], rounds=12))
+        best = self.point(radii, refine(heights, rough, TURNS[1], rounds=12))
         return best, self.height(best)
 
     def best_radii(self, lams: Array, guesses: Array, reach: Array) -> Array:
@@ -64,9 +64,9 @@ class Fence:
             totals = self.lowest(radii)[1] + lams * radii**self.power
             return np.where(radii < 0, np.inf, totals)
 
-        return zoom(sums, guesses, reach, rounds=11)
+        return refine(sums, guesses, reach, rounds=11)
 
-    def prices(self, radii: Array) -> Array:
+    def multipliers(self, radii: Array) -> Array:
         """−d(lowest loss)/dδ at each radius: how much loss a little more budget would save."""
         trio = np.outer([1 - 1e-5, 1, 1 + 1e-5], radii)
         inner, outer = -np.diff(self.lowest(trio)[1], axis=0) / np.diff(trio**self.power, axis=0)
