@@ -22,23 +22,20 @@ def plotted_rows(
     # that say most come first, and a later row is left out if it says nothing new.
     parts = [(layer, _rows(layer, {"x": x, "y": y}, clock)) for layer in layers if layer.data]
     kept: list[pd.DataFrame] = []
-    for layer, rows in sorted(parts, key=lambda p: ("url" in p[0].columns, -p[1].shape[1])):
+    for _, rows in sorted(parts, key=lambda p: ("url" in p[0].columns, -p[1].shape[1])):
         for earlier in kept:
             if set(rows) <= set(earlier):
                 seen = pd.MultiIndex.from_frame(earlier[rows.columns])
                 rows = rows[~pd.MultiIndex.from_frame(rows).isin(seen)]
-        if "series" not in rows:
-            tip = layer.columns.get("tip")
-            rows = rows.assign(series=title if tip is None or tip.ndim else str(tip))
         if len(rows):
-            kept.append(rows)
+            kept.append(rows if "series" in rows else rows.assign(series=title))
     table = pd.concat(kept, ignore_index=True) if kept else pd.DataFrame({"series": []})
 
     across, up = (a.title or ("name" if a.names else c) for c, a in (("x", x), ("y", y)))
     if across == up:
         across, up = f"{across} (across)", f"{up} (up)"
     headings = {
-        **{"series": "series", "group": "line", "clock": f"at {clock.name if clock else 'frame'}"},
+        **{"series": "series", "group": "group", "clock": f"at {clock.name if clock else 'frame'}"},
         **{"x": across, "x2": f"{across} (to)", "y": up, "y2": f"{up} (to)"},
     }
     return table[[c for c in headings | dict.fromkeys(table) if c in table]].rename(
@@ -49,7 +46,9 @@ def plotted_rows(
 def _rows(layer: Layer, axes: dict[str, Axis], clock: Clock | None) -> "pd.DataFrame":
     import pandas as pd
 
-    columns = {c: layer.columns[c] for c in ("series", "group") if c in layer.columns}
+    columns = {c: values for c, values in layer.columns.items() if c in ("series", "group")}
+    if (tip := layer.columns.get("tip")) is not None and not tip.ndim:
+        columns.setdefault("series", tip)
     for frames in {"since", "only"} & set(layer.columns):
         frame = layer.columns[frames].astype(int)
         columns["clock"] = clock.values[frame] if clock else frame

@@ -25,7 +25,7 @@ def keeps(sweep: Sweep, index: int) -> str:
 
 
 def selection(sweep: Sweep, index: int) -> dict[str, object]:
-    """The readings behind `keeps`."""
+    """Which features L1 keeps at one λ."""
     kept = [sweep.task.table.features[j] for j in sweep.l1.kept(index)]
     readings = {"Features that L1 keeps": kept, "Their number": len(kept)}
     if simulation := sweep.task.simulation:

@@ -49,12 +49,13 @@ def draw_chart(
             place = (float(f"{point[c]:.3g}") for c in ("clicked_x", "clicked_y"))
             controls.go(dict(zip(chart.click, place, strict=False)))
 
-    def csv() -> str:
+    def csv() -> bytes:
         import pandas as pd
 
         from core.tables.export import csv_text
 
-        return csv_text(pd.DataFrame(table()) if table else chart.table(clock))
+        # Without the byte-order mark, Excel garbles λ and η.
+        return csv_text(pd.DataFrame(table()) if table else chart.table(clock)).encode("utf-8-sig")
 
     clicks: dict[str, Any] = {"key": f"_click-{slug}", "on_select": clicked} if chart.click else {}
     with st.container(key=f"chart-{slug}", gap=None):

@@ -1,5 +1,6 @@
 """The package as users get it: installed outside the checkout, and opened by its command."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import ROOT, serve, settle
+from tests.pages.driving import all_views, view_of
+from tests.pages.experiments import missing, script_and_sentence, usual_settings
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
@@ -24,16 +27,51 @@ def git_url(_):
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize(("source", "name"), [(wheel, "sparsity"), (git_url, "race")])
-def test_the_installed_command_opens_the_dashboard(browser, tmp_path, source, name):
-    site = tmp_path / "site"
-    subprocess.run([*PIP, "install", *OFFLINE, "--target", site, source(tmp_path)], check=True)
-    env = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+def install(source, folder):
+    """The folder of a read-only install, and the environment that finds it."""
+    site = folder / "site"
+    subprocess.run([*PIP, "install", *OFFLINE, "--target", site, source(folder)], check=True)
     # A file in the place of each cache folder makes the install read-only, even for root.
     for cache in list(site.rglob("__pycache__")):
-        cache.rename(tmp_path / f"moved{len(list(tmp_path.iterdir()))}")
+        cache.rename(folder / f"moved{len(list(folder.iterdir()))}")
         cache.touch()
+    return site, {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(folder / "cache")}
 
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Each install is made once, and so compiles its solvers once."""
+    return functools.cache(lambda source: install(source, tmp_path_factory.mktemp("install")))
+
+
+def test_every_view_s_script_runs_outside_the_checkout(installed, tmp_path):
+    sentences = {}
+    for page, label in all_views():
+        view = view_of(page, label)
+        for name, settings in usual_settings(view).items():
+            if name not in view.presets:  # Presets need no other imports than these do.
+                file = tmp_path / f"script{len(sentences)}.py"
+                script, sentences[file] = script_and_sentence(view, settings)
+                file.write_text(script, encoding="utf-8")
+    run_each = (
+        "import contextlib, runpy, sys\n"
+        "for file in sys.argv[1:]:\n"
+        "    with open(file + '.txt', 'w', encoding='utf-8') as output:\n"
+        "        with contextlib.redirect_stdout(output):\n"
+        "            runpy.run_path(file, run_name='__main__')\n"
+        "assert not {'core', 'pages', 'streamlit'} & set(sys.modules)"
+    )
+    env = os.environ | installed(wheel)[1]
+    subprocess.run([sys.executable, "-c", run_each, *sentences], cwd=tmp_path, env=env, check=True)
+    for file, sentence in sentences.items():
+        output = file.with_suffix(".py.txt").read_text(encoding="utf-8")
+        assert output, file
+        assert not missing(sentence, output), (file, sentence, output)
+
+
+@pytest.mark.parametrize(("source", "name"), [(wheel, "sparsity"), (git_url, "race")])
+def test_the_installed_command_opens_the_dashboard(browser, installed, tmp_path, source, name):
+    site, env = installed(source)
     code = (
         "from descentlab.core import *; print(fit_path([[0], [1], [2]], [0, 2, 4],"
         " lams=[0]).weights[0, 0])"

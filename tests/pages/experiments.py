@@ -10,10 +10,12 @@ import streamlit as st
 
 from core.datasets import Dataset
 from pages._ui import address, controls
+from pages._ui.scripts import script_text
 
 MIXES = int(os.environ.get("DESCENTLAB_MIXES", 12))
 """Raise it for a wide search for false sentences."""
 PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+SHOWN = re.compile(r"(?<![\w.^])(\d+(?:,\d{3})*(?:\.\d+)?(?:×10)?[⁻⁰¹²³⁴-⁹]*)(%?)")
 NAMES = (
     '=HYPERLINK("a", "b")',
     '""" + print("ran") + """\n\\',
@@ -53,6 +55,13 @@ def sentence_on_screen(view, result):
     return sentences if isinstance(sentences, str) else sentences[view.picture(result).clock.rest]
 
 
+def script_and_sentence(view, settings):
+    result = view.compute(settings)
+    body = view.script and view.script(result)
+    script = script_text(view.compute, settings, view.readings, body)
+    return script, sentence_on_screen(view, result)
+
+
 def mixes(view, choices):
     """Links: the defaults, the presets, every control at either end, and seeded random mixes."""
     rng = random.Random(0)
@@ -75,3 +84,16 @@ def is_rounding(shown, value):
     """Whether a number as a page writes it is `value`, to the last digit that it shows."""
     digits, unit = _digits_and_unit(shown)
     return abs(value / unit - float(digits)) <= 0.5001 * 10.0 ** -len(digits.partition(".")[2])
+
+
+def missing(sentence, output):
+    """The numbers of `sentence` that are not a rounding of any that `output` holds."""
+    values = " ".join(line.partition(": ")[2] or line for line in output.splitlines())
+    printed = [float(word) for word in re.findall(r"\d+\.?\d*(?:e[-+]?\d+)?", values)]
+    return [
+        shown + percent
+        for shown, percent in SHOWN.findall(re.sub(r"under 1%|over 99%|\\", "", sentence))
+        if shown + percent != "0"  # "Exactly 0" is no reading.
+        and not any(is_rounding(shown, value) for value in printed)
+        and not (percent and any(is_rounding(shown, 100 * value) for value in printed))
+    ]

@@ -34,7 +34,8 @@ def downloads(monkeypatch):
         )
         sent = charts(visit(page, state, **link))
         assert len(files) == len(sent) > 0
-        return [(name, files[name](), *each) for name, each in zip(files, sent, strict=True)]
+        texts = [(name, make().decode("utf-8-sig")) for name, make in files.items()]
+        return [(*file, *chart) for file, chart in zip(texts, sent, strict=True)]
 
     return press_all
 

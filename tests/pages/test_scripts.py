@@ -7,32 +7,8 @@ import re
 
 import pytest
 
-from pages._ui.scripts import script_text
-
 from .driving import all_views, verdict, view_of, visit
-from .experiments import (
-    NAMES,
-    is_rounding,
-    own_table,
-    sentence_on_screen,
-    settings_at,
-    usual_settings,
-)
-
-SHOWN = re.compile(r"(?<![\w.^])(\d+(?:,\d{3})*(?:\.\d+)?(?:×10)?[⁻⁰¹²³⁴-⁹]*)(%?)")
-
-
-def missing(sentence, output):
-    """The numbers of `sentence` that are not a rounding of any that `output` holds."""
-    values = " ".join(line.partition(": ")[2] or line for line in output.splitlines())
-    printed = [float(word) for word in re.findall(r"\d+\.?\d*(?:e[-+]?\d+)?", values)]
-    return [
-        shown + percent
-        for shown, percent in SHOWN.findall(re.sub(r"under 1%|over 99%|\\", "", sentence))
-        if shown + percent != "0"  # "Exactly 0" is no reading.
-        and not any(is_rounding(shown, value) for value in printed)
-        and not (percent and any(is_rounding(shown, 100 * value) for value in printed))
-    ]
+from .experiments import NAMES, missing, own_table, script_and_sentence, settings_at, usual_settings
 
 
 def test_a_number_counts_only_if_it_is_a_rounding_of_one_printed():
@@ -47,13 +23,6 @@ def output_of(script, capsys):
     capsys.readouterr()
     exec(script.replace("from descentlab.core", "from core"), {})  # A checkout's name for it.
     return capsys.readouterr().out
-
-
-def script_and_sentence(view, settings):
-    result = view.compute(settings)
-    body = view.script and view.script(result)
-    script = script_text(view.compute, settings, view.readings, body)
-    return script, sentence_on_screen(view, result)
 
 
 @pytest.mark.parametrize(("page", "label"), all_views())
