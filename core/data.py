@@ -46,6 +46,12 @@ def as_table(X: Any) -> NDArray[Any]:
     return as_floats("X", X, ndim=2)
 
 
+def column_names(X: Any) -> tuple[Any, ...] | None:
+    """A DataFrame's column names. The numbers that pandas gives to nameless columns are none."""
+    names = tuple(getattr(X, "columns", ()))
+    return names if any(isinstance(name, str) for name in names) else None
+
+
 def check_squares(squares: Array, X: Any = None) -> None:
     """Name the cause, if the columns' sums of squares are not all finite."""
     if not np.isfinite(squares).all():

@@ -115,14 +115,6 @@ def shuffled_folds(folds: int, seed: int, start: int, stop: int) -> Indices:
     return np.concatenate([np.arange(0), *blocks]) % folds
 
 
-DECK = BLOCK
-
-
-def deal(rows: int, folds: int, seed: int, start: int, stop: int) -> Indices:
-    first, last = start - start % BLOCK, min(rows, stop + -stop % BLOCK)
-    return shuffled_folds(folds, seed, first, last)[start - first :][: stop - start]
-
-
 def _as_groups(groups: Any, rows: int) -> NDArray[Any]:
     with suppress(TypeError, ValueError):  # Ragged, or of kinds that cannot be sorted together.
         labels = np.asarray(groups)

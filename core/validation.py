@@ -1,25 +1,31 @@
 """Choosing λ by cross-validation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import Array, check_count
+from .checks import Array, Indices, check_count, check_flag
+from .data import column_names
+from .design.chunks import RFactor, SummarisedDesign, is_chunked, split_chunks
+from .design.labels import class_codes
+from .design.matrix import Design
 from .losses import Loss
-from .solvers.chunks import is_chunked, split_chunks
-from .solvers.folds import class_codes, fit_chunked_folds, fit_folds
-from .solvers.problem import Problem
+from .solvers.folds import Fold, folds_of, row_losses, score_folds, threads_pay
+from .solvers.path import Problem
 from .solvers.results import Path, issue
-from .splits import Indices, Split, as_splits
+from .splits import Split, as_splits
 
-__all__ = ["CrossValidation", "as_splits", "cross_validate_path"]
+__all__ = ["CrossValidation", "as_splits", "cross_validate", "cross_validate_path", "row_losses"]
 
 RARE = "The class"  # How a note about a rare class begins.
+DEEPER, MOST_DEEPENINGS = 100, 6  # A default grid that ends too soon goes this much lower.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation:
     """The held-out losses of a path, and the λ that they choose.
 
@@ -30,6 +36,15 @@ class CrossValidation:
     path: Path
     fold_losses: Array
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        lines = [f"CrossValidation: {len(self.fold_losses)} folds of {len(self.lams)} λ."]
+        for name, i in ("lam_min", self.index_min), ("lam_1se", self.index_1se):
+            lines.append(
+                f"{name} = {self.lams[i]:.3g}: held-out loss {self.mean_losses[i]:.4g} ± "
+                f"{self.standard_errors[i]:.2g}, {np.count_nonzero(self.path.weights[i])} weights."
+            )
+        return "\n".join([*lines, *self.notes[:3]])
 
     @property
     def lams(self) -> Array:
@@ -87,37 +102,73 @@ def cross_validate_path(
 
     `cv` is a number of folds shuffled by `seed` (stratified for a class loss), a scikit-learn
     splitter, or a list of (train, test) row numbers; see `as_splits`. The other options are those
-    of `fit_path`. Centring and scaling are learned inside each training fold.
+    of `fit_path`. Centring and scaling are learned inside each training fold. The default grid
+    reaches further down than `fit_path`'s wherever smaller λ still promise a lower loss.
 
     >>> X = np.random.default_rng(0).normal(size=(60, 3))
     >>> result = cross_validate_path(X, X[:, 0] + X[::-1, 2], cv=5)
     >>> result.fold_losses.shape, result.lam_1se >= result.lam_min
     ((5, 100), True)
     """
-    problem = Problem.checked(loss, l1_ratio, lams, standardize, fit_intercept)
-    seed = check_count("seed", seed, at_least=0)
-    notes: tuple[str, ...] = ()
+    problem = Problem.checked(loss, l1_ratio, lams)
+    options = check_flag("standardize", standardize), check_flag("fit_intercept", fit_intercept)
+    seed, classes = check_count("seed", seed, at_least=0), None
     if is_chunked(X):
-        whole, samples = split_chunks(X, y, problem.loss, cv, seed, groups)
-        path, folds = fit_chunked_folds(problem, whole, samples)
+        whole, *sides = split_chunks(X, y, problem.loss, cv, seed, groups)
+
+        def fold(train: list[RFactor | None], test: list[RFactor | None]) -> tuple[Design, Design]:
+            return SummarisedDesign(train, *options), SummarisedDesign(test, *options)
+
+        chunked = [partial(fold, *pair) for pair in zip(sides[::2], sides[1::2], strict=True)]
+        result = cross_validate(problem, SummarisedDesign(whole, *options), chunked)
     else:
-        rows, classes = problem.read(X, y)
+        design, classes = problem.read(X, y, *options)
         stratify = classes is not None
-        splits = as_splits(cv, rows.count, seed=seed, y=y, stratify=stratify, groups=groups)
-        path, folds = fit_folds(problem, rows, splits)
-        if classes is not None:
-            path = replace(path, classes=classes)
-            notes = rare_classes(classes, class_codes(rows.y), splits)
-    fold_losses, converged = zip(*folds, strict=True)
-    if not all(converged):
-        notes += (
-            f"In {converged.count(False)} of {len(converged)} folds the solver did not converge "
-            "at every λ, so some held-out losses are approximate.",
-        )
-    result = CrossValidation(path, np.array(fold_losses), path.notes + notes)
+        splits = as_splits(cv, design.count, seed=seed, y=y, stratify=stratify, groups=groups)
+        design, folds = folds_of(problem, design, splits)
+        result = cross_validate(problem, design, folds, threads_pay(problem, design))
+    rare = () if classes is None else rare_classes(classes, class_codes(design.y), splits)
+    path = replace(result.path, classes=classes, columns=column_names(X))
     if warn:
-        issue(result.notes)
-    return result
+        issue(result.notes + rare)
+    return CrossValidation(path, result.fold_losses, result.notes + rare)
+
+
+def cross_validate(
+    problem: Problem, whole: Design, folds: Sequence[Fold], threaded: bool = False
+) -> CrossValidation:
+    """The same for any designs, such as those of features that each fold learns for itself."""
+    current, whole = problem, problem.prepare(whole)
+    for _ in range(1 + MOST_DEEPENINGS):
+        path = current.fit(whole)
+        losses, converged = score_folds(problem.at(path.lams), folds, threaded)
+        if problem.lams is not None or not _ends_too_soon(problem.loss, whole, path, losses):
+            break
+        current = problem.at(np.geomspace(path.lams[0], path.lams[-1] / DEEPER, len(path.lams)))
+    note = (
+        f"In {converged.count(False)} of {len(converged)} folds the solver did not converge "
+        "at every λ, so some held-out losses are approximate."
+    )
+    return CrossValidation(path, losses, path.notes if all(converged) else (*path.notes, note))
+
+
+def _ends_too_soon(loss: Loss, whole: Design, path: Path, fold_losses: Array) -> bool:
+    """Whether a smaller λ than the grid's last may well predict better."""
+    means, lams = fold_losses.mean(axis=0), path.lams
+    # Nothing is left to gain. Classes that can be separated would go on gaining for ever.
+    if means.min() <= (0.02 if loss.classifies else 1e-12) * means[0] or not path.converged[-1]:
+        return False
+    earlier = means[np.searchsorted(-lams, -2 * lams[-1]) - 1]  # At twice the last λ.
+    if means[-1] == means.min() and earlier - means[-1] > 0.005 * abs(means[-1]):
+        return True
+    if whole.summary is None or not whole.is_tall:
+        return False
+    # What only the difference of two near copies explains is found after a flat stretch of the
+    # path. Least squares has it, and Akaike's final prediction error says if that is real.
+    rows, size = whole.count, whole.features + 1
+    last = whole.squared_errors(path.weights[-1:], path.intercepts[-1:], compiled=False)
+    promised = whole.least_squared_error() * (rows + size) / max(rows - size, 1)
+    return last is not None and bool(promised < 0.8 * last[0])
 
 
 def rare_classes(classes: NDArray[Any], codes: Indices, splits: list[Split]) -> tuple[str, ...]:

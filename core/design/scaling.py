@@ -1,6 +1,7 @@
 """The columns' means and variances, and the scaling that follows from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ class Scaling:
     def restore(self, weights: Array, intercepts: Array | float) -> tuple[Array, Array]:
         """The same models in the units of X. The columns lie along the last axis."""
         weights = weights * self.factor
-        return weights, intercepts - np.vecdot(weights, self.centre)
+        return weights, intercepts - np.einsum("...j,j", weights, self.centre)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +59,12 @@ class Moments:
         variance = (1 - share) * (self.variance + share * gap**2) + share * other.variance
         return Moments(total, self.mean + share * gap, variance)
 
-    @property
+    @cached_property
     def magnitude(self) -> Array:
         """Each column's root mean square."""
         return np.hypot(np.sqrt(self.variance), self.mean)
 
-    @property
+    @cached_property
     def deviation(self) -> Array:
         """The standard deviations. A column that varies only in its last binary digit has 0."""
         deviation, magnitude = np.sqrt(self.variance), self.magnitude

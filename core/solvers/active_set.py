@@ -9,35 +9,28 @@ import math
 
 import numpy as np
 
-from ..checks import Array
-from ..regularizers import Regularizer
+from ..checks import EPS, Array, Flags, Indices
+from ..compiling import FAST, kernel
+from ..design.products import add_rows
+from ..regularizers import ElasticNet
 from . import cholesky
-from .bridge import FAST, kernel
-from .products import add_rows
-from .sample import EPS, Flags, Indices
 
 TOLERANCE = 1e-8  # The slope that counts as zero, as a share of the L1 penalty's.
 MAX_ROUNDS = 200
 
 
-class Quadratic:
-    """Such a problem over a growing set of `members`, with the solver's state between calls.
+class ActiveSet:
+    """Such a problem over a growing set of variables, with the solver's state between calls.
 
-    `penalised` is 1 for each member, or 0 for an intercept. The first `_size` entries of `_active`
-    are the active set, in the order of `_factor`, which was made with the L2 factor `_ridge`.
+    `penalised` is 1 for each variable, or 0 for an intercept. The first `_size` entries of
+    `_active` are the active set, in the order of `_factor`, made with the L2 factor `_ridge`.
     """
 
-    def __init__(self, members: Indices, hessian: Array, penalised: Array) -> None:
-        self.members, self.penalised = members, penalised
-        self.weights = np.zeros(len(members))
-        self._hessian = np.ascontiguousarray(hessian)
-        self._factor = np.empty(hessian.shape)
+    def __init__(self, hessian: Array, penalised: Array) -> None:
+        self.penalised, self.weights, self.iterations = penalised, np.zeros(len(hessian)), 0
+        self._hessian, self._factor = np.ascontiguousarray(hessian), np.empty(hessian.shape)
         self._active = np.empty(len(hessian), dtype=np.intp)
         self._size, self._ridge = 0, 0.0
-
-    @property
-    def hessian(self) -> Array:
-        return self._hessian[: len(self.members), : len(self.members)]
 
     def times(self, w: Array) -> Array:
         """Hw."""
@@ -45,58 +38,46 @@ class Quadratic:
         add_rows(self._hessian, w.nonzero()[0], w, product)
         return product
 
-    def replace(self, hessian: Array) -> None:
-        """Take a new H. The weights stay, as the next start."""
-        self.hessian[:] = hessian
-        self._ridge = -1.0  # No λ has this, so the factor is made afresh.
-
     def restart(self, w: Array) -> None:
         """Start the next solve from `w`."""
         active = w.nonzero()[0]
         self.weights, self._active[: len(active)] = w.copy(), active
-        self._size, self._ridge = len(active), -1.0
+        self._size, self._ridge = len(active), -1.0  # No λ has this, so the factor is made afresh.
 
-    def extend(self, new: Indices, rows: Array) -> None:
-        """Add penalised variables at 0, given their rows of H over the old members and the new."""
-        old, size = len(self.members), len(self.members) + len(new)
+    def extend(self, rows: Array) -> None:
+        """Add penalised variables at 0, given their rows of H over the old and the new ones."""
+        old, size = len(self.weights), rows.shape[1]
         if size > len(self._hessian):
-            # An odd number of cache lines a row avoids conflicts.
-            room = (3 * size // 2 + 64) // 16 * 16 + 8
+            room = (3 * size // 2 + 64) // 16 * 16 + 8  # An odd number of cache lines a row.
             hessian, factor = np.empty((2, room, room))
-            hessian[:old, :old] = self.hessian
+            hessian[:old, :old] = self._hessian[:old, :old]
             factor[: self._size, : self._size] = self._factor[: self._size, : self._size]
             self._hessian, self._factor = hessian, factor
             self._active = np.resize(self._active, room)
-        self.members = np.concatenate([self.members, new])
-        self.weights = np.concatenate([self.weights, np.zeros(len(new))])
-        self.penalised = np.concatenate([self.penalised, np.ones(len(new))])
+        self.weights = np.append(self.weights, np.zeros(len(rows)))
+        self.penalised = np.append(self.penalised, np.ones(len(rows)))
         self._hessian[old:size, :size] = rows
         self._hessian[:old, old:size] = rows[:, :old].T
 
-    def solve(self, linear: Array, lams: Array, unit: Regularizer) -> tuple[Array, Flags]:
+    def solve(self, linear: Array, lams: Array, unit: ElasticNet) -> tuple[Array, Flags]:
         """The minimum for c = `linear` and each penalty lam × `unit`, and whether it is one."""
-        path = np.empty((len(lams), len(self.members)))
+        path = np.empty((len(lams), len(linear)))
         optimal = np.zeros(len(lams), dtype=np.bool_)
-        self._size, self._ridge = _follow(
+        self._size, self._ridge, rounds = _follow(
             self._hessian, linear, self.penalised, lams, unit,
             self.weights, self._factor, self._active, self._size, self._ridge,
-            np.zeros((7, len(self.members))), path, optimal,
+            np.zeros((7, len(linear))), path, optimal,
         )  # fmt: skip
+        self.iterations += rounds
         return path, optimal
-
-
-def most_urgent(urgency: Array, most: int) -> Indices:
-    """Where `urgency` is above 1, or the `most` highest of those places."""
-    places = (urgency > 1).nonzero()[0]
-    return places[np.argpartition(-urgency[places], most)[:most]] if len(places) > most else places
 
 
 @kernel(fastmath=FAST, allocates=False)
 def _follow(
-    hessian: Array, linear: Array, penalised: Array, lams: Array, unit: Regularizer,
+    hessian: Array, linear: Array, penalised: Array, lams: Array, unit: ElasticNet,
     w: Array, factor: Array, active: Indices, size: int, ridge: float,
     scratch: Array, path: Array, optimal: Flags,
-) -> tuple[int, float]:  # fmt: skip
+) -> tuple[int, float, int]:  # fmt: skip
     """Solve at each λ in turn. `factor` is that of H + 2·ridge·I on the variables active[:size]."""
     gradient, slope, signs, spread, column = (
         scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
@@ -106,10 +87,11 @@ def _follow(
     for i in range(size):
         signs[active[i]] = math.copysign(1.0, w[active[i]])
     _gradient(hessian, linear, w, active, size, gradient)
-    stale_rounds = 0
+    rounds = stale_rounds = 0
     for index in range(len(lams)):
         lam = lams[index]
         for round_ in range(MAX_ROUNDS):
+            rounds += 1
             settled, worst = _check(w, gradient, linear, penalised, lam, unit, spread, signs, slope)
             if settled and worst == 0:
                 optimal[index] = True
@@ -121,7 +103,7 @@ def _follow(
                 stale_rounds += 1
                 if ridge < lam * unit.l2 or stale_rounds > size // 8:
                     factored, ridge, stale_rounds = 0, lam * unit.l2, 0
-            # Add the weights that press hardest, once the others have moved to the new λ.
+            # Add the worst violators, once the others have moved to the new λ.
             if settled or round_ > 0:
                 for j in range(len(w)):
                     if signs[j] == 0 and abs(slope[j]) > 0.1 * worst * unit.l1:
@@ -140,12 +122,12 @@ def _follow(
             _gradient(hessian, linear, w, active, size, gradient)
         for j in range(len(w)):
             path[index, j] = w[j]
-    return size, ridge
+    return size, ridge, rounds
 
 
 @kernel(fastmath=FAST, inline=True, allocates=False)
 def _check(
-    w: Array, gradient: Array, linear: Array, penalised: Array, lam: float, unit: Regularizer,
+    w: Array, gradient: Array, linear: Array, penalised: Array, lam: float, unit: ElasticNet,
     spread: Array, signs: Array, slope: Array,
 ) -> tuple[bool, float]:  # fmt: skip
     """The optimality check: whether the active weights rest, and the others' steepest slope.

@@ -6,7 +6,7 @@ It fills the top left corner of a larger square buffer.
 import math
 
 from ..checks import Array
-from .bridge import FAST, kernel
+from ..compiling import FAST, kernel
 
 DAMPING = 1e-13
 """The share added to H's diagonal. Where H is singular a step is then huge but finite."""

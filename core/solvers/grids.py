@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..checks import Array
-from .sample import Design, Indices
+from ..checks import Array, Indices
+from ..design.matrix import Design
 
 STEPS = np.linspace(0, 1, 100)
 
@@ -16,9 +16,9 @@ def default_lams(design: Design, l1_ratio: float, steepest: float) -> Array:
     depth = 1e-3 if design.count > design.features else 1e-2
     top = (steepest / l1_ratio if l1_ratio else 0.0) or 1.0
     bottom = top * depth
-    if l1_ratio < 1 and design.spread.any():
+    if l1_ratio < 1 and (spread := design.spreads[0]).any():
         # The L2 part acts on the scale of the columns' variances, whatever the scale of y.
-        variances = design.spread[design.spread > 0] ** 2
+        variances = spread[spread > 0] ** 2
         if l1_ratio == 0:
             top, bottom = 1e3 * variances.max(), 1e-2 * depth * variances.min()
         bottom = min(bottom, 0.1 * variances.max() / (1 - l1_ratio))
@@ -26,20 +26,20 @@ def default_lams(design: Design, l1_ratio: float, steepest: float) -> Array:
     return lams
 
 
-def ladder(lams: Array, top: float, ratio: float) -> tuple[Array, Indices | slice]:
+def continuation(lams: Array, top: float, ratio: float) -> tuple[Array, Indices | slice]:
     """Falling values that start near `top` and include `lams`, and where `lams` are among them.
 
-    Each fit starts from the one before, so rungs are added wherever λ falls by more than `ratio`.
+    Each fit starts from the one before, so values are added wherever λ falls by more than `ratio`.
     """
     upper, lower = lams[:-1], lams[1:]
     if lams[0] >= ratio * top and ((ratio * upper <= lower) & (lower < upper)).all():
         return lams, slice(None)
-    rungs: list[float] = []
+    grid: list[float] = []
     floor = 1e-16 * top
     for lam in np.unique(lams)[::-1].tolist():
         while ratio * top > max(lam, floor):
             top *= ratio
-            rungs.append(top)
-        rungs.append(lam)
+            grid.append(top)
+        grid.append(lam)
         top = min(top, lam)
-    return np.array(rungs), np.searchsorted(-np.array(rungs), -lams)
+    return np.array(grid), np.searchsorted(-np.array(grid), -lams)

@@ -1,63 +1,99 @@
-"""Lasso and elastic-net paths for the squared loss."""
+"""Lasso and elastic-net paths for the squared loss, by the active-set method on a Gram matrix."""
 
 import numpy as np
 
-from ..checks import Array
+from ..checks import EPS, Array, Flags, Indices
+from ..design.matrix import Design, aligned
+from ..design.products import add_rows, inner
+from ..losses import Squared
 from ..regularizers import ElasticNet
-from .accelerated import most_members
-from .active_set import Quadratic
-from .careful import solve_by_qr
-from .grids import default_lams, ladder
-from .results import Path, convergence_notes
-from .sample import EPS, Design, Flags
-from .wide import WideLasso
+from .active_set import ActiveSet
+from .fista import fista
+from .grids import continuation, default_lams
+from .qr_active_set import solve_by_qr
+from .results import Path
+from .working_set import WorkingSetSolver, largest_working_set
 
 CANCELLATION = 1e3  # Terms this much larger than y leave the Gram matrix too few digits.
-SMALL = 50  # With so few columns QR is cheap, and is also used where rounding error rivals λ.
-
-
-class TallLasso:
-    """With the whole Gram matrix at hand, the path is one call of the active-set method."""
-
-    def __init__(self, gram: tuple[Array, Array], unit: ElasticNet) -> None:
-        self.hessian, self.first_pulls, self.unit = 2 * gram[0], 2 * gram[1], unit
-
-    def solve(self, lams: Array) -> tuple[Array, Flags]:
-        d = len(self.hessian)
-        problem = Quadratic(np.arange(d), self.hessian, np.ones(d))
-        return problem.solve(self.first_pulls, lams, self.unit)
 
 
 def fit_lasso(design: Design, unit: ElasticNet, lams: Array | None) -> Path:
     """The path of the penalties λ × `unit`, for positive λ."""
-    gram = design.gram()
-    solver = WideLasso(design, unit) if gram is None else TallLasso(gram, unit)
-    steepest = float(np.abs(solver.first_pulls).max()) if design.target_spread else 0.0
+    gram, wide = design.gram(), None
+    if gram is None:
+        wide = WideLasso(design, unit)
+        model, linear = wide.model, wide.linear
+    else:  # With the whole Gram matrix at hand, the path is one call of the active-set method.
+        model, linear = ActiveSet(2 * gram[0], np.ones(design.features)), 2 * gram[1]
+    steepest = float(np.abs(linear).max()) if design.spreads[1] else 0.0
     lams = default_lams(design, unit.l1, steepest) if lams is None else lams
-    if steepest:
-        rungs, places = ladder(lams, steepest / unit.l1, 0.7)
-        scaled, optimal = solver.solve(rungs)
-        _redo_doubtful(design, unit, rungs, scaled, optimal)
-        scaled, optimal = scaled[places], optimal[places]
-    else:
-        scaled, optimal = np.zeros((len(lams), design.features)), np.ones(len(lams), dtype=np.bool_)
-    weights, intercepts = design.restore(scaled, design.sample.mean[-1])
-    return Path(lams, weights, intercepts, optimal, notes=convergence_notes(lams, optimal))
+    if not steepest:
+        zeros = np.zeros((len(lams), design.features))
+        return Path(lams, *design.restore(zeros), np.ones(len(lams), dtype=np.bool_))
+    grid, places = continuation(lams, steepest / unit.l1, 0.7)
+    w, optimal = wide.follow(grid, -linear) if wide else model.solve(linear, grid, unit)
+    _redo_doubtful(design, unit, grid, w, optimal)
+    return Path(lams, *design.restore(w[places]), optimal[places], iterations=model.iterations)
+
+
+class WideLasso(WorkingSetSolver):
+    """Only the working set's columns enter the Gram matrix."""
+
+    def __init__(self, design: Design, unit: ElasticNet) -> None:
+        self.unit, self.rows, self.factor = unit, design.count, design.scaling.factor
+        self.rounding = 8 * EPS * design.spreads[0] * design.spreads[1]
+        self.columns, self.target = design.unscaled()
+        self.working, self.model = np.arange(0), ActiveSet(np.zeros((0, 0)), np.zeros(0))
+        self.linear = self._slopes(self.target[None], np.arange(design.features))[0]
+
+    def admit(self, new: Indices) -> None:
+        self.working = np.append(self.working, new)
+        if not self.first_order:
+            columns = aligned(len(new), len(self.target))
+            self.columns.take(new, axis=0, out=columns, mode="clip")
+            self.model.extend(self._slopes(columns, self.working) * self.factor[new, None])
+
+    def solve(self, lams: Array) -> tuple[Array, Flags]:
+        if not self.first_order:
+            return self.model.solve(self.linear[self.working], lams, self.unit)
+        columns = self.columns[self.working] * self.factor[self.working, None]
+        w, fits = np.pad(self.model.weights, (0, len(columns) - len(self.model.weights))), []
+        for lam in lams:
+            penalty = ElasticNet(lam, self.unit.l1_ratio)
+            options = Squared(), penalty, np.ones(len(w)), w, 1e-6 * penalty.l1
+            fits.append(fista(columns, self.target, 1 / self.rows, *options))
+            w = fits[-1][0]
+        return np.array([w for w, _ in fits]), np.array([optimal for _, optimal in fits])
+
+    def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
+        corner = np.ones(len(weights), dtype=np.bool_)
+        if not self.unit.l2:  # While no sign changes, a lasso path is a straight line.
+            signs = np.sign(weights)
+            corner[1:-1] = (signs[:-2] != signs[2:]).any(axis=1)
+        errors, full = aligned(int(corner.sum()), len(self.target)), np.zeros(len(self.columns))
+        errors[:] = -self.target
+        for w, error in zip(weights[corner] * self.factor[self.working], errors, strict=True):
+            full[self.working] = w
+            add_rows(self.columns, self.working[w != 0], full, error)
+        return corner.nonzero()[0], self._slopes(errors, variables)
+
+    def _slopes(self, errors: Array, features: Indices) -> Array:
+        return inner(errors, self.columns, features) * (self.factor[features] * (2 / self.rows))
 
 
 def _redo_doubtful(
     design: Design, unit: ElasticNet, lams: Array, weights: Array, optimal: Flags
 ) -> None:
     """Solve again, by QR, wherever the Gram matrix's rounding error may have spoilt the fit."""
-    terms = np.einsum("ij,j", np.abs(weights), design.spread)
-    trusted = optimal & (terms <= CANCELLATION * design.target_spread)
-    if design.features <= SMALL:
-        trusted &= terms * (1e4 * EPS * design.spread.max()) <= lams
-    if trusted.all():
+    spread, target_spread = design.spreads
+    terms = np.einsum("ij,j", np.abs(weights), spread)
+    optimal &= terms <= CANCELLATION * target_spread
+    optimal &= (terms + target_spread) * (1e4 * EPS * spread.max()) <= lams
+    if optimal.all():
         return
     root, target = design.root()
-    for i in np.flatnonzero(~trusted):
-        if np.count_nonzero(weights[i]) <= most_members(design.count, design.features):
+    for i in np.flatnonzero(~optimal):
+        if np.count_nonzero(weights[i]) <= largest_working_set(design.count, design.features):
             start = weights[i - 1] if i else np.zeros(design.features)
             penalty = ElasticNet(lams[i], unit.l1_ratio)
             weights[i], optimal[i] = solve_by_qr(root, target, penalty, start)

@@ -7,9 +7,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..checks import Array, InputError
-from ..data import as_floats
-from .sample import Flags, as_table
+from ..checks import Array, Flags, InputError
+from ..data import as_floats, as_table, column_names
 
 
 class FitWarning(UserWarning):
@@ -22,23 +21,14 @@ def issue(notes: Iterable[str]) -> None:
         warnings.warn(note, FitWarning, stacklevel=3)
 
 
-def convergence_notes(lams: Array, converged: Flags) -> tuple[str, ...]:
-    if converged.all():
-        return ()
-    return (
-        f"The solver did not converge at {len(lams) - converged.sum()} of {len(lams)} values of λ, "
-        f"the largest being {lams[~converged].max():.3g}. Use a larger λ, or drop columns that "
-        "nearly copy others.",
-    )
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Path:
     """One fitted model for each λ, in the units of X.
 
     `weights` has shape (lams, features), or (lams, classes, features) under cross-entropy.
     `converged` says which fits passed the optimality check. `classes` holds the sorted labels of
-    a class loss, and `notes` the sentences of any warnings.
+    a class loss, `notes` the sentences of any warnings, and `columns` a DataFrame's names.
+    `iterations` counts the solver's steps over the whole path.
     """
 
     lams: Array
@@ -47,9 +37,27 @@ class Path:
     converged: Flags
     classes: NDArray[Any] | None = None
     notes: tuple[str, ...] = ()
+    columns: tuple[Any, ...] | None = None
+    iterations: int = 1
+
+    def __repr__(self) -> str:
+        used = (self.weights != 0).reshape(len(self.lams), -1, self.weights.shape[-1]).any(axis=1)
+        first, last = used.sum(axis=1)[[0, -1]]
+        title = (
+            f"Path: {len(self.lams)} λ from {self.lams[0]:.3g} to {self.lams[-1]:.3g}, using "
+            f"{first} to {last} of {used.shape[1]} columns. {self.converged.sum()} converged."
+        )
+        return "\n".join([title, *self.notes[:3]])
 
     def scores(self, X: Any) -> Array:
-        """w·x + b, with shape (lams, rows), or (lams, classes, rows) under cross-entropy."""
+        """w·x + b, with shape (lams, rows), or (lams, classes, rows) under cross-entropy.
+
+        If the path was fitted to named columns, a DataFrame's are matched to them by name.
+        """
+        if self.columns and (names := column_names(X)) and names != self.columns:
+            if missing := sorted(set(self.columns) - set(names)):
+                raise InputError(f"X lacks columns that the path was fitted to: {missing[:5]}.")
+            X = X[list(self.columns)]
         X = as_floats("X", as_table(X), ndim=2)
         features = self.weights.shape[-1]
         if X.shape[1] != features:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..checks import Array
+from ..checks import EPS, Array, Values
+from ..design.matrix import Design
 from .grids import default_lams
 from .refinement import refine
 from .results import Path
-from .sample import EPS, Design, Rows
 
 GRAM_CONDITION = 1e5  # Beyond this the Gram matrix would leave fewer than 11 digits.
 
@@ -17,47 +17,43 @@ GRAM_CONDITION = 1e5  # Beyond this the Gram matrix would leave fewer than 11 di
 class Spectrum:
     """The data along its principal `axes`, where ridge is one division for each axis.
 
-    An axis may have any length: its covariance is divided by that length.
+    An axis may have any length: its covariance is divided by that length. Any leading dimensions
+    hold separate data sets.
     """
 
     axes: Array
     variances: Array
     covariances: Array
 
-    def weights(self, lams: Array) -> Array:
-        weights: Array = (self.covariances / (self.variances + lams[:, None])) @ self.axes
-        return weights
+    def weights(self, lam: Values) -> Array:
+        along = self.covariances / (self.variances + np.asarray(lam)[..., None])
+        return np.asarray(along @ self.axes if self.axes.ndim == 2 else np.vecmat(along, self.axes))
 
 
-def fit_ridge(design: Design, lams: Array | None, rows: Rows | None) -> Path:
-    """The ridge path. Given the `rows`, a fit at λ = 0 is refined on them."""
+def fit_ridge(design: Design, lams: Array | None) -> Path:
     lams = default_lams(design, 0.0, 0.0) if lams is None else lams
-    scaled = decompose(design, float(lams.min())).weights(lams)
-    weights, intercepts = design.restore(scaled, design.sample.mean[-1])
-    if rows is not None and not lams.all():
+    weights, intercepts = design.restore(decompose(design, float(lams.min())).weights(lams))
+    if not lams.all():
         zero, i = lams == 0, lams.argmin()
-        weights[zero], intercepts[zero] = refine(rows, design, weights[i], intercepts[i])
+        weights[zero], intercepts[zero] = refine(design, weights[i], intercepts[i])
     return Path(lams, weights, intercepts, np.ones(len(lams), dtype=np.bool_))
 
 
 def decompose(design: Design, smallest_lam: float) -> Spectrum:
-    """Use the quick way if it is accurate down to `smallest_lam`, and otherwise the careful one."""
-    gram = design.gram()
+    """Use a Gram matrix if that is accurate down to `smallest_lam`, and otherwise an SVD."""
+    gram, factor = design.gram(), design.scaling.factor
     if gram is None:
         columns, target = design.unscaled()
-        scaled = columns * (design.factor[:, None] / np.sqrt(design.count))
+        scaled = columns * (factor[:, None] / np.sqrt(design.count))
         target = target / np.sqrt(design.count)
         if len(scaled) >= len(target):  # The rows' Gram matrix is the smaller one.
-            # Centred columns sum to 0. That direction is empty, and would pass for a hard one.
-            ones = 1.0 * (np.arange(len(target)) < design.count)
-            others = np.linalg.qr(ones[:, None], mode="complete")[0][:, 1:]
-            variances, vectors = np.linalg.eigh(others.T @ (scaled.T @ scaled) @ others)
+            variances, vectors = np.linalg.eigh(scaled.T @ scaled)
+            variances, vectors = variances[1:], vectors[:, 1:]  # Centring empties one direction.
             if not len(variances) or not _is_mild(variances, smallest_lam):
                 return _singular_spectrum(design)
-            vectors = others @ vectors
             return Spectrum(vectors.T @ scaled.T, variances, target @ vectors)
         gram = scaled @ scaled.T, scaled @ target
-    live = design.factor > 0
+    live = factor > 0
     variances, vectors = np.linalg.eigh(gram[0][live][:, live])
     if live.any() and not _is_mild(variances, smallest_lam):
         return _singular_spectrum(design)
@@ -78,18 +74,18 @@ def _singular_spectrum(design: Design) -> Spectrum:
     """
     from scipy.linalg import qr
 
-    live = np.flatnonzero(design.factor)
+    live = np.flatnonzero(design.scaling.factor)
     if not len(live):
         return Spectrum(np.zeros((0, design.features)), np.zeros(0), np.zeros(0))
     root, target = design.root()
-    rounding = EPS * (design.magnitude[:-1] * design.factor)[live]
+    rounding = EPS * (design.moments.magnitude[:-1] * design.scaling.factor)[live]
     q, r, order = qr(root[:, live] / rounding, mode="economic", pivoting=True, check_finite=False)
     noise = 2 + np.sqrt(len(r)) + design.count**0.25
     rank = max(1, int(np.sum(np.abs(r.diagonal()) > noise)))
     rank = min(rank, design.count - design.fit_intercept)
     r, sizes = np.asarray(r[:rank], dtype=np.float64), rounding[order]
     if rank < min(len(live), design.count - design.fit_intercept):
-        basis, mixing = np.linalg.qr((np.hstack([np.eye(rank), _recipes(r, noise)]) * sizes).T)
+        basis, mixing = np.linalg.qr((np.hstack([np.eye(rank), _dependencies(r, noise)]) * sizes).T)
         left, singular, right = _svd(r[:, :rank] @ mixing.T)
         right = basis @ right
     else:
@@ -99,18 +95,18 @@ def _singular_spectrum(design: Design) -> Spectrum:
     return Spectrum(axes, singular**2, singular * (target @ q[:, :rank] @ left))
 
 
-def _recipes(r: Array, noise: float) -> Array:
+def _dependencies(r: Array, noise: float) -> Array:
     """Each dependent column as a mix of the independent ones, which come first in `r`.
 
     Shares that are only rounding error become 0, or the error in a large column could stand in
     for a small column.
     """
     independent, dependent = r[:, : len(r)], r[:, len(r) :]
-    recipes = np.linalg.solve(independent, dependent)
+    mixes = np.linalg.solve(independent, dependent)
     doubt = noise * np.linalg.norm(np.linalg.inv(independent), axis=1)[:, None]
-    clean = recipes * (np.abs(recipes) > doubt)
-    harmless = np.linalg.norm(independent @ (clean - recipes), axis=0) < 10 * noise
-    return np.where(harmless, clean, recipes)
+    clean = mixes * (np.abs(mixes) > doubt)
+    harmless = np.linalg.norm(independent @ (clean - mixes), axis=0) < 10 * noise
+    return np.where(harmless, clean, mixes)
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:

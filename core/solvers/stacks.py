@@ -4,9 +4,12 @@ X has shape (..., rows, columns) and y has shape (..., rows). Nothing here check
 looks for dependent columns: one data set, or a user's, goes to `least_squares` or `fit_path`.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..checks import Array, Values
+from .ridge import Spectrum
 
 
 class Directions:
@@ -16,31 +19,32 @@ class Directions:
     its own is broadcast against the data sets. With no penalty, no two rows may be the same.
     """
 
-    def __init__(self, features: Array, y: Array) -> None:
-        rows = y.shape[-1]
-        self.centre, self.level = features.mean(axis=-2), y.mean(axis=-1, keepdims=True)
-        left, sizes, axes = np.linalg.svd(features - self.centre[..., None, :], full_matrices=False)
+    def __init__(self, features: Array, y: Array, importance: Values = 1.0) -> None:
+        shares = np.broadcast_to(importance, y.shape)
+        shares = shares / shares.sum(axis=-1, keepdims=True)
+        self.centre, self.level = np.vecmat(shares, features), np.vecdot(shares, y)[..., None]
+        centred = (features - self.centre[..., None, :]) * np.sqrt(shares)[..., None]
+        left, sizes, axes = np.linalg.svd(centred, full_matrices=False)
+        covariances = np.vecmat((y - self.level) * np.sqrt(shares), left) * sizes
         # The intercept uses up one row. Cutting off more, by size, would smooth the curve.
-        kept = slice(rows - 1)
-        self.axes = axes[..., kept, :]
-        self.variances = (sizes**2 / rows)[..., kept]
-        self.covariances = (np.vecmat(y - self.level, left) * sizes / rows)[..., kept]
+        kept = slice(y.shape[-1] - 1)
+        self.spectrum = Spectrum(axes[..., kept, :], sizes[..., kept] ** 2, covariances[..., kept])
 
     def ridge(self, lam: Values = 0.0) -> Array:
         """The intercept and weights that minimise mean error² + λ Σ w²; of least norm at λ = 0."""
-        return self._coefficients(self.covariances / (self.variances + np.asarray(lam)[..., None]))
+        return self._coefficients(self.spectrum.weights(lam))
 
     def descent(self, steps: Values, lr: float, lam: float = 0.0) -> Array:
         """Where gradient descent on the centred features stands after `steps` steps from w = 0.
 
         Each step closes the share 2·lr·(variance + λ) of a direction's gap, which must be below 1.
         """
-        closing = np.log1p(-2 * lr * (self.variances + lam))
+        closing = np.log1p(-2 * lr * (self.spectrum.variances + lam))
         arrived = -np.expm1(np.asarray(steps)[..., None] * closing)
-        return self._coefficients(arrived * self.covariances / (self.variances + lam))
+        so_far = replace(self.spectrum, covariances=arrived * self.spectrum.covariances)
+        return self._coefficients(so_far.weights(lam))
 
-    def _coefficients(self, along_axes: Array) -> Array:
-        weights = np.vecmat(along_axes, self.axes)
+    def _coefficients(self, weights: Array) -> Array:
         intercept = self.level - np.vecdot(weights, self.centre)[..., None]
         return np.concatenate([intercept, weights], axis=-1)
 
@@ -79,9 +83,8 @@ def leave_one_out_errors(X: Array, y: Array) -> Array:
 
 def weighted_ridge(X: Array, y: Array, importance: Array, penalty: float) -> Array:
     """Minimise Σ importance · error² + penalty · Σ w². X's first column is ones, and goes free."""
-    counted = X.mT * importance[..., None, :]
-    ridge = penalty * np.diag(np.arange(X.shape[-1]) > 0)
-    return np.asarray(np.linalg.solve(counted @ X + ridge, counted @ y[..., None])[..., 0])
+    total = np.broadcast_to(importance, y.shape).sum(axis=-1)
+    return Directions(X[..., 1:], y, importance).ridge(penalty / total)
 
 
 def products(x: Array, y: Array) -> Array:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from core import CrossEntropy, Huber, Squared
-from core.data import as_targets
+from core.design.labels import as_targets
 
 
 def regression(rows, columns, correlation=0.5, noise=0.5, seed=0):

@@ -13,9 +13,10 @@ from sklearn.datasets import load_diabetes
 from sklearn.svm import SVC
 
 from core import L1, CrossEntropy, Hinge, Huber, Logistic, Squared, SquaredHinge, fit_path
-from core.solvers import active_set, newton, products, wide
+from core.design import products
+from core.design.matrix import Design
+from core.solvers import active_set, proximal_newton, working_set
 from core.solvers.results import FitWarning
-from core.solvers.sample import Rows
 from tests.solvers.problems import (
     objective,
     problem_for,
@@ -152,8 +153,7 @@ def test_fits_with_too_many_weights_for_a_hessian(loss, fit_intercept, monkeypat
     X, y = problem_for(loss, 30, 150)
     options = {"l1_ratio": 0.1, "lams": [3, 0.3, 0.03], "fit_intercept": fit_intercept}
     expected = fit_path(X, y, loss, **options)
-    for module in (newton, wide):
-        monkeypatch.setattr(module, "most_members", lambda rows, variables: 20)
+    monkeypatch.setattr(working_set, "largest_working_set", lambda rows, variables: 20)
     path = fit_path(X, y, loss, **options)
     assert_allclose(path.weights, expected.weights, atol=1e-5)
     assert_array_equal(path.weights == 0, expected.weights == 0)
@@ -161,7 +161,7 @@ def test_fits_with_too_many_weights_for_a_hessian(loss, fit_intercept, monkeypat
 
 
 def test_a_fit_that_did_not_converge_says_so(monkeypatch):
-    monkeypatch.setattr(newton, "MAX_STEPS", 1)
+    monkeypatch.setattr(proximal_newton, "MAX_STEPS", 1)
     X, y = problem_for(Logistic(), 50, 4)
     with pytest.warns(FitWarning, match="did not converge at 1 of 2") as caught:
         path = fit_path(X, y, Logistic(), lams=[10, 0.01])
@@ -184,7 +184,7 @@ def test_the_active_set_method_copes_with_a_singular_hessian(size, rank, lam):
     rng = np.random.default_rng([size, rank])
     A = rng.normal(size=(rank, size))
     hessian, linear = A.T @ A, A.T @ rng.normal(size=rank)
-    problem = active_set.Quadratic(np.arange(size), hessian, np.ones(size))
+    problem = active_set.ActiveSet(hessian, np.ones(size))
     (w,), (optimal,) = problem.solve(linear, np.array([lam]), L1(1.0))
     assert optimal
     assert_allclose(L1(lam).subgradient(w, hessian @ w - linear), 0, atol=1e-7)
@@ -204,12 +204,8 @@ def test_compiled_products_equal_numpy(rows, others, depth):
 @pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, np.float32])
 def test_compiled_moments_of_a_large_table_equal_numpy(form):
     X, y = regression(30_011, 111)
-    rows = Rows(form(X), y, np.arange(5, 30_011))
-    origin = rows.origin()
-    assert_allclose(products.shifted_products(rows, origin), rows.products(origin), atol=1e-7)
-    few = Rows(form(X), y, np.arange(5, 1006))
-    for found, expected in zip(products.centred(few), few.centred(), strict=True):
-        assert_allclose(found, expected, atol=1e-12)
+    design = Design(form(X), y).subset(np.arange(5, 30_011))
+    assert_allclose(design.summarise(True).products, design.summarise(False).products, atol=1e-7)
 
 
 def test_threads_get_the_same_answers_and_notes_without_warnings():

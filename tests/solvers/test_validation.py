@@ -25,7 +25,7 @@ from core import (
     fit_path,
 )
 from core.solvers.results import FitWarning
-from core.splits import DECK, as_splits, deal
+from core.splits import BLOCK, as_splits, assign_folds, shuffled_folds
 from tests.solvers.problems import problem_for, regression
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -152,10 +152,10 @@ def test_the_seed_decides_the_shuffle():
 
 
 def test_any_stretch_of_rows_can_find_its_folds_alone():
-    rows = 2 * DECK + 11
-    dealt = deal(rows, 7, 3, 0, rows)
-    assert np.ptp(np.bincount(dealt)) <= 1
-    assert_array_equal(deal(rows, 7, 3, DECK - 5, rows - 2), dealt[DECK - 5 : -2])
+    rows = 2 * BLOCK + 11
+    fold = assign_folds(rows, 7, 3)
+    assert np.ptp(np.bincount(fold)) <= 1
+    assert_array_equal(shuffled_folds(7, 3, BLOCK, rows), fold[BLOCK:])
 
 
 @pytest.mark.parametrize("cv", [3, GroupKFold(3)])

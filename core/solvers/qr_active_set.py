@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from ..checks import Array
+from ..checks import EPS, Array
 from ..regularizers import ElasticNet
 from .active_set import TOLERANCE
-from .sample import EPS
 
 
 def solve_by_qr(
@@ -19,14 +18,13 @@ def solve_by_qr(
     w, signs = start.copy(), np.sign(start)
     sizes = np.linalg.norm(root, axis=0)
     ridge = np.sqrt(penalty.l2) + 4 * EPS * sizes
-    allowed = TOLERANCE * penalty.l1 + 8 * EPS * sizes * np.linalg.norm(target)
+    both = np.column_stack([root, target])
     for _ in range(100 + 20 * len(root)):
         active = np.flatnonzero(signs)
         q, r = np.linalg.qr(np.vstack([root[:, active], np.diag(ridge[active])]))
-        q = q[: len(root)]
-        shrinkage = solve_triangular(r, signs[active], trans="T", check_finite=False)
-        fitted = target @ q - penalty.l1 / 2 * shrinkage
-        goal = solve_triangular(r, fitted, check_finite=False)
+        along = q[: len(root)].T @ both
+        push = solve_triangular(r, penalty.l1 * signs[active], trans="T", check_finite=False)
+        goal = solve_triangular(r, along[:, -1] - push / 2, check_finite=False)
         crossing = np.flatnonzero(signs[active] * goal < 0)
         if len(crossing):
             shares = w[active][crossing] / (w[active] - goal)[crossing]
@@ -35,9 +33,15 @@ def solve_by_qr(
             w[blocking] = signs[blocking] = 0
             continue
         w[active] = goal
-        pull = 2 * (target - q @ fitted) @ root  # Through Q, huge weights cannot cancel.
-        excess = (np.abs(pull) - penalty.l1 - allowed) * (signs == 0)
-        if excess.max() <= 0:
+        # Only what the active columns leave of the others is multiplied. Whatever is huge in both,
+        # such as an outlying row, is gone by then, and so is its rounding error.
+        left = -q @ along
+        left[: len(root)] += both
+        gradient = -2 * left[:, -1] @ left[:, :-1] - push @ along[:, :-1]
+        remains = np.linalg.norm(left, axis=0)
+        rounding = 8 * EPS * (sizes * remains[-1] + remains[:-1] * np.linalg.norm(target))
+        violation = (np.abs(gradient) - (1 + TOLERANCE) * penalty.l1 - rounding) * (signs == 0)
+        if violation.max() <= 0:
             return w, True
-        signs[excess.argmax()] = np.sign(pull[excess.argmax()])
+        signs[violation.argmax()] = -np.sign(gradient[violation.argmax()])
     return w, False

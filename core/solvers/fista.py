@@ -1,40 +1,35 @@
-"""Accelerated proximal gradient descent, for fits with too many weights to keep a Hessian."""
+"""FISTA, or accelerated proximal gradient descent, for fits with too many weights to keep a Hessian."""
 
 import numpy as np
 
 from ..checks import Array
 from ..losses import Loss
-from ..regularizers import Regularizer, soft_threshold
+from ..regularizers import ElasticNet, soft_threshold
 
 MAX_STEPS = 20_000
 
 
-def most_members(rows: int, variables: int) -> int:
-    """The most variables whose Hessian is kept. With room to grow, it stays near the size of X."""
-    return max(2000, int(np.sqrt(rows * variables)))
-
-
-def accelerate(
+def fista(
     columns: Array,
     targets: Array,
+    shares: Array | float,
     loss: Loss,
-    penalty: Regularizer,
+    penalty: ElasticNet,
     penalised: Array,
     start: Array,
     tolerance: float | Array,
 ) -> tuple[Array, bool]:
-    """Minimise mean loss(w·columns, targets) + penalty until no slope exceeds `tolerance`.
+    """Minimise Σ shares · loss(w·columns, targets) + penalty until no slope exceeds `tolerance`.
 
     Each variable's rate is scaled to its column, and halved whenever the curvature met on a step
     proves it too long. Returns the weights, and whether they got there.
     """
-    rows = columns.shape[1]
-    stiffness = np.vecdot(columns, columns) / rows + 1e-300
+    stiffness = np.vecdot(columns, columns) / columns.shape[1] + 1e-300
     rate, age = 1.0, 0
     w = ahead = start
     scores = scores_ahead = w @ columns
     for _ in range(MAX_STEPS):
-        slopes = loss.slope(scores_ahead, targets) / rows
+        slopes = loss.slope(scores_ahead, targets) * shares
         gradient = slopes @ columns.T
         slack = np.where(penalised, penalty.subgradient(ahead, gradient), gradient)
         if np.all(np.abs(slack) <= tolerance):
@@ -48,7 +43,7 @@ def accelerate(
             moved = soft_threshold(ahead - rates * gradient, rates * penalty.l1 * penalised)
             moved /= 1 + 2 * rates * penalty.l2 * penalised
             moved_scores = moved @ columns
-            change = loss.slope(moved_scores, targets) / rows - slopes
+            change = loss.slope(moved_scores, targets) * shares - slopes
             step = moved - ahead
             if not np.vdot(change, moved_scores - scores_ahead) > np.vdot(step, step / rates):
                 break

@@ -6,13 +6,12 @@ side has few rows. These loops read the rows where they lie, and can skip some.
 
 import numpy as np
 
-from ..checks import Array
-from .bridge import FAST, kernel
-from .sample import Indices, Rows, aligned, check_squares
+from ..checks import Array, Indices
+from ..compiling import FAST, kernel
+from .matrix import Design, aligned
 from .threads import run_all
 
 BLAS_ABOVE = 600  # With this many rows on both sides, repacking pays.
-COMPILED_TYPES = (np.float64, np.float32, np.int64)
 DEPTH = 264  # Numbers taken from each row at a time: 33 cache lines, so rows do not collide.
 
 
@@ -32,57 +31,34 @@ def inner(left: Array, right: Array, chosen: Indices | None = None) -> Array:
 
 def weighted_gram(columns: Array, features: Indices, weights: Array, classes: Indices) -> Array:
     """AAᵀ for A = columns[features] * weights[classes], without holding all of A."""
-    size, buffer = len(features), aligned(len(features), DEPTH)
+    size = len(features)
     out = np.zeros((size + 2, size + 3))
-    for start in range(0, columns.shape[1], DEPTH):
-        _weigh(columns, features, weights, classes, start, buffer)
-        _add_gram(buffer, out)
+    depth = DEPTH * max(1, 128 // max(size, 1))
+    for start in range(0, columns.shape[1], depth):
+        block = columns[features, start : start + depth]
+        block *= weights[classes if len(weights) > 1 else 0, start : start + depth]
+        _add_gram(block, out)
     return _mirror(out[:size, :size])
 
 
-def shifted_products(rows: Rows, origin: Array) -> Array:
-    """`Rows.products`, faster on all but a small table. Pieces of it go to threads of their own."""
-    size = rows.features + 2
-    work = rows.count * size * (size + 30)
-    if work < 5e5 or size > BLAS_ABOVE or rows.X.dtype not in COMPILED_TYPES:
-        return rows.products(origin)
-    X = _read_only(rows.X)
+def cross_products(design: Design, origin: Array) -> Array:
+    """The products of a `Summary`. Pieces of a large table go to threads of their own."""
+    size, X = design.features + 2, design.X.view()
+    X.flags.writeable = False  # So that one compiled version serves read-only input too.
 
     def piece(index: Indices) -> Array:
         buffer, out = aligned(size, DEPTH), np.zeros((size + 2, size + 3))
         for start in range(0, len(index), DEPTH):
             part = index[start : start + DEPTH]
-            _shift(X, part, rows.y[part], origin, buffer)
+            _shift(X, part, design.y[part], origin, buffer)
             _add_gram(buffer, out)
         return out[:size, :size]
 
     # The pieces depend on the table alone, so that the sum's rounding does too.
-    index = np.arange(rows.count) if rows.index is None else rows.index
-    pieces = np.array_split(index, 2 ** min(4, max(0, int(np.log2(work / 2e8)))))
+    doublings = int(np.clip(np.log2(design.count * size * (size + 30) / 2e8), 0, 4))
+    pieces = np.array_split(np.arange(len(X)) if design.rows is None else design.rows, 2**doublings)
     first, *others = run_all(piece, pieces, threaded=len(pieces) > 1)
-    total = sum(others, first)
-    check_squares(total.diagonal(), X)
-    return _mirror(total)
-
-
-def centred(rows: Rows) -> tuple[Array, Array, Array]:
-    """`Rows.centred`, faster on a large table."""
-    if rows.count * rows.features < 10**5 or rows.X.dtype not in COMPILED_TYPES:
-        return rows.centred()
-    index = np.arange(rows.count) if rows.index is None else rows.index
-    origin, columns = rows.origin(), aligned(rows.features + 2, rows.count)
-    _shift(_read_only(rows.X), index, rows.y[index], origin, columns)
-    shift, variance = np.empty((2, len(origin)))
-    _centre(columns, shift, variance)
-    check_squares(variance, rows.X)
-    return origin + shift, variance, columns[:-1]
-
-
-def _read_only(array: Array) -> Array:
-    """A view, so that one compiled version serves both writable and read-only input."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    return _mirror(sum(others, first))
 
 
 def _mirror(upper: Array) -> Array:
@@ -93,7 +69,7 @@ def _add_gram(block: Array, out: Array) -> None:
     if len(block) > BLAS_ABOVE:
         out[:-2, :-3] += block @ block.T
     else:
-        _add_inner(block, block, np.arange(len(block)), 0, DEPTH, True, out)
+        _add_inner(block, block, np.arange(len(block)), 0, block.shape[1], True, out)
 
 
 @kernel(fastmath=FAST)
@@ -169,33 +145,4 @@ def _shift(X: Array, index: Indices, y: Array, origin: Array, out: Array) -> Non
         out[d, i], out[d + 1, i] = y[i] - origin[d], 1.0
     for j in range(d + 2):
         for i in range(count, out.shape[1]):
-            out[j, i] = 0.0
-
-
-@kernel(fastmath=frozenset({"reassoc"}))
-def _centre(columns: Array, mean: Array, variance: Array) -> None:
-    """Subtract each column's mean while it is in the cache."""
-    count = columns.shape[1]
-    for j in range(len(mean)):
-        total = squares = 0.0
-        for i in range(count):
-            total += columns[j, i]
-        mean[j] = centre = total / count
-        for i in range(count):
-            columns[j, i] = value = columns[j, i] - centre
-            squares += value * value
-        variance[j] = squares / count
-
-
-@kernel
-def _weigh(
-    columns: Array, features: Indices, weights: Array, classes: Indices, start: int, out: Array
-) -> None:
-    """Fill `out` with weighted columns from `start` on, and pad it with zeros."""
-    for j in range(len(features)):
-        column = columns[features[j], start : start + DEPTH]
-        weight = weights[classes[j], start : start + DEPTH]
-        for i in range(len(column)):
-            out[j, i] = column[i] * weight[i]
-        for i in range(len(column), DEPTH):
             out[j, i] = 0.0

@@ -1,0 +1,227 @@
+"""The design matrix: some rows of X and y, centred and scaled as they are read."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..checks import Array, Indices
+from ..data import check_squares
+from .labels import class_codes
+from .scaling import Moments, Scaling
+from .summary import Summary
+
+BLOCK_CELLS = 2**18  # 2 MB: a block stays in the cache between being shifted and multiplied.
+
+
+class Design:
+    """The matrix Z = (X − centre) · factor, with the targets y and the rows' `weights`.
+
+    The scaling is learned from the design's own rows, unless one is given. X is never changed, and
+    a subset shares it. In `moments`, `centred` and `summary`, y is one more column after X's.
+    """
+
+    has_rows = True
+
+    def __init__(
+        self,
+        X: NDArray[Any],
+        y: Array,
+        standardize: bool = True,
+        fit_intercept: bool = True,
+        weights: Array | None = None,
+        scaling: Scaling | None = None,
+    ) -> None:
+        self.X, self.y, self.weights, self._given = X, y, weights, scaling
+        self.standardize, self.fit_intercept = standardize, fit_intercept
+        self.count, self.features = X.shape
+        self.rows: Indices | None = None  # Where a subset's rows are in X, y and `weights`.
+        self.summary: Summary | None = None
+
+    def subset(self, rows: Indices | None, summary: Summary | None = None) -> "Design":
+        """Some rows, or with None all, and their summary if it is known."""
+        options = self.standardize, self.fit_intercept, self.weights, self._given
+        part = Design(self.X, self.y, *options)
+        part.rows, part.summary = self.rows if rows is None else self._places(rows), summary
+        part.count = self.count if rows is None else len(rows)
+        return part
+
+    @property
+    def is_tall(self) -> bool:
+        """Whether the whole Gram matrix is worth computing."""
+        return self.count >= 2 * self.features
+
+    @property
+    def targets(self) -> Array:
+        return self.y if self.rows is None else self.y.take(self.rows, axis=-1)
+
+    @cached_property
+    def classes(self) -> Indices:
+        """Under a class loss, the classes that these rows have."""
+        return np.flatnonzero(np.bincount(class_codes(self.targets)))
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each row's part in a mean. They add up to 1."""
+        if self.weights is None:
+            return np.full(self.count, 1 / self.count)
+        weights = self.weights[self._places(slice(None))]
+        return np.asarray(weights / weights.sum())
+
+    def blocks(self) -> Iterator[tuple[slice, NDArray[Any], Array]]:
+        """A few rows at a time: their places in this design, their X as it came, and their y."""
+        size = max(256 if self.is_tall else 8, BLOCK_CELLS // self.features)
+        for first in range(0, self.count, size):
+            places = self._places(part := slice(first, first + size))
+            yield part, self.X[places], self.y[..., places]
+
+    def times(self, w: Array) -> Array:
+        """Zw for each w along the last axis, with shape (..., rows)."""
+        centre, w = self.scaling.centre, w * self.scaling.factor
+        return np.concatenate([w @ (X - centre).T for _, X, _ in self.blocks()], axis=-1)
+
+    def transposed_times(self, r: Array) -> Array:
+        """Zᵀr for each r along the last axis, with shape (..., features)."""
+        total = sum(r[..., part] @ (X - self.scaling.centre) for part, X, _ in self.blocks())
+        return np.asarray(total * self.scaling.factor)
+
+    def origin(self) -> Array:
+        """A point amid the rows of [X, y]: the median of three of them."""
+        three = self._places(np.array([0, self.count // 2, self.count - 1]))
+        corners = np.empty((3, self.features + 1))
+        corners[:, :-1], corners[:, -1] = self.X[three], np.atleast_2d(self.y)[0, three]
+        corners.sort(axis=0)
+        return np.asarray(corners[1])
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def summarise(self, compiled: bool, origin: Array | None = None) -> Summary:
+        """One pass over the rows, by `compiled` loops if allowed and if they are the faster."""
+        origin, size = self.origin() if origin is None else origin, self.features + 2
+        plain = self.weights is None and self.X.dtype in (np.float64, np.float32, np.int64)
+        if compiled and plain and size <= 600 and self.count * size * (size + 30) > 5e5:
+            from .products import cross_products
+
+            products = cross_products(self, origin)
+        else:
+            products = np.zeros((size, size))
+            for part, X, y in self.blocks():
+                block = np.empty((len(X), size), order="F" if np.isfortran(X) else "C")
+                np.subtract(X, origin[:-1], out=block[:, :-2])
+                block[:, -2], block[:, -1] = y - origin[-1], 1
+                if self.weights is not None:
+                    block *= np.sqrt(self.weights[self._places(part), None])
+                products += block.T @ block
+        check_squares(products.diagonal(), self.X)
+        return Summary(origin, products)
+
+    @cached_property
+    @np.errstate(over="ignore", invalid="ignore")
+    def centred(self) -> tuple[Array, Array]:
+        """The means, and a copy of the columns less them, with shape (features + 1, rows)."""
+        origin, columns = self.origin(), aligned(self.features + 1, self.count)
+        for part, X, y in self.blocks():
+            np.subtract(X.T, origin[:-1, None], out=columns[:-1, part])
+            columns[-1, part] = np.atleast_2d(y)[0] - origin[-1]
+        shift = np.einsum("ij,j", columns, self.shares)
+        columns -= shift[:, None]
+        return origin + shift, columns
+
+    @cached_property
+    def moments(self) -> Moments:
+        if self.summary is not None:
+            return self.summary.moments()
+        mean, columns = self.centred
+        weighted = columns if self.weights is None else columns * (self.count * self.shares)
+        with np.errstate(over="ignore", invalid="ignore"):
+            variance = np.einsum("ij,ij->i", columns, weighted) / self.count
+        check_squares(variance, self.X)
+        return Moments(self.count, mean, variance)
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        if self._given is not None:
+            return self._given
+        both = self.moments.scaling(self.standardize, self.fit_intercept)
+        return Scaling(both.centre[:-1], both.factor[:-1])
+
+    @cached_property
+    def spreads(self) -> tuple[Array, float]:
+        """The root mean square of each column of Z, and of y less any intercept."""
+        sizes = self.moments.deviation if self.fit_intercept else self.moments.magnitude
+        return sizes[:-1] * self.scaling.factor, float(sizes[-1])
+
+    def columns(self) -> Array:
+        """Zᵀ and a last row for the intercept: ones, or zeros if there is none. It is a copy."""
+        factor, (mean, columns) = self.scaling.factor, self.centred
+        del self.centred  # One copy is enough: it is made again if it is asked for.
+        if not self.fit_intercept:
+            columns += mean[:, None]
+        columns[:-1] *= factor[:, None]
+        columns[-1] = self.fit_intercept
+        return columns
+
+    def gram(self) -> tuple[Array, Array] | None:
+        """ZᵀZ / n and Zᵀy / n, if the design has a summary."""
+        if self.summary is None:
+            return None
+        mean, factor, moments = self.moments.mean, self.scaling.factor, self.summary.covariance()
+        if not self.fit_intercept:
+            moments = moments + mean[:, None] * mean
+        scaled = moments[:-1] * factor[:, None]
+        return scaled[:, :-1] * factor, scaled[:, -1]
+
+    def unscaled(self) -> tuple[Array, Array]:
+        """Columns C and a target t, not to be changed: n × squared loss = ‖(factor·w) C − t‖²."""
+        mean, columns = self.centred
+        if self.weights is not None:
+            columns = columns * np.sqrt(self.count * self.shares)
+        if not self.fit_intercept:
+            columns = np.column_stack([columns, np.sqrt(self.count) * mean])
+        return columns[:-1], columns[-1]
+
+    def root(self) -> tuple[Array, Array]:
+        """A matrix A of at most d + 1 rows and a target t, with squared loss = ‖Aw − t‖².
+
+        Unlike the Gram matrix, it does not square the condition number.
+        """
+        both = np.vstack(self.unscaled()).T
+        if len(both) > self.features + 1:
+            both = r_factor(both)
+        both /= np.sqrt(self.count)
+        return both[:, :-1] * self.scaling.factor, both[:, -1]
+
+    def restore(self, w: Array) -> tuple[Array, Array]:
+        """The weights and intercepts in the units of X, of least-squares fits to Z."""
+        return self.scaling.restore(w, self.fit_intercept * self.moments.mean[-1])
+
+    def squared_errors(self, weights: Array, intercepts: Array, compiled: bool) -> Array | None:
+        """Each model's mean squared error, if it can be had without reading the rows."""
+        return self.summary and self.summary.squared_errors(weights, intercepts, compiled)
+
+    def least_squared_error(self) -> float:
+        """Roughly that of least squares: the last pivot of the Cholesky factor of [Z, y]'s Gram."""
+        gram, (spread, size) = self.gram(), self.spreads
+        assert gram is not None
+        both = np.block([[gram[0], gram[1][:, None]], [gram[1], size**2]])
+        # The shift covers rounding error, and gives a constant column a pivot.
+        both[np.diag_indices(len(both))] += 1e-13 * np.append(spread, size) ** 2 + 1e-300
+        try:
+            return float(np.linalg.cholesky(both)[-1, -1] ** 2)
+        except np.linalg.LinAlgError:
+            return np.inf
+
+    def _places(self, rows: Any) -> Any:
+        return rows if self.rows is None else self.rows[rows]
+
+
+def aligned(rows: int, length: int) -> Array:
+    """An empty matrix that starts on a cache line, which vector instructions read fastest."""
+    flat = np.empty(rows * length + 8)
+    return flat[-flat.ctypes.data % 64 // 8 :][: rows * length].reshape(rows, length)
+
+
+def r_factor(matrix: Array) -> Array:
+    """R of the QR factorisation: few rows, with the same products of columns as `matrix`."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))

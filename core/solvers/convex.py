@@ -1,0 +1,91 @@
+"""Paths for every convex loss but the squared one."""
+
+import numpy as np
+
+from ..checks import EPS, Array, InputError
+from ..design.matrix import Design
+from ..losses import Loss
+from .augmented_lagrangian import AugmentedLagrangian
+from .grids import continuation, default_lams
+from .proximal_newton import TIGHT, ProximalNewton
+from .results import Path
+from .ridge import decompose
+from .smoothing import Smoothing
+
+FEW = 20  # So many fits, or fewer, get the tight tolerance.
+SEPARABLE = (
+    "The classes are separable, wholly or in part, so larger weights always fit them better. "
+    "These weights are finite, but the data does not fix their size: let a penalty do that."
+)
+
+
+@np.errstate(all="ignore")  # A trial step may overflow a loss, and is then shortened.
+def fit_convex(design: Design, loss: Loss, l1_ratio: float, lams: Array | None) -> Path:
+    """Follow the path down from the fit of the intercept alone."""
+    spread, axes = design.spreads[0], None
+    variance = float(spread.max()) ** 2
+    if l1_ratio == 0:
+        lams = default_lams(design, 0.0, 0.0) if lams is None else lams
+        # Ridge does not mind a rotation, and the principal axes are few and well conditioned.
+        if design.features > design.count or lams.min() < 1e-8 * variance:
+            axes = decompose(design, 0.0).axes
+            axes /= np.sqrt(np.vecdot(axes, axes))[:, None]
+    columns = design.columns()
+    if axes is not None:
+        columns = np.vstack([axes @ columns[:-1], columns[-1]])
+    fit, level = _start(design, columns, loss, l1_ratio)
+
+    gradient = fit.by_variables(fit.slopes[None], np.arange(len(fit.spreads)))[0]
+    gradient[fit.working] = 0
+    steepest = float(np.max(np.abs(gradient) * (np.abs(gradient) > 1e-13 * fit.slope_size * fit.spreads)))
+    lams = default_lams(design, l1_ratio, steepest) if lams is None else lams
+    if l1_ratio:
+        grid, places = continuation(lams, steepest / l1_ratio, 0.3)
+    else:
+        # A hinge is flat beyond the margin. Of its many minima at λ = 0, this finds the widest.
+        by_stages = lams.any() or (loss.classifies and not loss.probabilistic)
+        grid, places = continuation(lams, variance if by_stages else 0.0, 0.01)
+    fit.tight = set(lams.tolist()) if len(lams) <= FEW else set()
+    found, optimal = fit.follow(grid, gradient)
+    found, optimal = found[places].reshape(len(lams), *design.y.shape[:-1], -1), optimal[places]
+    if loss.multiclass and loss.convex:  # Softmax is blind to what all the classes share.
+        unpenalised = slice(-1, None) if l1_ratio else slice(None)
+        found[..., unpenalised] -= found[..., unpenalised].mean(axis=1, keepdims=True)
+
+    weights = found[..., :-1]
+    if axes is not None:  # Rotated back, huge weights may cancel so badly that the fit is lost.
+        weights = weights @ axes
+        blur = EPS * (np.abs(weights) @ spread).reshape(len(lams), -1).max(axis=1)
+        optimal &= blur <= 1e-3 * np.abs(fit.targets).max()
+    separable = loss.probabilistic and grid[-1] < steepest / 999 and _separable(fit, lams)
+    weights, intercepts = design.scaling.restore(weights, found[..., -1] + level)
+    notes = (SEPARABLE,) if separable else ()
+    return Path(lams, weights, intercepts, optimal, notes=notes, iterations=fit.iterations or 1)
+
+
+def _start(
+    design: Design, columns: Array, loss: Loss, l1_ratio: float
+) -> tuple[ProximalNewton, float]:
+    """The solver that suits the loss, at the best intercept, and any level taken off y."""
+    y, level = design.targets, 0.0
+    start = loss.intercept(y) if design.fit_intercept else 0.0
+    if loss.of_error:  # A huge offset in y would cost the scores their digits.
+        y, level, start = y - start, start, 0.0
+    costs = {s: np.mean(loss.value(np.full(y.shape, s), y)) for s in {0.0, start}}
+    if not (finite := [s for s in costs if np.isfinite(costs[s])]):
+        raise InputError(f"{loss!r} is not finite at a score of {start:g}. Give it an intercept().")
+    method = ProximalNewton
+    if not loss.smooth:
+        method = AugmentedLagrangian
+    elif not loss.classifies and not np.any(loss.slope(y, y)):  # It is least at the target.
+        method = Smoothing
+    fit = method(columns, y, design.shares, loss, l1_ratio, min(finite, key=costs.__getitem__))
+    fit.minimise(1.0, TIGHT)
+    fit.history.clear()
+    return fit, level
+
+
+def _separable(fit: ProximalNewton, lams: Array) -> bool:
+    """Whether the loss alone has no minimum: every row is right, or the scores keep drifting."""
+    all_right = bool(np.all(fit.loss.value(fit.scores, fit.targets) < np.log(2)))
+    return all_right or (not lams.any() and fit.drift() > 0.1)
