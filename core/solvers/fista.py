@@ -1,4 +1,4 @@
-"""FISTA, or accelerated proximal gradient descent, for fits with too many weights to keep a Hessian."""
+"""FISTA, or accelerated proximal gradient descent, for fits too large to keep a Hessian."""
 
 import numpy as np
 

@@ -61,7 +61,7 @@ def row_losses(
 def folds_of(problem: Problem, design: Design, splits: list[Split]) -> tuple[Design, list[Fold]]:
     """The design ready to be fitted, and its folds.
 
-    Least squares reads a tall X once: a training fold's summary is the whole less the held-out part.
+    Least squares reads a tall X once: a training fold's summary is the whole less the rest.
     """
     if not (problem.loss.least_squares and design.is_tall):
         return design, [partial(_subsets, design, *split) for split in splits]

@@ -31,7 +31,13 @@ class ProximalNewton(WorkingSetSolver):
     """
 
     def __init__(
-        self, columns: Array, targets: Array, shares: Array, loss: Loss, l1_ratio: float, start: float
+        self,
+        columns: Array,
+        targets: Array,
+        shares: Array,
+        loss: Loss,
+        l1_ratio: float,
+        start: float,
     ) -> None:
         self.columns, self.targets, self.shares, self.goal_loss = columns, targets, shares, loss
         self.unit, self.rows = ElasticNet(1.0, l1_ratio), len(shares)
@@ -137,12 +143,16 @@ class ProximalNewton(WorkingSetSolver):
 
     def _arrive(self, slopes: Array) -> None:
         self.slopes, weighted = slopes, (slopes * self.shares).reshape(-1, self.rows)
-        self.slope_size = math.sqrt(np.einsum("i,i", weighted.ravel(), slopes.ravel()) / len(weighted))
+        self.slope_size = math.sqrt(
+            np.einsum("i,i", weighted.ravel(), slopes.ravel()) / len(weighted)
+        )
         self.gradient = inner(weighted, self.columns, self.used)[self.classes, self.places]
 
     def _renew_hessian(self) -> None:
         """Damping is added to each row's curvature, so that a flat loss gives no infinite step."""
-        curvatures = np.broadcast_to(self.loss.curvature(self.scores, self.targets), self.scores.shape)
+        curvatures = np.broadcast_to(
+            self.loss.curvature(self.scores, self.targets), self.scores.shape
+        )
         self.mean_curvature, self.waste = float(curvatures.mean()), 0.0
         if self.first_order:
             return
@@ -155,7 +165,9 @@ class ProximalNewton(WorkingSetSolver):
             hessian = -weighted_gram(self.columns, self.features, across, self.classes)
         for k, root in enumerate(np.atleast_2d(roots)):
             own = np.flatnonzero(self.classes == k)
-            hessian[own[:, None], own] = weighted_gram(self.columns, self.features[own], root[None], own)
+            hessian[own[:, None], own] = weighted_gram(
+                self.columns, self.features[own], root[None], own
+            )
         self.model = ActiveSet(hessian, self.penalised)
         self.model.restart(self.w)
 
