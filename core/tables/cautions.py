@@ -1,7 +1,6 @@
 """What in a table should shake the user's trust in a model of it. Each finding is a sentence."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -94,12 +93,6 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
         if len(rare):
             each = [f"{quoted(target.classes[k])} has {count(counts[k], 'row')}" for k in rare]
             yield f"Rare classes are learned poorly, and accuracy hides it: {listed(each, 5)}."
-    spellings = Counter(label.lower() for label in target.classes)
-    if twins := [label for label in target.classes if spellings[label.lower()] > 1]:
-        yield (
-            f"The classes {named(twins)} were kept apart, though some differ only in capitals. "
-            "If they mean the same, spell them alike."
-        )
     dates = [source.column for source in study.sources if source.part == "days"]
     if dates and study.choices.time is None:
         yield (

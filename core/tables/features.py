@@ -5,6 +5,7 @@ teach about it. One rule covers every gap: a value that is missing, new or too r
 weight takes the training rows' mean of the feature.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -14,7 +15,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..checks import Array, Indices
+from ..wording import listed
 from .options import Kind
+from .wording import quoted
 
 Part: TypeAlias = Literal["number", "category", "days", "month", "weekday", "hour"]
 
@@ -22,11 +25,8 @@ KIND_OF_PART: dict[Part, Kind] = {
     "number": "number", "category": "text",
     "days": "date", "month": "date", "weekday": "date", "hour": "date",
 }  # fmt: skip
-MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = tuple(pd.date_range("2024-01", periods=12, freq="MS").month_name())
+WEEKDAYS = tuple(pd.date_range("2024-01-01", periods=7).day_name())
 ANSWERS = ("true", "false", "yes", "no")
 HOURS = tuple(str(hour) for hour in range(24))
 
@@ -56,9 +56,15 @@ class Encoding:
     column: str
     part: Part
     fills: tuple[float, ...]
-    flags_missing: bool = False
-    levels: tuple[str, ...] = ()
-    reference: str | None = None  # The commonest level, which the others are compared with.
+    flags_missing: bool
+    levels: tuple[str, ...]
+    reference: str | None  # The commonest level, which the others are compared with.
+    any_spelling: bool = False  # Whether "NORTH" counts as "north". For `ANSWERS` it always does.
+
+    def __post_init__(self) -> None:
+        numeric = self.part in ("number", "days")
+        if len(self.fills) != (1 if numeric else len(self.levels)) or (numeric and self.levels):
+            raise ValueError("`fills` needs one number for each feature")
 
     @property
     def width(self) -> int:
@@ -92,6 +98,30 @@ def numbers_of(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> 
     return np.where(unusable, np.nan, values) if unusable.any() else values
 
 
+def plain_spelling(label: str) -> str:
+    """What a label has in common with its variants. Capitals can matter in a code such as Aa.
+
+    >>> [plain_spelling(label) for label in ["North", "NO", "2.0", "Aa", "AaBb"]]
+    ['north', 'no', '2', 'Aa', 'AaBb']
+    """
+    word = len(label) > 2 and label in (label.upper(), label.title(), label.capitalize())
+    lower = word or label.lower() in ANSWERS
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", label.lower() if lower else label)
+
+
+def spelt_alike(cells: "pd.Series[Any]", notes: list[str]) -> "pd.Series[Any]":
+    """A column of text with each label in the commonest of its spellings."""
+    if kind_of(cells) != "text":
+        return cells
+    cells, usual = cells.astype("str"), dict[str, str]()
+    labels = cells.value_counts().index.tolist()
+    respelt = {label: usual.setdefault(plain_spelling(label), label) for label in labels}
+    if not (changes := [f"{quoted(a)} as {quoted(b)}" for a, b in respelt.items() if a != b]):
+        return cells
+    notes.append(f"In {quoted(str(cells.name))}, took {listed(changes, 3)}.")
+    return cells.map(respelt)
+
+
 def sources_of(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> list[Source]:
     """One source for numbers or text. For dates, a trend and the month, weekday and hour."""
     name, kind = str(cells.name), kind_of(cells)
@@ -118,7 +148,9 @@ def learn(source: Source, rows: Indices, max_levels: int) -> Encoding:
         present = values[~np.isnan(values)]
         # Averaging differences keeps a constant column exactly constant once its gaps are filled.
         mean = present[0] + np.mean(present - present[0]) if len(present) else 0.0
-        return Encoding(source.column, source.part, (float(mean),), len(present) < len(values))
+        return Encoding(
+            source.column, source.part, (float(mean),), len(present) < len(values), (), None
+        )
     counts = np.bincount(values[values >= 0], minlength=len(source.labels))
     commonest = np.argsort(-counts, kind="stable")[:max_levels]
     known = commonest[counts[commonest] >= 2]
@@ -130,6 +162,7 @@ def learn(source: Source, rows: Indices, max_levels: int) -> Encoding:
         flags_missing=source.part == "category" and bool((values < 0).any()),
         levels=tuple(source.labels[level] for level in levels),
         reference=source.labels[known[0]] if len(known) else None,
+        any_spelling=True,
     )
 
 
@@ -155,7 +188,10 @@ def encode(encodings: Sequence[Encoding], sources: Sequence[Source], rows: Indic
 def level_positions(encoding: Encoding, source: Source) -> NDArray[np.int32]:
     """For each label and lastly for missing: 0 if the reference, i if level i, −1 if unknown."""
     known = {level: i for i, level in enumerate([encoding.reference, *encoding.levels])}
-    # A spreadsheet saves True as TRUE.
-    answers = {level.lower(): i for level, i in known.items() if level and level.lower() in ANSWERS}
-    positions = (known.get(label, answers.get(label.lower(), -1)) for label in source.labels)
+    loose = {
+        plain_spelling(level): i
+        for level, i in known.items()
+        if level and (encoding.any_spelling or level.lower() in ANSWERS)
+    }
+    positions = (known.get(label, loose.get(plain_spelling(label), -1)) for label in source.labels)
     return np.array([*positions, -1], np.int32)

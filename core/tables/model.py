@@ -2,25 +2,25 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, cast
+from dataclasses import dataclass
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from ..checks import Array, Indices, InputError
 from ..losses import softmax
+from ..wording import count
 from .features import KIND_OF_PART, Encoding, Source, encode
 from .options import Kind, Settings
 from .roles import Task
+from .wording import named, printable, quoted
 
 FORMAT = "descentlab-model"
 VERSION = 1
 
 _CELLS_AT_ONCE = 1_000_000
-_READING = {
-    "encoding": str, "separator": str, "decimal": str,
-    "header": int, "sheet": str, "day_first": bool,
-}  # fmt: skip
+_NO_READING = dict.fromkeys(["encoding", "separator", "decimal", "header", "sheet", "day_first"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +29,35 @@ class Model:
 
     target: str
     classes: tuple[str, ...]
-    encodings: tuple[Encoding, ...]
-    weights: Array
-    intercepts: Array
     lam: float
     l1_ratio: float
     missing_codes: tuple[float, ...]
     table_columns: tuple[str, ...]
     reading: Settings
+    encodings: tuple[Encoding, ...]
+    intercepts: Array
+    weights: Array
+
+    def __post_init__(self) -> None:
+        outputs = len(self.classes) if len(self.classes) > 2 else 1
+        width, kinds = sum(e.width for e in self.encodings), self.kinds
+        if len(set(self.classes)) < len(self.classes) or len(self.classes) == 1:
+            raise ValueError("`classes` must be two or more different labels, or none")
+        if (
+            not width
+            or self.weights.shape != (outputs, width)
+            or self.intercepts.shape != (outputs,)
+        ):
+            raise ValueError("`weights` and `intercepts` do not match the features and classes")
+        if any(kinds[e.column] != KIND_OF_PART[e.part] for e in self.encodings):
+            raise ValueError("`encodings` read one column in two ways")
+
+    def __repr__(self) -> str:
+        kept = np.count_nonzero(self.weights.any(axis=0))
+        return (
+            f"<Model: {self.task} of {quoted(self.target)} from {named(self.kinds)}\n"
+            f"  λ = {self.lam:.3g} keeps {kept:,} of {count(self.weights.shape[1], 'feature')}>"
+        )
 
     @property
     def task(self) -> Task:
@@ -72,21 +93,10 @@ class Model:
         return np.asarray(softmax(scores.T).T)
 
     def to_json(self) -> str:
-        document = {
-            "format": FORMAT,
-            "version": VERSION,
-            "target": self.target,
-            "classes": self.classes,
-            "lam": self.lam,
-            "l1_ratio": self.l1_ratio,
-            "missing_codes": self.missing_codes,
-            "table_columns": self.table_columns,
-            "reading": {key: self.reading.get(key) for key in _READING}
-            | {"literal_marks": self.reading.get("literal_marks", [])},
-            "encodings": [asdict(encoding) for encoding in self.encodings],
-            "intercepts": self.intercepts.tolist(),
-            "weights": self.weights.tolist(),
-        }
+        fields = msgspec.to_builtins(self, enc_hook=np.ndarray.tolist)
+        fields["reading"] = _NO_READING | {"literal_marks": []} | fields["reading"]
+        fields["reading"].pop("sheets", None)
+        document = {"format": FORMAT, "version": VERSION, **fields}
         return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
     @staticmethod
@@ -94,21 +104,22 @@ class Model:
         """The model that `to_json` wrote. Nothing in the text is ever run."""
         mend = "Save it again with `descentlab fit --save`."
         try:
-            document = json.loads(text)
+            document = json.loads(text, parse_float=_finite, parse_constant=_finite)
         except (ValueError, RecursionError):
             raise InputError(f"The model file is damaged, or is not JSON. {mend}") from None
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InputError(f"This JSON file is not a Descent Lab model. {mend}")
         try:
-            if (version := _field(document, "version", int)) > VERSION:
+            if (version := msgspec.convert(document.get("version"), int)) > VERSION:
                 raise InputError(
                     f"The model file has version {version}, and this Descent Lab reads up to "
                     f"version {VERSION}. Upgrade Descent Lab."
                 )
-            _require(version >= 1, "version")
-            return _model(document)
-        except _Damage as damage:
-            raise InputError(f'The model file is damaged at "{damage}". {mend}') from None
+            return msgspec.convert(document, Model, dec_hook=_array)
+        except msgspec.ValidationError as error:
+            raise InputError(
+                f"The model file is damaged: {printable(str(error), 200)}. {mend}"
+            ) from None
 
 
 def in_blocks(rows: Indices, width: int) -> Iterator[Indices]:
@@ -117,75 +128,9 @@ def in_blocks(rows: Indices, width: int) -> Iterator[Indices]:
     return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
-class _Damage(Exception):
-    """Names the field of a model file that is absent or makes no sense."""
+def _finite(text: str) -> float:
+    return float(np.asarray_chkfinite(float(text)))
 
 
-def _model(document: dict[str, Any]) -> Model:
-    encodings = tuple(map(_encoding, _items(document, "encodings", dict)))
-    classes = _items(document, "classes", str)
-    _require(len(set(classes)) == len(classes) != 1, "classes")
-    outputs, width = len(classes) if len(classes) > 2 else 1, sum(e.width for e in encodings)
-    weights = [
-        _items({"weights": row}, "weights", float) for row in _items(document, "weights", list)
-    ]
-    _require(width > 0 and [len(row) for row in weights] == [width] * outputs, "weights")
-    intercepts = _items(document, "intercepts", float)
-    _require(len(intercepts) == outputs, "intercepts")
-    saved = _field(document, "reading", dict)
-    reading = {key: _field(saved, key, kind, type(None)) for key, kind in _READING.items()}
-    reading["literal_marks"] = list(_items(saved, "literal_marks", str))
-    _require(reading["decimal"] in (None, ".", ","), "decimal")
-    model = Model(
-        target=_field(document, "target", str),
-        classes=classes,
-        encodings=encodings,
-        weights=np.array(weights, np.float64),
-        intercepts=np.array(intercepts, np.float64),
-        lam=_field(document, "lam", float),
-        l1_ratio=_field(document, "l1_ratio", float),
-        missing_codes=_items(document, "missing_codes", float),
-        table_columns=_items(document, "table_columns", str),
-        reading=cast(Settings, reading),
-    )
-    kinds = model.kinds
-    _require(all(kinds[e.column] == KIND_OF_PART[e.part] for e in encodings), "part")
-    return model
-
-
-def _encoding(entry: dict[str, Any]) -> Encoding:
-    encoding = Encoding(
-        column=_field(entry, "column", str),
-        part=_field(entry, "part", str),
-        fills=_items(entry, "fills", float),
-        flags_missing=_field(entry, "flags_missing", bool),
-        levels=_items(entry, "levels", str),
-        reference=_field(entry, "reference", str, type(None)),
-    )
-    _require(encoding.part in KIND_OF_PART, "part")
-    numeric = encoding.part in ("number", "days")
-    _require(len(encoding.levels) == (0 if numeric else len(encoding.fills)), "levels")
-    _require(not numeric or len(encoding.fills) == 1, "fills")
-    return encoding
-
-
-def _field(entry: dict[str, Any], key: str, *kinds: type) -> Any:
-    _require(key in entry and any(_is(entry[key], kind) for kind in kinds), key)
-    return entry[key]
-
-
-def _items(entry: dict[str, Any], key: str, kind: type) -> tuple[Any, ...]:
-    items = _field(entry, key, list)
-    _require(all(_is(item, kind) for item in items), key)
-    return tuple(items)
-
-
-def _is(value: Any, kind: type) -> bool:
-    if kind is float:
-        return type(value) in (int, float) and abs(value) < 1e308
-    return type(value) is kind
-
-
-def _require(condition: bool, key: str) -> None:
-    if not condition:
-        raise _Damage(key)
+def _array(_: type, numbers: Any) -> Array:
+    return np.array(msgspec.convert(numbers, list[float | list[float]]))

@@ -14,13 +14,17 @@ class Settings(TypedDict, total=False):
 
     encoding: str | None
     separator: str | None
-    decimal: str | None
+    decimal: Literal[".", ","] | None
     header: int | None
     sheet: str | None
     sheets: list[str]
     day_first: bool | None
     literal_marks: list[str]
     """The text columns in which "NA" or "-" is a value, and not a mark for missing."""
+    first_years: dict[str, int]
+    """For each column of two-digit years, the first of the hundred years that they stand for."""
+    percent_signs: list[str]
+    """The columns of numbers that were written with %."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Predictions for a second table. Nothing here needs a solver, so it starts quickly."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,8 @@ def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd
         keep_blank_rows=True,
         **reading,
     )
-    return predict_table(model, table.rename(columns=names))
+    signed = {names.get(name) for name in table.attrs["settings"]["percent_signs"]}
+    return predict_table(model, _rescale_percentages(model, table.rename(columns=names), signed))
 
 
 def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
@@ -59,6 +60,25 @@ def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     result = pd.concat([renamed, pd.DataFrame(added, index=table.index)], axis=1)
     result.attrs = {"notes": [*table.attrs.get("notes", []), *_notes(model, sources)]}
     return result
+
+
+def _rescale_percentages(model: Model, table: pd.DataFrame, signed: Set[object]) -> pd.DataFrame:
+    """A workbook holds 10% as 0.1, and text as 10. `signed` are the columns that have a % here."""
+    if (before := model.reading.get("percent_signs")) is None:
+        return table
+    for encoding in model.encodings:
+        name, factor = encoding.column, 1.0
+        if encoding.part == "number" and name in table and (name in signed) != (name in before):
+            if name in signed and abs(encoding.fills[0]) <= 1:
+                factor = 0.01
+            elif name in before and table[name].abs().max() <= 1 < abs(encoding.fills[0]):
+                factor = 100
+        if factor != 1:
+            table[name] = table[name] * factor
+            table.attrs["notes"] += [
+                f"Multiplied {quoted(name)} by {factor:g}, to match the first file."
+            ]
+    return table
 
 
 def _is_numbered(names: Sequence[str]) -> bool:

@@ -42,6 +42,11 @@ class Report:
     warnings: list[str]
     notes: list[str]
 
+    def __repr__(self) -> str:
+        head = f"Report: {self.model.task} of {quoted(self.model.target)}."
+        tail = f"{count(len(self.warnings), 'warning')}; text() has the whole report."
+        return "<" + _wrap(f"{head} {self.verdict()} {tail}", later="  ") + ">"
+
     @property
     def outputs(self) -> tuple[str, ...]:
         """What each row of weights scores: the target, the second class of two, or a class."""

@@ -3,13 +3,14 @@
 Users' text enters it only through `repr`, so a name can never become code.
 """
 
+import inspect
 from pathlib import Path
 from string import Template
 
 import numpy as np
 import pandas as pd
 
-from .features import ANSWERS
+from .features import ANSWERS, plain_spelling
 from .reader.marks import ALWAYS
 from .report import Report
 
@@ -72,6 +73,7 @@ def script_text(report: Report, rows_name: str) -> str:
     return Template(_TEMPLATE.read_text("utf-8")).substitute(
         {name: repr(value) for name, value in values.items()},
         inputs="".join(f"    {entry!r},\n" for entry in inputs),
+        plain_spelling=inspect.getsource(plain_spelling),
         estimator=estimator,
         imported=imported,
         scipy_imports=_SCIPY_IMPORTS if uses_saga else "",

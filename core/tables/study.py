@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..checks import Indices, InputError, check_count, check_number
 from ..wording import count, listed
-from .features import Source, kind_of, numbers_of, sources_of
+from .features import Source, kind_of, numbers_of, sources_of, spelt_alike
 from .repeats import number_repeats
 from .roles import Target, Task, has_row_labels, infer_task, read_target, reason_to_leave_out
 from .splits import Split, join_groups, split_at_random, split_by_time, without_seen_rows
@@ -76,7 +76,8 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
     for name in (choices.target, choices.group, choices.time, *choices.ignore, *choices.use):
         if name is not None:
             check_column(name, names)
-    cells, codes = table[choices.target], choices.missing_codes
+    notes: list[str] = []
+    cells, codes = spelt_alike(table[choices.target], notes), choices.missing_codes
     target = read_target(cells, choices.task or infer_task(cells, codes), codes, spellings)
     left_out = _left_out(table, choices)
     used = [name for name in names if name != choices.target and name not in left_out]
@@ -84,14 +85,15 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
         reasons = [f"{quoted(name)} is left out ({why})" for name, why in left_out.items()]
         why = listed(reasons, 5) or "there is only the target"
         raise InputError(f"No column is left to predict from: {why}. Add one, or name one to use.")
-    sources = [source for name in used for source in sources_of(table[name], codes)]
+    sources = [s for name in used for s in sources_of(spelt_alike(table[name], notes), codes)]
 
-    notes: list[str] = []
     rows = _usable_rows(table, target, choices, notes)
     unused = (pd.factorize(table[name])[0] for name in left_out)
     units = repeats = number_repeats(sources, target.values, unused, choices.time, rows, notes)
     if choices.group is not None:
-        groups = pd.factorize(table[choices.group].iloc[rows], use_na_sentinel=False)[0]
+        groups = pd.factorize(
+            spelt_alike(table[choices.group], []).iloc[rows], use_na_sentinel=False
+        )[0]
         units = join_groups(groups, repeats)
     if choices.time is None:
         strata = _strata(target, rows, units, choices.stratify)

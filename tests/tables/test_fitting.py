@@ -129,8 +129,10 @@ def test_doubt_about_an_ignored_column_stops_nothing():
     assert fit_file(data, Choices("price", ignore=("seen",))).scores.has_skill
 
 
-def test_classes_that_differ_only_in_capitals_are_named():
-    assert warned(fit(graded(houses(), ["no", "Yes", "yes"]), "grade"), '"Yes" and "yes"')
+def test_classes_that_differ_only_in_capitals_are_one():
+    table = graded(houses(), ["no", "yes"])
+    report = fit(table.assign(grade=table["grade"].mask(table.index < 50, "Yes")), "grade")
+    assert report.model.classes == ("no", "yes") and '"Yes" as "yes"' in " ".join(report.notes)
 
 
 @pytest.mark.parametrize("labels", [None, ["a", "b"], ["a", "b", "c"]])

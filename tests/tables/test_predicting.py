@@ -32,6 +32,7 @@ def test_the_sample_model_loads_and_predicts_what_the_docs_work_out():
     text = "region,area\nnorth,100\nsouth,100\neast,100\nwest,\n"
     assert predicted(model, text) == pytest.approx([290, 250, 260, 265])
     assert json.loads(model.to_json()) == json.loads(SAMPLE.read_bytes())
+    assert predicted(model, "region,area\nNORTH,100\n") == pytest.approx([260])  # As it always was.
 
 
 def test_a_saved_model_repeats_its_test_predictions_on_reordered_columns():
@@ -117,8 +118,8 @@ def test_names_that_collide_stay_apart():
         ("[" * 100_000, "damaged"),
         ('{"weights": {}}', "not a Descent Lab model"),
         ('{"format": "descentlab-model", "version": 2}', "version 2.*Upgrade"),
-        (SAMPLE.read_text().replace("40.0", "NaN"), 'damaged at "weights"'),
-        (SAMPLE.read_text().replace("40.0,", ""), 'damaged at "weights"'),
+        (SAMPLE.read_text().replace("40.0", "NaN"), "damaged"),
+        (SAMPLE.read_text().replace("40.0,", ""), "damaged: `weights`"),
     ],
     ids=range(7),
 )
@@ -165,6 +166,41 @@ def test_a_file_in_another_style_does_not_inherit_the_decimal_mark():
 def test_a_first_row_without_numbers_gets_its_prediction(first):
     model, _ = saved(houses())
     assert len(predicted(model, f"area,age,region,noise\n{first}\n100,10,north,0\n")) == 2
+
+
+def test_a_label_is_the_same_in_other_capitals_or_with_a_decimal_zero():
+    clean = houses().assign(zone=np.arange(300) % 3)
+    clean["price"] += 100 * (clean["zone"] == 2)
+    mixed = clean.assign(
+        region=clean["region"].mask(clean.index % 4 == 0, clean["region"].str.upper())
+    )
+    reading = {"kinds": {"zone": "text"}}
+    (model, report), (tidy, _) = (saved(table, reading=reading) for table in (mixed, clean))
+    np.testing.assert_array_equal(model.weights, tidy.weights)
+    assert '"NORTH" as "north"' in " ".join(report.notes)
+    text = "area,age,region,noise,zone\n100,10,North,0,2.0\n"
+    assert predicted(model, text) == pytest.approx([360], abs=4)
+
+
+@pytest.mark.parametrize("first", ["{:.0%}", "{}"])
+@pytest.mark.parametrize("second", ["10%", "0.1"])
+def test_a_percentage_is_the_same_as_its_fraction(first, second):
+    shares = np.random.default_rng(0).integers(0, 50, 200) / 100
+    model, _ = saved(pd.DataFrame({"off": map(first.format, shares), "price": 9 - 10 * shares}))
+    assert predicted(model, f"off,who\n{second},me\n") == pytest.approx([8], abs=0.01)
+
+
+def test_two_digit_years_keep_their_order_and_their_century():
+    years = np.random.default_rng(0).integers(1930, 2006, 200)
+    born = [f"15/06/{year % 100:02}" for year in years]
+    model, _ = saved(pd.DataFrame({"born": born, "price": 2020 - years}))
+    assert predicted(model, "born,who\n15/06/31,me\n") == pytest.approx([89], abs=0.2)
+
+
+def test_a_report_and_a_model_show_themselves_in_a_few_lines():
+    model, report = saved(houses())
+    assert repr(model).count("\n") < 3 and "of 5 features" in repr(model)
+    assert repr(report).count("\n") < 3 and report.verdict() in " ".join(repr(report).split())
 
 
 def test_true_is_true_after_a_spreadsheet_has_saved_it():

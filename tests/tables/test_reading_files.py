@@ -112,6 +112,21 @@ def test_parquet_keeps_its_values():
     assert cells(read_table(data, kinds={"n": "text"}))["n"] == ["1", None]
 
 
+def test_pandas_own_index_is_left_out_and_its_periods_are_dates():
+    months = pd.PeriodIndex(["2024-01", None, "2024-03"], freq="M")
+    table = read_table(pd.DataFrame({"month": months}, index=[5, 2, 9]).to_parquet())
+    assert cells(table) == {"month": [pd.Timestamp("2024-01"), None, pd.Timestamp("2024-03")]}
+
+
+def test_a_merged_cell_fills_its_rows():
+    rows = [[], [None, "Title"], [None, "site", "n"], *([None, "ab"[i // 3], i] for i in range(6))]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(data=rows)))
+    for area in ("B2:C2", "B4:B6", "B7:B9"):
+        book.active.merge_cells(area)
+    book.save(file := io.BytesIO())
+    assert cells(read_table(file.getvalue())) == {"site": [*"aaabbb"], "n": [*range(6)]}
+
+
 def archive():
     with zipfile.ZipFile(file := io.BytesIO(), "w") as packed:
         packed.writestr("table.csv", "a,b\n1,2\n")

@@ -42,6 +42,10 @@ SPELLINGS = {
     "spaces": (CLEAN.replace(",", "   "), "spaces"),
     "spaces and decimal commas": (EUROPEAN.replace(";", " "), "spaces"),
     "spaces after commas": (CLEAN.replace(",", " , "), "commas"),
+    "spaces and a sentence": (
+        "These are our latest sales\n" + CLEAN.replace(",", " "),
+        "line 1, ab",
+    ),
     "european": (EUROPEAN, "comma as the decimal"),
     "sep line": ("sep=:\n" + CLEAN.replace(",", ":"), "line 2"),
     "titles": ("Sales, by city\nYear,2024\n\n" + CLEAN, "lines 1 and 2"),
@@ -54,6 +58,13 @@ SPELLINGS = {
     "numpy header and spaces": ("# " + CLEAN.replace(",", " "), "line 1"),
     "units": (f"{HEAD}\n,$,-\n{BODY}", "line 2, a second heading"),
     "units in words": (f"{HEAD}\nname,euros,pieces\n{BODY}", "line 2, a second heading"),
+    "three headings": (f"{HEAD}\nWhere?,Cost?,Many?\nQID1,QID2,QID3\n{BODY}", "lines 2 and 3"),
+    "scattered notes": (CLEAN + "Source:,,\n,our shops,\n,,draft\n", "lines 5, 6 and 7, a note"),
+    "arff": (
+        "% A comment\n@relation r\n@attribute city {Köln,Lyon,Oslo}\n@ATTRIBUTE 'price' real\n"
+        "@attribute sold real\n@data\n" + BODY.replace("Lyon", "'Lyon'"),
+        "line 6",
+    ),
     "blank rows": (CLEAN.replace("Lyon", ",,\n\nLyon") + ",,\n", "blank lines 3 and 4"),
     "blank columns": ("".join(f",{line},,\n" for line in CLEAN.split()), "3 blank columns"),
     "trailing commas": (HEAD + "\n" + BODY.replace("\n", ",\n"), "1 blank column"),
@@ -144,6 +155,12 @@ def numbered(*columns):
         ('a, b\n1, "x, y"\n', {"a": [1], "b": ["x, y"]}),
         ("a;b\nx, y, z;1\nu, v, w;2\n", {"a": ["x, y, z", "u, v, w"], "b": [1, 2]}),
         ("a,b,c\n1,2\n3,4,5\n", {"a": [1, 3], "b": [2, 4], "c": [None, 5]}),
+        ("w,h\nsky,4,3\nsky,8,2\n", {"column 1": ["sky", "sky"], "w": [4, 8], "h": [3, 2]}),
+        ("# mean n\n90 1.5 7\n91 2.5 3\n", {"column 1": [90, 91], "mean": [1.5, 2.5], "n": [7, 3]}),
+        (
+            "a b\n1 2\n3 5\n4 7 draft\n",
+            {"a": [1, 3, 4], "b": [2, 5, 7], "column 3": [None, None, "draft"]},
+        ),
         ("a,b\n1,\n2,\n", {"a": [1, 2], "b": [None, None]}),
     ],
 )
@@ -162,6 +179,17 @@ def test_a_category_called_total_is_kept_with_a_word():
     table = read("sex,n\nmale,1\nfemale,2\nTotal,1.4\nmale,4\nfemale,5\nTotal,4.6\n")
     assert len(table) == 6
     assert "Kept lines 4 and 7" in notes(table)
+
+
+def test_subtotals_that_add_up_are_left_out():
+    rows = "North,1\nNorth,2\nNorth Total,3\nSouth,4\nSouth,7\nSouth Total,11\nGrand Total,14\n"
+    assert cells(read("area,n\n" + rows))["n"] == [1, 2, 4, 7]
+
+
+def test_a_first_column_of_long_texts():
+    texts = [" ".join(f"word {i * j}" for j in range(300)) for i in range(20)]
+    text = "text,n\n" + "".join(f"{text},{i}\n" for i, text in enumerate(texts))
+    assert cells(read(text)) == {"text": texts, "n": list(range(20))}
 
 
 def test_the_header_can_be_set():

@@ -92,6 +92,8 @@ def read_table(
         name = name or (None if isinstance(source, bytes) else Path(source).name)
         raise InputError(f"{name}: {error}" if name else str(error)) from None
     settings["literal_marks"] = [column.name for column in columns if column.literal_marks]
+    settings["percent_signs"] = [column.name for column in columns if column.percent_signs]
+    settings["first_years"] = {c.name: c.first_year for c in columns if c.first_year}
     table = pd.DataFrame({column.name: _values(column) for column in columns}, copy=False)
     table.attrs.update(notes=notes + _gather_remarks(columns), settings=settings)
     return table
@@ -136,11 +138,10 @@ def _load(source: str | os.PathLike[str] | bytes, limits: Limits) -> bytes:
 def _read_columns(
     grid: Grid, kinds: Mapping[str, Kind], others: Kind | None, hint: Settings
 ) -> list[Column]:
-    literal = hint.get("literal_marks")
-
     def read(name: str, cells: Any) -> Column:
-        as_before = name in literal if literal is not None and name in kinds else None
-        return read_column(name, cells, kinds.get(name, others), as_before, grid)
+        return read_column(
+            name, cells, kinds.get(name, others), hint if name in kinds else {}, grid
+        )
 
     if len(grid) < ROWS_WORTH_THREADS:
         return list(map(read, grid.table.column_names, grid.table.columns))

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from ...checks import InputError
 from ...wording import listed
-from ..options import Kind
+from ..options import Kind, Settings
 from ..wording import named, quoted
 from . import marks
 from .ambiguity import Readings
-from .dates import HAS_ZONE, SHORT_YEAR, is_date, read_dates, read_serials
+from .dates import HAS_ZONE, USUAL_FIRST_YEAR, first_year, is_date, read_dates, read_serials
 from .grid import Cells, Grid, Mask, mask, matches
 from .numbers import is_number, narrow, read_numbers, read_plain, units
 
@@ -32,11 +32,11 @@ class Column:
     readings: Readings | None = None
     remarks: list[str] = field(default_factory=list)
     literal_marks: bool = False
+    first_year: int | None = None
+    percent_signs: bool = False
 
 
-def read_column(
-    name: str, cells: Cells, kind: Kind | None, literal_marks: bool | None, grid: Grid
-) -> Column:
+def read_column(name: str, cells: Cells, kind: Kind | None, hint: Settings, grid: Grid) -> Column:
     """Read the cells as `kind`, or as the kind that nearly all of them are."""
     if cells.type != pa.string():
         values = np.asarray(cells.cast(pa.float64(), safe=False))
@@ -53,9 +53,9 @@ def read_column(
             plainer = narrow(cells)
             likely = _likely_kind(plainer)
             if kind == "date" and likely == "number":
-                column = _as_dates(_read_values(name, plainer, "number", False, grid))
+                column = _as_dates(_read_values(name, plainer, "number", False, hint, grid))
             if not column and (wanted := kind or likely):
-                column = _read_values(name, plainer, wanted, kind is not None, grid)
+                column = _read_values(name, plainer, wanted, kind is not None, hint, grid)
     if column and column.kind == "number" and kind is None:
         if DATE_NAME.search(name) and (dates := _as_dates(column)):
             return dates
@@ -63,7 +63,8 @@ def read_column(
             column = Column(name, "text", cells, remarks=[why])
     if column and column.kind != "text":
         return _finite(column, grid)
-    return _read_text(name, cells, literal_marks, column.remarks if column else [])
+    literal = name in hint["literal_marks"] if "literal_marks" in hint else None
+    return _read_text(name, cells, literal, column.remarks if column else [])
 
 
 def _likely_kind(cells: Cells) -> Kind | None:
@@ -77,12 +78,21 @@ def _likely_kind(cells: Cells) -> Kind | None:
     return "number" if 2 * sum(map(is_number, sample)) >= len(sample) else None
 
 
-def _read_values(name: str, cells: Cells, kind: Kind, requested: bool, grid: Grid) -> Column:
+def _read_values(
+    name: str, cells: Cells, kind: Kind, requested: bool, hint: Settings, grid: Grid
+) -> Column:
     missing = marks.marks_among_values(cells)
     filled = pc.if_else(missing, None, cells) if missing.any() else cells
+    column = Column(name, kind, filled, remarks=_missing_remarks(cells, missing))
     plain = read_plain(filled) if kind == "number" else None
-    readings = read_dates(filled, requested) if kind == "date" else plain or read_numbers(filled)
-    column = Column(name, kind, filled, readings, _missing_remarks(cells, missing))
+    if kind == "date" and (found := first_year(filled)):
+        earlier = hint.get("first_years", {name: USUAL_FIRST_YEAR} if hint else {})
+        column.first_year = earlier.get(name, found)
+    column.readings = readings = (
+        read_dates(filled, requested, column.first_year)
+        if kind == "date"
+        else plain or read_numbers(filled)
+    )
 
     count = len(cells) - int(missing.sum())
     strays = np.flatnonzero(readings.unread() & ~missing)
@@ -94,12 +104,15 @@ def _read_values(name: str, cells: Cells, kind: Kind, requested: bool, grid: Gri
         if requested and len(strays) == count and count >= 5:
             raise InputError(
                 f"Column {quoted(name)} should hold {kind}s, but it has none: see {words} on "
-                f"{grid.where(strays)}. Mend the cells, or set the column's kind to text."
+                f"{grid.where(strays)}. Mend the cells, or have the column read as text."
             )
         many = len(strays) - infinite > max(count // 20, count >= 5)
         # A word or two among many different values, such as "pending", stands for missing.
         stands_in = len(distinct) <= 3 and 2 * len(strays) <= count and len(pc.unique(filled)) > 20
-        if many and not stands_in and not requested:
+        # 1,2,4 is no slip of the pen: it shows that the 1,2 beside it is a list too.
+        lists = matches(cells.take(strays), r"^\d+(?:[.,] ?\d+){2,}$").sum()
+        contrary = lists > 1 and 100 * lists > matches(cells, "[.,]").sum()
+        if (contrary or (many and not stands_in)) and not requested:
             remark = f"Kept {{}} as text, since not all cells are {kind}s: see {which}."
             return Column(name, "text", cells, remarks=[remark] * (2 * len(strays) <= count))
         column.remarks.append(f"In {{}}, cells that are not {kind}s became missing: {which}.")
@@ -108,13 +121,14 @@ def _read_values(name: str, cells: Cells, kind: Kind, requested: bool, grid: Gri
         column.remarks.append("Read {} as dates.")
         if matches(filled, HAS_ZONE).any():
             column.remarks.append("Converted the times in {} to UTC.")
-        if matches(filled[:1000], SHORT_YEAR).any():
-            column.remarks.append("Took the two-digit years in {} to be from 1969 to 2068.")
+        if first := column.first_year:
+            column.remarks.append(f"Took the two-digit years in {{}} as {first} to {first + 99}.")
     elif plain is None:
         signs = units(filled.filter(~readings.unread()) if len(strays) else filled)
         if not requested and (mixed := _mixed_units(filled, signs, readings)):
             remark = f"Kept {{}} as text, since it mixes {mixed}."
             return Column(name, "text", cells, remarks=[remark])
+        column.percent_signs = "%" in signs
         dropped = f", without the {listed(signs)} sign" if signs else ""
         if signs or not len(strays):
             column.remarks.append(f"Read {{}} as numbers{dropped}.")

@@ -20,7 +20,7 @@ MONTH = (
 WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|[.])?"
 YEAR = r"(?P<year>\d{4}|\d\d)"
-ZONE = r"z|utc|gmt|(?:utc|gmt)?(?P<east>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?"
+ZONE = r"z|utc|gmt|(?:utc|gmt)?(?P<east>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?"
 TIME = (
     r"(?:(?:t|,? +| at )(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.]\d+)?))?"
     f"(?:[ \u202f]?(?P<half>[ap])[.]?m[.]?)? ?(?:{ZONE})?)?"
@@ -41,7 +41,8 @@ ON_REQUEST = [r"(?P<year>\d{4})(?:(?P<month>\d\d)(?P<day>\d\d)?)?"]
 """20240131, 202401 and 2024 are numbers, unless the column is said to hold dates."""
 DATE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", form) for form in FORMS), re.IGNORECASE)
 HAS_ZONE = r"(?i):\d\d(?:[.]\d+)? ?(?:[ap]m ?)?(?:z|utc|gmt|[-+]\d\d)"
-SHORT_YEAR = r"(?i)^(?:\d\d?[-/. ]?(?:\d\d?|[a-z]+)|[a-z]+ \d\d?,?)[-/. ]\d\d(?:$|[ ,])"
+SHORT_YEAR = r"(?i)^(?:\d\d?[-/. ]?(?:\d\d?|[a-z]+)|[a-z]+ \d\d?,?)[-/. ](?P<yy>\d\d)(?:$|[ ,])"
+USUAL_FIRST_YEAR = 1969
 NOT_A_TIME = np.datetime64("NaT", "us")
 
 
@@ -49,7 +50,18 @@ def is_date(cell: str) -> bool:
     return DATE.fullmatch(cell) is not None
 
 
-def read_dates(cells: Cells, requested: bool) -> Readings:
+def first_year(cells: Cells) -> int | None:
+    """Where the hundred years begin that keep a column's two-digit years closest together."""
+    if not matches(cells[:1000], SHORT_YEAR).any():
+        return None
+    found = pc.extract_regex(pc.unique(cells), SHORT_YEAR).drop_null()
+    years = np.unique(found.field("yy").cast(pa.int64()))
+    gaps = np.diff(years, append=years[0] + 100)
+    middle = years[gaps.argmax()] - (100 - gaps.max()) // 2
+    return int(1945 + (middle - 1945) % 100 - 50)
+
+
+def read_dates(cells: Cells, requested: bool, first_year: int | None = None) -> Readings:
     """The dates of a column with the day first and with the month first, in UTC if zoned."""
     for iso in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
         try:
@@ -67,7 +79,7 @@ def read_dates(cells: Cells, requested: bool) -> Readings:
             found = pc.extract_regex(text.take(left[fits]), f"^{form}$")
             parts = dict(zip(found.type.names, found.flatten(), strict=True))
             for day_first, moments in values.items():
-                moments[left[fits]] = _assemble(parts, day_first)
+                moments[left[fits]] = _assemble(parts, day_first, first_year or USUAL_FIRST_YEAR)
             left = left[~fits]
     back = np.asarray(pc.index_in(cells, distinct))
     return Readings.compare({day_first: moments[back] for day_first, moments in values.items()})
@@ -81,7 +93,7 @@ def read_serials(days: Array) -> Readings | None:
     return Readings.certain(np.datetime64("1899-12-30", "us") + seconds)
 
 
-def _assemble(parts: dict[str, Cells], day_first: bool) -> NDArray[Any]:
+def _assemble(parts: dict[str, Cells], day_first: bool, first_year: int) -> NDArray[Any]:
     """Moments from their written parts, with NaT for the likes of 30 February."""
     count = len(parts["year"])
 
@@ -95,7 +107,7 @@ def _assemble(parts: dict[str, Cells], day_first: bool) -> NDArray[Any]:
         return np.asarray(pc.equal(parts[name], word)) if name in parts else np.zeros(count, bool)
 
     year, month, day = number("year"), number("month", 1), number("day", 1)
-    year = year + np.select([year < 69, year < 100], [2000, 1900])
+    year = np.where(year < 100, first_year + (year - first_year) % 100, year)
     if "name" in parts:
         short = pc.utf8_slice_codeunits(parts["name"], 0, 3)
         month = np.asarray(pc.index_in(short, pa.array(MONTHS))) + 1.0

@@ -29,7 +29,7 @@ def find_table(
     blank = grid.find(repeat(""))
     if len(blank) == len(grid):
         raise InputError(EMPTY)
-    start, named = _find_start(grid, blank, header, known)
+    start, named = _find_start(grid, blank, header, known, spaced)
     if titles := np.setdiff1d(np.arange(start), blank).tolist():
         text = quoted(" ".join(grid.row(titles[0])))
         notes.append(f"Left out {grid.where(titles)}, above the table: {text}.")
@@ -62,7 +62,7 @@ def find_table(
 
 
 def _find_start(
-    grid: Grid, blank: Indices, header: Header, known: Collection[str]
+    grid: Grid, blank: Indices, header: Header, known: Collection[str], spaced: bool
 ) -> tuple[int, bool]:
     if isinstance(header, int):
         start = int(np.searchsorted(grid.lines, header))
@@ -73,6 +73,11 @@ def _find_start(
     rows = grid[top : top + MARGIN].rows()
     if not any(map(any, rows)):
         return top, header is not None
+    if spaced:  # A sentence falls into more words than the rows below have cells, but is one cell.
+        most = max(map(filled, rows[len(rows) // 2 :]))
+        for row in rows:
+            if filled(row) > most + (row[0] == "#"):
+                row[1:] = [""] * (len(row) - 1)
     # Comments come first, but the last one may be the header, as NumPy writes it.
     comments = next((i for i, row in enumerate(rows) if any(row) and row[0][:1] != "#"), 0)
     start, named = find_header(rows[comments:], known)

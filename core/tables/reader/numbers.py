@@ -20,6 +20,7 @@ CURRENCY = (
 )
 UNIT = f"{CURRENCY}|%"
 MINUS = "-−–"
+FLAGS = "*†‡#"  # They point to a footnote, such as "estimated".
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -33,14 +34,14 @@ def _pattern(decimal: str, thousands: str) -> str:
     before, after = f"(?:(?:{UNIT}){gap})?", f"(?:{gap}(?:{UNIT}))?"
     signed = f"(?:{sign}{gap}{before}|{before}{sign}?){digits}{after}"
     accounting = f"{before}(?:[(]{before}{digits}{after}[)]|{digits}-){after}"
-    return f"^'?(?:{signed}|{accounting})$"
+    return f"^'?(?:{signed}|{accounting})[{FLAGS}]*$"
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 NUMBER = re.compile("|".join(PATTERNS.values()))
 PLAIN = re.compile(r"[-+.,0-9e]+|[-+]?inf(inity)?", re.IGNORECASE)
 PROVES_DECIMAL = re.compile(r"[.,](?![0-9]{3}$)|^[-+]?(0|[0-9]{4,})?[.,]")
-ROUND_DIGITS = "".join(sorted(set(UNIT + SPACE + MINUS + "+'") - set(".")))
+ROUND_DIGITS = "".join(sorted(set(UNIT + SPACE + MINUS + FLAGS + "+'") - set(".")))
 
 
 def is_number(cell: str) -> bool:

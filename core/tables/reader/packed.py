@@ -19,6 +19,7 @@ from .grid import EMPTY, Cells, Grid, check_extent
 from .headers import unique_names
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+FRUGAL = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1", "RUST_BACKTRACE": "0"}
 LEAST_MEMORY = 60_000_000
 MOST_GROWTH = 2000  # Memory for each byte of a workbook. A sheet without wide gaps needs under 100.
 
@@ -91,7 +92,7 @@ def _unpack(data: bytes, sheet: str | None, limits: Limits) -> tuple[dict[str, A
         needed = min(needed, MOST_GROWTH * len(data))
     memory = max(needed, LEAST_MEMORY)
     job = json.dumps([kind, memory, limits.unpacked_bytes, sheet])
-    frugal = os.environ | {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
+    frugal = os.environ | FRUGAL
     command, seconds = [sys.executable, "-P", unpacker.__file__, job], memory / 2e6
     try:
         done = subprocess.run(command, input=data, capture_output=True, env=frugal, timeout=seconds)

@@ -10,6 +10,7 @@ import io
 import json
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -34,20 +35,25 @@ def workbook(data: bytes, memory: int, sheet: str | None) -> Iterator[bytes]:
     if sheet not in names:
         yield _line(sheets=names)
         return
-    cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
-    last_row, last_column = cells.end or (-1, -1)
-    yield _line(sheets=names, sheet=sheet, shape=[last_row + 1, cells.width])
-    merged: dict[int, list[tuple[int, int]]] = {}
-    with suppress(calamine.MergedCellsNotSupported):
-        for (top, left), (bottom, _) in cells.merged_cell_ranges:
-            merged.setdefault(top, []).append((left - last_column + cells.width - 1, bottom))
-    held: dict[int, tuple[str, int]] = {}  # A merged cell's value belongs to all its rows.
+    try:
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
+        merges = cells.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:
+        cells, merges = book.get_sheet_by_name(sheet, load_merged_cells=False), []
+    yield _line(
+        sheets=names, sheet=sheet, shape=[cells.end[0] + 1 if cells.end else 0, cells.width]
+    )
+    first_column = cells.start[1] if cells.start else 0
+    # A merged cell's value belongs to all its rows, but to one column: a title is no header.
+    from_above = defaultdict(list)
+    for (top, left), (bottom, _) in merges:
+        for i in range(top + 1, bottom + 1):
+            from_above[i].append(left - first_column)
+    above = [""] * cells.width
     for i, values in enumerate(cells.iter_rows(preserve_errors=True)):
-        row = list(map(_text, values))
-        held |= {j: (row[j], bottom) for j, bottom in merged.get(i, []) if 0 <= j < len(row)}
-        for j, (value, bottom) in held.items():
-            row[j] = value if i <= bottom else row[j]
-        csv.writer(text := io.StringIO()).writerow(row)
+        copied = from_above.pop(i, [])
+        above = [above[j] if j in copied else _text(value) for j, value in enumerate(values)]
+        csv.writer(text := io.StringIO()).writerow(above)
         yield text.getvalue().encode()
 
 
