@@ -7,17 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core import Status, Surface
+from core.charts import Axis, Chart, Clock, Layer
+from core.charts.colours import BLUE, GREY
+from core.charts.marks import line, points
 from core.checks import Array
 from core.experiments.descent.steps import Walk
 from core.experiments.frames import at_steps
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
-from pages._ui.controls import set_point
 from pages._ui.live import STEP, curves
 from pages._ui.maps import backdrop
-from pages._ui.marks import Layer, line, points
-from pages._ui.player import Clock
-from pages._ui.theme import BLUE, GREY
+from pages._ui.surfaces import START
+
+
+def named(series: str) -> dict[str, Any]:
+    """The options that name a layer in the download, but not in the legend."""
+    return {"series": series, "legend": False}
 
 
 def padded(title: str, low: float, high: float) -> Axis:
@@ -31,7 +34,9 @@ def ground(surface: Surface, walks: Sequence[Walk] = ()) -> tuple[Axis, Axis, li
         return backdrop(surface.formula, surface.centre, surface.radius)
     ends = [walk.trace.losses[-1] for walk in walks if _calm(walk) and not walk.left_domain]
     (x,), up = surface.grid(401), padded("f(x)", *surface.heights(*ends))
-    curve = graph(x, surface.formula.value(x[None]), up, colour=GREY, width=2.5)
+    curve = graph(
+        x, surface.formula.value(x[None]), up, colour=GREY, width=2.5, **named("Graph of f")
+    )
     return Axis("x", limits=(x[0], x[-1])), up, [curve]
 
 
@@ -41,11 +46,20 @@ def graph(x: Array, y: Array, up: Axis, **options: Any) -> Layer:
     return line(x, np.where(np.abs(y - (low + high) / 2) < high - low, y, np.nan), **options)
 
 
-def draw(title: str, surface: Surface, *parts: Any, clickable: bool = True, **options: Any) -> None:
+def on_ground(
+    title: str,
+    surface: Surface,
+    across: Axis,
+    up: Axis,
+    layers: Sequence[Layer],
+    alt: str,
+    clickable: bool = True,
+) -> Chart:
     """A chart on `ground`'s axes, where a click moves the start."""
-
-    on_click = (lambda *point: set_point(*point[: surface.variables])) if clickable else None
-    chart(title, *parts, true_aspect=surface.variables == 2, on_click=on_click, **options)
+    click = START[: surface.variables] if clickable else ()
+    return Chart(
+        title, across, up, layers, alt=alt, true_aspect=surface.variables == 2, click=click
+    )
 
 
 def spots(walk: Walk, steps: ArrayLike) -> Array:
@@ -54,12 +68,15 @@ def spots(walk: Walk, steps: ArrayLike) -> Array:
     return at_steps(drawn, steps).T
 
 
-def trail(clock: Clock, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **name: Any) -> list[Layer]:
+def trail(
+    clock: Clock, x: ArrayLike, y: ArrayLike, colour: str = BLUE, legend: bool = False
+) -> list[Layer]:
     """The places visited so far, joined up, behind a large dot."""
+    now = clock.frames
     return [
-        line(x, y, colour=colour, width=1.2, since=clock.frames, **name),
-        points(x, y, colour=colour, size=22, since=clock.frames),
-        points(x, y, colour=colour, size=110, only=clock.frames),
+        line(x, y, colour=colour, width=1.2, since=now, series="This run", legend=legend),
+        points(x, y, colour=colour, size=22, since=now),
+        points(x, y, colour=colour, size=110, only=now),
     ]
 
 
@@ -70,12 +87,12 @@ def history(
     runs: Mapping[str, Array],
     colours: Sequence[str],
     legend: bool = False,
-) -> None:
+) -> Chart:
     """Each run's value at every step, as a curve that follows the clock."""
     shown = {name: until_gone(up, at_steps(run, clock.values)) for name, run in runs.items()}
     layers = curves(clock, shown, colours, legend=legend, preview=True)
     alt = f"{title}, against the step, following the player."
-    chart(title, STEP, up, layers, alt=alt, clock=clock)
+    return Chart(title, STEP, up, layers, alt=alt)
 
 
 def until_gone(up: Axis, curve: Array) -> Array:

@@ -3,16 +3,17 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import BLUE, ORANGE
+from core.charts.marks import boxes, line, points, rule
+from core.checks import Array
 from core.experiments.descent import exact
 from core.experiments.descent.exact import BUDGET, FEATURES, ROWS, Contest, Settings
+from core.wording import count, number, percent
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
-from pages._ui.live import STEP, curves
-from pages._ui.marks import boxes, line, points, rule
-from pages._ui.player import Clock, player
-from pages._ui.text import count, number, tex
-from pages._ui.theme import BLUE, ORANGE
+from pages._ui.charts import SMALL
+from pages._ui.live import STEP, curves, looks
+from pages._ui.text import tex
 from pages._ui.view import View
 
 MOST_BARS = 20
@@ -31,58 +32,73 @@ def settings() -> Settings:
 def verdict(contest: Contest) -> str:
     steps, (memory, work) = int(contest.steps[-1]), contest.ratios
     spent = f"all {BUDGET:,} of its steps" if steps == BUDGET else count(steps, "step")
-    effort = f"{number(work, 2)} times the work" if work > 1 else f"{work:.0%} of the work"
+    effort = f"{number(work, 2)} times the work" if work > 1 else f"{percent(work)} of the work"
     return (
         f"After {spent}, descent is within **{number(contest.difference, 2)}** of every exact "
-        f"weight. With {contest.settings.features} features it needs **{memory:.0%} of the "
+        f"weight. With {contest.settings.features} features it needs **{percent(memory)} of the "
         f"memory** and **{effort}** of solving exactly."
     )
 
 
-def show(contest: Contest) -> None:
-    clock = player("Step", contest.steps)
-    left, right = st.columns(2)
-    with left:
-        _weights(contest, clock)
-    with right:
-        layers = [
-            rule(y=contest.lowest, colour=EXACT, series="Exact"),
-            *curves(clock, {"Descent": contest.losses}, [DESCENT]),
-        ]
-        alt = "Descent's training error against the step, falling to that of the exact solution."
-        chart("Training error", STEP, Axis("Error", "log"), layers, alt=alt, clock=clock)
+def readings(contest: Contest) -> dict[str, object]:
+    return {
+        "Steps": contest.steps[-1],
+        "Largest difference from an exact weight": contest.difference,
+        "Features": contest.settings.features,
+        "Memory, as a multiple of the exact solution's": contest.ratios[0],
+        "Work, as a multiple of the exact solution's": contest.ratios[1],
+    }
+
+
+def picture(contest: Contest) -> Picture:
+    clock = Clock("Step", contest.steps)
+    layers = [
+        rule(y=contest.lowest, colour=EXACT, series="Exact"),
+        *curves(clock, {"Descent": contest.losses}, [DESCENT]),
+    ]
+    alt = "Descent's training error against the step, falling to that of the exact solution."
+    error = Chart("Training error", STEP, Axis("Error", "log"), layers, alt=alt, height=SMALL)
     ours, theirs = contest.descent, contest.exact
-    for column, title, unit, costs in zip(
-        st.columns(2),
-        ("Memory, beside the data", "Work"),
-        ("Numbers held", "Multiplications"),
-        ([theirs.memory, ours.memory], [theirs.work, ours.work]),
-        strict=True,
-    ):
-        names, colours = [["Exact"], ["Descent"]], [[EXACT], [DESCENT]]
-        layers = [
-            rule(x=contest.settings.features, series="This run"),
-            line(FEATURES, costs, series=names, colour=colours),
-            points(FEATURES, costs, series=names, colour=colours, size=30, legend=False),
-        ]
-        with column:
-            alt = f"{unit} by each method, against the number of features."
-            chart(title, Axis("Features", "log"), Axis(unit, "log"), layers, alt=alt)
+    costs = [
+        _costs(contest, "Memory, beside the data", "Numbers held", theirs.memory, ours.memory),
+        _costs(contest, "Work", "Multiplications", theirs.work, ours.work),
+    ]
+    return Picture(clock, [_weights(contest, clock), error], below=costs)
 
 
-def _weights(contest: Contest, clock: Clock) -> None:
+def _costs(contest: Contest, title: str, unit: str, *costs: Array) -> Chart:
+    each = looks(["Exact", "Descent"], [EXACT, DESCENT])
+    layers = [
+        rule(x=contest.settings.features, series="This run"),
+        line(FEATURES, costs, **each),
+        points(FEATURES, costs, size=30, legend=False, **each),
+    ]
+    alt = f"{unit} by each method, against the number of features."
+    return Chart(title, Axis("Features", "log"), Axis(unit, "log"), layers, alt=alt)
+
+
+def _weights(contest: Contest, clock: Clock) -> Chart:
     weights, solution = contest.weights[:, :MOST_BARS], contest.solution[:MOST_BARS]
     at, now = np.arange(len(solution)), clock.frames[:, None]
-    chart(
+    return Chart(
         "Weights" if len(contest.solution) <= MOST_BARS else f"First {MOST_BARS} weights",
         Axis("Feature", names=[str(j + 1) for j in at]),
         Axis("Weight"),
         [
-            boxes(at - 0.35, 0, at + 0.35, weights, colour=DESCENT, only=now, series="Descent"),
+            boxes(
+                at - 0.35,
+                0,
+                at + 0.35,
+                weights,
+                colour=DESCENT,
+                only=now,
+                series="Descent",
+                data={"x": at, "y": weights},
+            ),
             points(at, solution, size=60, hollow=True, colour=EXACT, series="Exact"),
         ],
         alt="A bar for each of descent's weights, and a ring at its exact value.",
-        clock=clock,
+        height=SMALL,
     )
 
 
@@ -90,7 +106,7 @@ def explain(contest: Contest) -> None:
     st.markdown(
         f"A table $X$ has $n$ = {ROWS:,} generated *rows* and $d$ = {contest.settings.features} "
         "columns, its *features*. Linear regression predicts each row's $y$ as a weighted sum of "
-        "them, and its loss, the *training error*, is the mean squared miss. That is a bowl, so "
+        "them, and its loss, the *training error*, is the mean squared error. That is a bowl, so "
         "setting the gradient to 0 gives equations that can be solved exactly. Descent walks down "
         "the same bowl:"
     )
@@ -112,7 +128,8 @@ VIEW = View(
     ask=settings,
     compute=exact.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [exact.run, exact.descend, exact.exact_costs, exact.descent_costs],
     presets={

@@ -5,24 +5,23 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from core.charts import Chart, Clock
+from core.charts.colours import BLUE, GREY
+from core.charts.marks import arrows, line, points, segments
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import MAPS
-from core.experiments.frames import at_steps
-from pages._ui.marks import arrows, line, points, segments
-from pages._ui.player import Clock
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import tex
-from pages._ui.theme import BLUE, GREY
 from pages._ui.view import View
 
 from . import charts, walking, words
 from .walking import MOVE
 
 
-def picture(walk: Walk, clock: Clock, height: int) -> None:
+def ground(walk: Walk, clock: Clock) -> Chart:
     surface, now = walk.surface, clock.frames
     across, up, layers = charts.ground(surface)
-    here, move = charts.spots(walk, clock.values), at_steps(walk.moves, clock.values).T
+    here, move = charts.spots(walk, clock.values), walk.moves.T
     (x, y), (x2, y2) = here, here + move
     with np.errstate(all="ignore"):
         level = 0.35 * surface.radius * np.array([-move[1], move[0]]) / np.hypot(*move)
@@ -30,21 +29,20 @@ def picture(walk: Walk, clock: Clock, height: int) -> None:
         line(x, y, width=1.2, colour=BLUE, opacity=0.3),
         points(x, y, size=22, colour=BLUE, opacity=0.3),
         segments(*here - level, *here + level, colour=GREY, only=now, series="Contour's tangent"),
-        segments([x, x2], y, x2, [y, y2], dashed=True, colour=MOVE, only=now),
+        segments([x, x2], y, x2, [y, y2], dashed=True, colour=MOVE, only=now, data={}),
         *arrows(x, y, x2, y2, colour=MOVE, only=now, series="Next step"),
         *charts.trail(clock, x, y),
     ]
     alt = "A contour map of f, with the path so far and an arrow for the next step."
-    title = "Click to move the start"
-    charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=height)
+    return charts.on_ground("Click to move the start", surface, across, up, layers, alt)
 
 
 def explain(walk: Walk) -> None:
     formula, settings = walk.surface.formula, walk.settings
     st.markdown(
         "This is the function seen from above. Each contour joins points of equal height, and "
-        "stronger blue is lower. There is now one slope for each variable, taken with the other "
-        "held still. Together they make the *gradient*:"
+        "stronger blue is lower. There is now one slope for each variable, its *partial "
+        "derivative*, taken with the other held still. Together they make the *gradient*:"
     )
     by_x, by_y = (words.short(formula.latex(by)) for by in "xy")
     w = r"\begin{pmatrix} x \\ y \end{pmatrix}"
@@ -64,7 +62,7 @@ VIEW = View(
     ask=partial(walking.settings, MAPS, "Bowl"),
     compute=run,
     verdict=walking.verdict,
-    show=partial(walking.show, picture=picture),
+    picture=partial(walking.picture, ground=ground),
     explain=explain,
     sources=walking.sources,
     script=walking.script,

@@ -1,25 +1,27 @@
 """Three rates side by side, and the limit that the curvature sets."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
 from core import Status
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import BLUE, GREEN, GREY, RED
+from core.charts.marks import line, points, rule
 from core.experiments.descent import rates
-from core.experiments.descent.rates import SWEEP, Comparison, Settings
+from core.experiments.descent.rates import Comparison, Settings
 from core.experiments.descent.steps import Walk, descend_all
 from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import frame_steps
+from core.wording import listed, number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import chart
-from pages._ui.marks import line, points, rule
-from pages._ui.player import player
+from pages._ui.charts import SMALL
 from pages._ui.predictions import Prediction
-from pages._ui.text import listed, number, place, tex
-from pages._ui.theme import BLUE, GREEN, GREY, RED
+from pages._ui.text import place, tex
 from pages._ui.view import View
 
-from . import ask, charts
+from . import ask, charts, words
 
 COLOURS = BLUE, GREEN, RED
 
@@ -27,7 +29,7 @@ COLOURS = BLUE, GREEN, RED
 def settings() -> Settings:
     surface = ask.surface(FUNCTIONS | {"Parabola": Settings.surface}, "Parabola")
     chosen = tuple(
-        ask.rate(default, f"Rate {name}", name.lower())
+        controls.number(f"Learning rate {name}", name.lower(), default, 1e-9, 1000.0, 0.05)
         for name, default in zip("ABC", Settings.rates, strict=True)
     )
     with controls.more():
@@ -36,7 +38,7 @@ def settings() -> Settings:
 
 def fate(walk: Walk) -> str:
     if walk.trace.status is Status.MAX_STEPS:
-        return "keeps bouncing" if walk.swings else "is still going"
+        return words.unfinished(walk)
     if walk.trace.status is Status.DIVERGED:
         return "leaves the domain" if walk.left_domain else "diverges"
     return (
@@ -47,8 +49,8 @@ def fate(walk: Walk) -> str:
 
 
 def verdict(result: Comparison) -> str:
-    fates = [f"{number(walk.settings.rate)} **{fate(walk)}**" for walk in result.walks]
-    opening = f"Within {result.settings.steps} steps, the rate {listed(fates)}."
+    fates = [f"{number(walk.settings.rate, 6)} **{fate(walk)}**" for walk in result.walks]
+    opening = f"Within {result.settings.steps} steps, the learning rate {listed(fates)}."
     if not (result.minimum and result.limit):
         return f"{opening} No curved minimum was found in view to set a limit."
     return (
@@ -58,44 +60,70 @@ def verdict(result: Comparison) -> str:
     )
 
 
-def show(result: Comparison) -> None:
-    walks, surface = result.walks, result.surface
-    clock = player("Step", frame_steps(max(walk.trace.steps for walk in walks), 101))
-    names = [f"{c}: η = {number(walk.settings.rate)}" for c, walk in zip("ABC", walks, strict=True)]
-    across, up, backdrop = charts.ground(surface, walks)
-    for column, walk, name, colour in zip(st.columns(3), walks, names, COLOURS, strict=True):
-        with column:
-            x, y = charts.spots(walk, clock.values)
-            layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
-            alt = f"The path of descent, which {fate(walk)}."
-            charts.draw(name, surface, across, up, layers, alt=alt, clock=clock, clickable=False)
+def readings(result: Comparison) -> dict[str, object]:
+    found: dict[str, object] = {"Budget of steps": result.settings.steps}
+    for name, walk in zip("ABC", result.walks, strict=True):
+        found[f"Learning rate {name}"] = walk.settings.rate
+        found[f"Run {name}"] = f"{walk.trace.status.value} at step {walk.trace.steps}"
+    if result.minimum:
+        found["Minimum"] = result.minimum.place.tolist()
+        found["Curvature"] = result.minimum.curvatures[-1]
+    return found | {"Limit": result.limit}
 
-    first, second, third = st.columns(3)
+
+def picture(result: Comparison) -> Picture:
+    walks, surface = result.walks, result.surface
+    clock = Clock("Step", frame_steps(max(walk.trace.steps for walk in walks), 101))
+    rates = result.settings.rates
+    names = [f"{c}: η = {number(rate, 6)}" for c, rate in zip("ABC", rates, strict=True)]
+    across, up, backdrop = charts.ground(surface, walks)
+    paths = []
+    for walk, name, colour in zip(walks, names, COLOURS, strict=True):
+        x, y = charts.spots(walk, clock.values)
+        layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
+        alt = f"The path of descent, which {fate(walk)}."
+        path = charts.on_ground(name, surface, across, up, layers, alt, clickable=False)
+        paths.append(replace(path, height=SMALL))
+
     losses = [walk.trace.losses for walk in walks]
     up = charts.calm_axis("f", losses, walks)
-    with first:
-        charts.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
-    with second:
-        name = "xy"[surface.variables - 1]
-        weights = [walk.trace.weights[:, -1] for walk in walks]
-        axis = charts.calm_axis(name, weights, walks)
-        runs = dict(zip(names, weights, strict=True))
-        charts.history(f"Weight {name}", axis, clock, runs, COLOURS)
-    with third:
-        low, high = up.span(np.hstack(losses))
-        ends = np.clip([run[-1] for run in losses], low, high - 0.03 * (high - low))
-        layers = [line(SWEEP, result.finals, colour=GREY)]
-        if result.limit:
-            layers.append(rule(x=result.limit, series="Limit"))
-        tips = [f"{fate(walk)}, f = {number(walk.trace.losses[-1])}" for walk in walks]
-        layers.append(points(result.settings.rates, ends, size=70, colour=COLOURS, tip=tips))
-        chart(
-            "Every rate",
-            Axis("Rate η", "log", (SWEEP[0], SWEEP[-1])),
-            Axis(f"f after {result.settings.steps} steps", limits=(low, high)),
-            layers,
-            alt="The final loss against the rate, with the stability limit.",
-        )
+    loss = charts.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
+    name, weights = "xy"[surface.variables - 1], [walk.trace.weights[:, -1] for walk in walks]
+    axis, runs = charts.calm_axis(name, weights, walks), dict(zip(names, weights, strict=True))
+    weight = charts.history(f"Weight {name}", axis, clock, runs, COLOURS)
+    every = _every_rate(result, names, *up.span(np.hstack(losses)))
+    return Picture(clock, paths, below=[loss, weight, every])
+
+
+def _every_rate(result: Comparison, names: list[str], low: float, high: float) -> Chart:
+    rates, sweep = result.settings.rates, result.sweep
+    ends = result.finals[sweep.searchsorted(rates)]
+    layers = [
+        line(sweep, result.finals, colour=GREY, **charts.named("Every rate")),
+        points(
+            rates,
+            np.clip(
+                ends, low, high - 0.03 * (high - low)
+            ),  # A dot off the chart waits at its edge.
+            size=70,
+            colour=COLOURS,
+            series=names,
+            legend=False,
+            tip=[
+                f"{fate(walk)}, f = {number(f)}" for walk, f in zip(result.walks, ends, strict=True)
+            ],
+            data={"x": rates, "y": ends},
+        ),
+    ]
+    if result.limit:
+        layers.append(rule(x=result.limit, series="Limit"))
+    return Chart(
+        "Every rate",
+        Axis("Learning rate η", "log", (sweep[0] / 1.2, sweep[-1] * 1.2)),
+        Axis(f"f after {result.settings.steps} steps", limits=(low, high)),
+        layers,
+        alt="The final loss against the learning rate, with the stability limit.",
+    )
 
 
 def explain(result: Comparison) -> None:
@@ -116,11 +144,12 @@ def explain(result: Comparison) -> None:
 
 
 VIEW = View(
-    question="How large should the rate be?",
+    question="How large should the learning rate be?",
     ask=settings,
     compute=rates.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [rates.run, Comparison, descend_all],
     presets={

@@ -3,75 +3,90 @@
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Chart, Clock, Picture
+from core.charts.colours import BLUE, PINK
+from core.charts.marks import note, points, rule, segments
 from core.checks import Array
 from core.experiments.descent.secant import GAPS, Secants, Settings, run
 from core.experiments.descent.surfaces import CURVES
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import followed
-from pages._ui.marks import note, points, rule, segments
-from pages._ui.player import Clock, player
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.text import number, place, setting, tex
-from pages._ui.theme import BLUE, PINK
+from pages._ui.text import place, setting, tex
 from pages._ui.view import View
 
 from . import ask, charts
 from .walking import SLOPE
 
 H = Axis("h, shrinking to the right", "log", (GAPS[-1] / 2, GAPS[0] * 2), reverse=True)
+HS = [float(f"{h:.3g}") for h in GAPS]
+"""The values of h as a link writes them."""
 ONE_SIDE, BOTH_SIDES = "x to x + h", "x − h to x + h"
 
 
 def settings() -> Settings:
     surface = ask.surface(CURVES, "Parabola", start="At")
     sides = controls.choice("Secant from", "secant", ONE_SIDE, [ONE_SIDE, BOTH_SIDES])
-    return Settings(surface, sides == BOTH_SIDES)
+    return Settings(surface, sides == BOTH_SIDES, controls.played("h", 2.0, HS))
 
 
-def verdict(secants: Secants) -> str:
-    where = place(secants.settings.surface.start)
+def verdict(secants: Secants) -> list[str]:
+    return [_sentence(secants, i) for i in range(len(GAPS))]
+
+
+def _sentence(secants: Secants, i: int) -> str:
+    slope, error, least = secants.slopes[i], secants.errors[i], secants.errors[secants.best]
+    opening = f"At h = {number(GAPS[i])} the secant's slope is **{number(slope, 6)}**"
+    if np.isnan(slope):
+        return f"At h = {number(GAPS[i])} the secant would end where f has no value."
     if secants.corner:
         return (
-            f"At {where} the two sides do not agree on one slope, so there is **no derivative** "
-            "for the secant to find."
+            f"{opening}. But at {place(secants.settings.surface.start)} the two sides do not agree "
+            "on one slope, so there is **no derivative** for it to find."
         )
-    least, last = secants.errors[secants.best], secants.errors[-1]
-    how = f"comes within {number(least, 2)} of" if least else "equals"
-    opening = (
-        f"As the two points close in, the secant's slope {how} the tangent's, "
-        f"**{number(secants.derivative)}**, at a distance of h = {number(GAPS[secants.best])}."
-    )
-    if not last > least:
-        return f"{opening} Here, for once, the smallest h does just as well."
-    return (
-        f"{opening} Then **rounding takes over**: at h = {number(GAPS[-1])} the computer gets "
-        f"{number(secants.slopes[-1])}."
-    )
+    how = f"is {number(error, 2)} from" if error else "equals"
+    opening += f", which {how} the tangent's, **{number(secants.derivative, 6)}**."
+    if error == least:
+        return f"{opening} No other h comes closer."
+    best = f"error is least, {number(least, 2)}, at h = {number(GAPS[secants.best])}."
+    if i > secants.best and secants.rounded[i]:
+        return f"{opening} This is **rounding error**: the {best}"
+    return f"{opening} The {best}"
 
 
-def show(secants: Secants) -> None:
-    clock = player("h", GAPS, labels=[setting("h", h) for h in GAPS], rest=0)
-    main, side = st.columns([3, 2])
-    with main:
-        _picture(secants, clock)
-    with side:
-        truth = rule(y=secants.derivative, colour=SLOPE, series="Tangent")
-        if secants.corner:
-            sides = ["From the left", "From the right"]
-            truth = rule(y=secants.sides, colour=[PINK, SLOPE], series=sides)
-        slopes = [truth, *followed(clock, secants.slopes, 70)]
-        alt = "The secant's slope against h, beside the tangent's."
-        chart("Secant's slope", H, Axis("Slope"), slopes, alt=alt, clock=clock)
-        if not secants.corner:  # With no derivative, there is nothing to be in error about.
-            errors = followed(clock, secants.errors, 70)
-            alt = "How far the secant's slope is from the derivative, against h."
-            chart("Its error", H, Axis("Error", "log", decades=16), errors, alt=alt, clock=clock)
+def readings(secants: Secants) -> dict[str, object]:
+    i = np.abs(np.log(GAPS / secants.settings.h)).argmin()
+    return {
+        "x": secants.settings.surface.start[0],
+        "h": GAPS[i],
+        "Secant's slope": secants.slopes[i],
+        "Tangent's slope": None if secants.corner else secants.derivative,
+        "Error": None if secants.corner else secants.errors[i],
+        "Least error": None if secants.corner else secants.errors[secants.best],
+        "h of the least error": None if secants.corner else GAPS[secants.best],
+    }
 
 
-def _picture(secants: Secants, clock: Clock) -> None:
+def picture(secants: Secants) -> Picture:
+    names = [setting("h", h) for h in HS]
+    clock = Clock("h", HS, labels=names, rest=HS.index(secants.settings.h), key="h")
+    truth = rule(y=secants.derivative, colour=SLOPE, series="Tangent")
+    if secants.corner:
+        sides = ["From the left", "From the right"]
+        truth = rule(y=secants.sides, colour=[PINK, SLOPE], series=sides)
+    slopes = [truth, *followed(clock, secants.slopes, 70, **charts.named("Secant"))]
+    alt = "The secant's slope against h, beside the tangent's."
+    side = [Chart("Secant's slope", H, Axis("Slope"), slopes, alt=alt)]
+    if not secants.corner:  # With no derivative, there is nothing to be in error about.
+        errors = followed(clock, secants.errors, 70, **charts.named("Secant"))
+        alt = "How far the secant's slope is from the derivative, against h."
+        side.append(Chart("Its error", H, Axis("Error", "log", decades=16), errors, alt=alt))
+    return Picture(clock, _lines(secants, clock), side)
+
+
+def _lines(secants: Secants, clock: Clock) -> Chart:
     surface, now = secants.settings.surface, clock.frames
     across, up, layers = charts.ground(surface)
     (left, right), (low, high) = secants.ends, secants.heights
@@ -92,15 +107,16 @@ def _picture(secants: Secants, clock: Clock) -> None:
         )
     ]
     layers += [
-        segments([left, right], low, right, [low, high], dashed=True, colour=BLUE, only=now),
+        segments(
+            [left, right], low, right, [low, high], dashed=True, colour=BLUE, only=now, data={}
+        ),
         segments(*through(left, low, secants.slopes), width=2, only=now, series="Secant"),
-        points(secants.ends, secants.heights, size=80, only=now),
-        points(x, y, size=80, colour=SLOPE),
+        points(secants.ends, secants.heights, size=80, only=now, **charts.named("Secant's ends")),
+        points(x, y, size=80, colour=SLOPE, tip="the point"),
         note(sums, corner="top left" if secants.slopes[0] > 0 else "top right", only=now),
     ]
     alt = "The graph of f, with its tangent and a secant that turns toward it as h shrinks."
-    title = "Click to move the point"
-    charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
+    return charts.on_ground("Click to move the point", surface, across, up, layers, alt)
 
 
 def explain(secants: Secants) -> None:
@@ -132,7 +148,8 @@ VIEW = View(
     ask=settings,
     compute=run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [run],
     presets={
@@ -149,7 +166,7 @@ VIEW = View(
             {"function": "Waves", "x": -1.0},
             _best,
             lambda secants: (
-                "A large h misses the bend of the curve, and a tiny h drowns in rounding. The "
+                "A large h misses the bend of the curve, and a tiny h gives mostly rounding error. The "
                 f"error is least, {number(secants.errors[secants.best], 2)}, at h = "
                 f"{number(GAPS[secants.best])}."
             ),

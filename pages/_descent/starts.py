@@ -5,18 +5,19 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from core import Status
+from core.charts import Chart, Clock, Picture
+from core.charts.colours import GREY, INK, palette
+from core.charts.marks import labels, line, points
 from core.experiments.descent import starts
 from core.experiments.descent.starts import NOWHERE, Runs, Settings
 from core.experiments.descent.steps import descend_all
 from core.experiments.descent.surfaces import CURVES
+from core.wording import percent
 from pages._ui import controls
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import STEP
-from pages._ui.marks import labels, line, points
-from pages._ui.player import player
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import place, tex
-from pages._ui.theme import GREY, INK, palette
 from pages._ui.view import View
 
 from . import ask, charts, words
@@ -29,62 +30,74 @@ def settings() -> Settings:
 
 
 def verdict(runs: Runs) -> str:
-    start, fate = place(runs.surface.start), runs.fates[0]
+    start, fate, trace = place(runs.own.surface.start), runs.fates[0], runs.own.trace
     if not runs.minima:
-        return (
-            "No smooth minimum was found in view, so no start can settle in one. Try another "
-            "function."
-        )
+        return f"No smooth minimum was found in view. From {start}: {words.ending(runs.own)}"
     lowest = runs.minima[0]
-    if fate == NOWHERE:
-        yours = (
-            f"From {start}, descent has **not settled** in a minimum after {runs.settings.steps} "
-            "steps."
-        )
-    else:
+    if fate != NOWHERE:
         found = runs.minima[fate]
         kind = "the **lowest** minimum in view" if fate in runs.lowest else "a **local** minimum"
+        yours = f"finds {kind}: f = {words.height(found.value)} at {place(found.place)}"
+    elif trace.status is Status.CONVERGED:  # At a corner, or at one of too many to list.
         yours = (
-            f"From {start}, descent finds {kind}: f = {words.height(found.value)} at "
-            f"{place(found.place)}."
+            f"finds a minimum: f = {words.height(trace.losses[-1])} at {place(trace.weights[-1])}"
         )
+    else:
+        yours = f"has **not settled** in a minimum after {runs.settings.steps} steps"
     return (
-        f"{yours} Of all the starts in view, **{runs.share(*runs.lowest):.0%}** reach the "
-        f"lowest, f = {words.height(lowest.value)}."
+        f"From {start}, descent {yours}. Of all the starts in view, "
+        f"**{percent(runs.share(*runs.lowest))}** reach the lowest, f = {words.height(lowest.value)}."
     )
 
 
-def show(runs: Runs) -> None:
-    clock = player("Step", runs.steps)
+def readings(runs: Runs) -> dict[str, object]:
+    trace = runs.own.trace
+    found = {
+        "Start": trace.weights[0, 0],
+        "Learning rate": runs.settings.rate,
+        "Budget of steps": runs.settings.steps,
+        "Your run": f"{trace.status.value} at step {trace.steps}",
+        "Its end": f"x = {trace.weights[-1, 0]}, f = {trace.losses[-1]}",
+        "Share of the starts that reach the lowest minimum": runs.share(*runs.lowest),
+    }
+    for i, point in enumerate(runs.minima):
+        found[f"Minimum {i + 1}"] = f"x = {point.place[0]}, f = {point.value}"
+    return found
+
+
+def picture(runs: Runs) -> Picture:
+    clock, surface = Clock("Step", runs.steps), runs.own.surface
     now = clock.frames[:, None]
     colours = np.where(runs.fates == NOWHERE, GREY, palette(runs.fates))
     few = np.unique(np.linspace(1, len(colours) - 1, 24).astype(int).clip(0, len(colours) - 1))
     x, f = runs.places, runs.values
-    across, up, layers = charts.ground(runs.surface)
+    ends = np.array([*(place(point.place) for point in runs.minima), "no minimum"])[runs.fates]
+    others: dict[str, Any] = {"group": few, "colour": colours[few], **charts.named("Other runs")}
+    across, up, layers = charts.ground(surface)
+    starts = {"x": x[0, 1:], "y": f[0, 1:], "Ends at": ends[1:]}
     layers += [
-        points(x[0, 1:], f[0, 1:], size=24, colour=colours[1:], tip="a start"),
-        points(x[:, few], f[:, few], size=130, colour=colours[few], only=now),
+        points(x[0, 1:], f[0, 1:], size=24, colour=colours[1:], tip="a start", data=starts),
+        points(x[:, few], f[:, few], size=130, only=now, **others),
         points(x[0, 0], f[0, 0], size=160, hollow=True, colour=INK, series="Your start"),
         points(x[:, 0], f[:, 0], size=70, colour=INK, only=clock.frames, series="Your run"),
     ]
     if 0 < len(runs.minima) <= 8:
-        shares = [f"{runs.share(i):.0%} end here" for i in range(len(runs.minima))]
+        shares = [f"{percent(runs.share(i))} end here" for i in range(len(runs.minima))]
         places, values = np.array([(point.place[0], point.value) for point in runs.minima]).T
         layers.append(labels(places, values, shares, dy=17))
-    main, side = st.columns([3, 2])
-    with main:
-        alt = "The graph of f, with each start coloured by the minimum that it leads to."
-        title = "Click to move the start"
-        charts.draw(title, runs.surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
-    with side:
-        looks: dict[str, Any] = {"group": few, "colour": colours[few], "since": now}
-        for title, axis, values in ("Loss", up, f), ("Weight x", across, x):
-            layers = [
-                line(clock.values[:, None], values[:, few], width=1.2, opacity=0.7, **looks),
-                line(clock.values, values[:, 0], colour=INK, since=clock.frames),
-            ]
-            alt = f"{title} of each run against the step, following the player."
-            chart(title, STEP, axis, layers, alt=alt, clock=clock)
+    alt = "The graph of f, with each start coloured by the minimum that it leads to."
+    main = charts.on_ground("Click to move the start", surface, across, up, layers, alt)
+    side = []
+    for title, axis, rows in ("Loss", up, f), ("Weight x", across, x):
+        layers = [
+            line(clock.values[:, None], rows[:, few], width=1.2, opacity=0.7, since=now, **others),
+            line(
+                clock.values, rows[:, 0], colour=INK, since=clock.frames, **charts.named("Your run")
+            ),
+        ]
+        alt = f"{title} of each run against the step, following the player."
+        side.append(Chart(title, STEP, axis, layers, alt=alt))
+    return Picture(clock, main, side)
 
 
 def explain(runs: Runs) -> None:
@@ -92,7 +105,7 @@ def explain(runs: Runs) -> None:
         "Every run follows the same rule, and only the start differs. The curve is coloured by "
         "where a start at that point ends, and is grey where it does not settle in view."
     )
-    slope = words.short(runs.surface.formula.latex("x"))
+    slope = words.short(runs.own.surface.formula.latex("x"))
     st.latex(rf"x \gets x - {tex(runs.settings.rate)} \left({slope}\right)")
     st.markdown(
         "With small steps, descent cannot cross a hill, so it ends in the valley where it began. "
@@ -107,7 +120,8 @@ VIEW = View(
     ask=settings,
     compute=starts.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [starts.run, descend_all],
     presets={

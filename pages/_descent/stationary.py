@@ -1,22 +1,22 @@
 """Stationary points, found where the slope is 0 and named by their curvature."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import streamlit as st
 from numpy.typing import ArrayLike
 
+from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts.colours import BLUE, GREY, INK, ORANGE, PINK, RED
+from core.charts.marks import labels, line, note, points, rule
 from core.experiments.curvature import newton_moves
 from core.experiments.descent import stationary
 from core.experiments.descent.stationary import Kind, Point, Settings, Survey
 from core.experiments.descent.surfaces import FUNCTIONS
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
-from pages._ui.marks import Layer, labels, line, note, points, rule
-from pages._ui.player import Clock, player
+from core.wording import listed, number
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.text import listed, number, place, table
-from pages._ui.theme import BLUE, GREY, INK, ORANGE, PINK, RED
+from pages._ui.text import place, table
 from pages._ui.view import View
 
 from . import ask, charts, words
@@ -38,28 +38,43 @@ def verdict(survey: Survey) -> str:
             "at a corner, at an edge, or out of view."
         )
     counts = Counter(point.kind for point in survey.points)
+    slope = "slope" if survey.surface.variables == 1 else "gradient"
+    heights = {words.height(point.value) for point in survey.points}
+    if counts[Kind.UNDECIDED] == len(survey.points) > 8 and len(heights) == 1:
+        return (
+            f"The {slope} is 0 at **many points**, all with f = {heights.pop()}, and "
+            f"{len(survey.points)} of them are shown. A curvature of 0 cannot say what they are."
+        )
     found = listed(
         [f"**{n} {k.value if n == 1 else LOOKS[k][1]}**" for k in Kind if (n := counts[k])]
     )
-    opening = f"Where the slope is 0, the search finds {found}."
+    opening = f"Where the {slope} is 0, the search finds {found}."
     if survey.crowded:
-        opening = f"The slope is 0 at many points. Those shown are {found}."
+        opening = f"The {slope} is 0 at many points. Those shown are {found}."
     if not survey.minima:
         silent = " A curvature of 0 settles nothing." * (Kind.UNDECIDED in counts)
         return opening + silent
     lowest = min(survey.minima, key=lambda point: point.value)
-    which = "The minimum is" if len(survey.minima) == 1 else "The lowest minimum found is"
-    return f"{opening} {which} f = {words.height(lowest.value)}, at {place(lowest.place)}."
+    which = "At the minimum," if len(survey.minima) == 1 else "At the lowest minimum found,"
+    return f"{opening} {which} {place(lowest.place)}, f = {words.height(lowest.value)}."
 
 
-def show(survey: Survey) -> None:
+def readings(survey: Survey) -> dict[str, object]:
+    kinds = [point.kind.value for point in survey.points]
+    found: dict[str, object] = {f"Points of kind {kind}": kinds.count(kind) for kind in kinds}
+    for i, point in enumerate(survey.points, start=1):
+        found[f"Point {i}"] = f"{point.kind.value} at {point.place.tolist()}, f = {point.value}"
+    return {"Stationary points": len(kinds)} | found
+
+
+def picture(survey: Survey) -> Picture:
     surface, found = survey.surface, survey.points
     across, up, layers = charts.ground(surface)
     clock = None
     if found:
         names = [f"Point {i + 1} of {len(found)}" for i in range(len(found))]
         saddles = [i for i, point in enumerate(found) if point.kind is Kind.SADDLE]
-        clock = player("Point", np.arange(len(found)) + 1, labels=names, rest=[*saddles, 0][0])
+        clock = Clock("Point", np.arange(len(found)) + 1, labels=names, rest=[*saddles, 0][0])
         x, y = np.array([[*point.place, point.value][:2] for point in found]).T
         layers += _marks(found, clock, x, y, legend=True)
         if not survey.crowded:
@@ -68,27 +83,16 @@ def show(survey: Survey) -> None:
             layers += [
                 labels(x[at], y[at], kinds[at], dy=dy) for at, dy in ((low, 21), (~low, -21))
             ]
-    main, side = st.columns([3, 2])
-    with main:
-        alt = "The function, with a coloured dot wherever its slope is 0."
-        charts.draw(
-            "Flat points",
-            surface,
-            across,
-            up,
-            layers,
-            alt=alt,
-            clock=clock,
-            height=MAIN,
-            clickable=False,
-        )
-    with side:
-        if surface.variables == 1:
-            _derivatives(survey, clock, across)
-        elif clock:
-            _slices(survey, clock)
-    if found:
-        st.markdown(table([_row(point) for point in found]))
+    alt = "The function, with a coloured dot wherever its slope is 0."
+    main = charts.on_ground("Stationary points", surface, across, up, layers, alt, clickable=False)
+    if surface.variables == 1:
+        return Picture(clock, main, [*_derivatives(survey, clock, across)])
+    return Picture(clock, main, [*_slices(survey, clock)] if clock else [])
+
+
+def list_points(survey: Survey) -> None:
+    if survey.points:
+        st.markdown(table([_row(point) for point in survey.points]))
 
 
 def _marks(
@@ -97,11 +101,11 @@ def _marks(
     kinds, colours = [p.kind.value.capitalize() for p in found], [LOOKS[p.kind][0] for p in found]
     return [
         points(x, y, size=100, series=kinds, colour=colours, legend=legend),
-        points(x, y, size=380, hollow=True, colour=INK, only=clock.frames),
+        points(x, y, size=380, hollow=True, colour=INK, only=clock.frames, data={}),
     ]
 
 
-def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> None:
+def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> Iterator[Chart]:
     surface, found = survey.surface, survey.points
     grid = surface.grid(401)
     bends = [point.curvatures[0] for point in found]
@@ -111,13 +115,13 @@ def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> None:
     ):
         usual = np.quantile(np.append(curve[np.abs(curve) < 1e20], 0), [0.08, 0.92])
         up = charts.padded(name, min(*usual, *marked, 0), max(*usual, *marked, 0))
-        layers = [rule(y=0), charts.graph(grid[0], curve, up, colour=GREY)]
+        layers = [rule(y=0), charts.graph(grid[0], curve, up, colour=GREY, **charts.named(name))]
         if clock:
             layers += _marks(found, clock, [p.place[0] for p in found], marked)
-        chart(title, across, up, layers, alt=f"The graph of {name}.", clock=clock)
+        yield Chart(title, across, up, layers, alt=f"The graph of {name}.")
 
 
-def _slices(survey: Survey, clock: Clock) -> None:
+def _slices(survey: Survey, clock: Clock) -> Iterator[Chart]:
     distances = np.linspace(-0.25, 0.25, 31) * survey.surface.radius
     cuts = np.array([survey.slices(point, distances) for point in survey.points])
     for axis, title in enumerate(("A cut along the least curvature", "A cut along the greatest")):
@@ -127,17 +131,22 @@ def _slices(survey: Survey, clock: Clock) -> None:
         colours = np.array([PINK, BLUE, RED])[signs, None]
         text = [f"curvature {number(c)}: {way}" for c, way in zip(curvatures, ways, strict=True)]
         reach = 1.3 * float(np.abs(cuts[np.isfinite(cuts)]).max(initial=0)) or 1.0
-        chart(
+        yield Chart(
             title,
             Axis("Distance from the point"),
             Axis("Change in f", limits=(-reach, reach)),
             [
-                line(distances, cuts[:, axis], colour=colours, only=clock.frames[:, None]),
-                points(0, 0, colour=INK),
+                line(
+                    distances,
+                    cuts[:, axis],
+                    colour=colours,
+                    only=clock.frames[:, None],
+                    **charts.named("Cut"),
+                ),
+                points(0, 0, colour=INK, data={}),
                 note(text, only=clock.frames),
             ],
             alt=f"{title}, through the ringed point.",
-            clock=clock,
         )
 
 
@@ -155,8 +164,8 @@ def explain(survey: Survey) -> None:
         return words.short(survey.surface.formula.latex(variables))
 
     st.markdown(
-        "Calculus finds a minimum without walking: set the slope to 0 and solve. But hilltops and "
-        "passes are level too, so each solution needs a second look, at its *curvature*: "
+        "Calculus finds a minimum without walking: set the slope to 0 and solve. Each solution is a "
+        "*stationary point*. But hilltops and passes are level too, so each needs a second look, at its *curvature*: "
         "how fast the slope itself changes."
     )
     if survey.surface.variables == 1:
@@ -184,11 +193,13 @@ def explain(survey: Survey) -> None:
 
 
 VIEW = View(
-    question="Is every flat point a minimum?",
+    question="Is every stationary point a minimum?",
     ask=lambda: Settings(ask.surface(FUNCTIONS, "Two valleys", start=None)),
     compute=stationary.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=list_points,
+    readings=readings,
     explain=explain,
     sources=lambda _: [stationary.level_places, newton_moves, stationary.classify],
     presets={

@@ -4,19 +4,19 @@ import numpy as np
 import streamlit as st
 
 from core import Status
+from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts.colours import BLUE, ORANGE, RED
+from core.charts.marks import labels, line, points, rule
+from core.checks import Array
 from core.descent import PATIENCE, is_minimum
 from core.experiments.descent import stopping
 from core.experiments.descent.stopping import Settings, Stop
 from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import at_steps, frame_steps
+from core.wording import number
 from pages._ui import controls
-from pages._ui.axes import Axis
-from pages._ui.charts import MAIN, chart
 from pages._ui.live import STEP, curves
-from pages._ui.marks import labels, line, points, rule
-from pages._ui.player import player
-from pages._ui.text import number, tex
-from pages._ui.theme import BLUE, ORANGE, RED
+from pages._ui.text import tex
 from pages._ui.view import View
 
 from . import ask, charts, words
@@ -56,16 +56,29 @@ def verdict(stop: Stop) -> str:
     )
 
 
-def show(stop: Stop) -> None:
+def readings(stop: Stop) -> dict[str, object]:
+    trace, onward = stop.walk.trace, stop.onward.trace
+    return {
+        "Learning rate": stop.walk.settings.rate,
+        "Ending": f"{trace.status.value} at step {trace.steps}",
+        "End": trace.weights[-1].tolist(),
+        "f there": trace.losses[-1],
+        "Length of the gradient there": stop.slope,
+        "Least curvature there": stop.curvature,
+        "If it went on": f"{onward.status.value} at step {onward.steps}, f = {onward.losses[-1]}",
+    }
+
+
+def picture(stop: Stop) -> Picture:
     walk, onward = stop.walk, stop.onward
-    clock = player("Step", frame_steps(walk.trace.steps, 80))
+    clock = Clock("Step", frame_steps(walk.trace.steps, 80))
     later = walk.trace.steps + frame_steps(max(onward.trace.steps - walk.trace.steps, 0), 120)
     surface = onward.surface
     across, up, layers = charts.ground(surface, [walk, onward])
     x, y = charts.spots(walk, clock.values)
     layers += [
         points(*charts.spots(onward, later), size=20, colour=ORANGE, series=ONWARD),
-        *charts.trail(clock, x, y, series="This run"),
+        *charts.trail(clock, x, y, legend=True),
         labels(
             x[-1],
             y[-1],
@@ -76,42 +89,31 @@ def show(stop: Stop) -> None:
             only=clock.frames[-1],
         ),
     ]
-    main, side = st.columns([3, 2])
-    with main:
-        alt = (
-            "The run as far as the rule lets it go, and where it would have gone without the rule."
-        )
-        title = "Click to move the start"
-        charts.draw(title, surface, across, up, layers, alt=alt, clock=clock, height=MAIN)
-    with side:
-        # Step 0 has no length, so the curves begin at step 1.
-        lengths, further = (np.append(np.nan, run.lengths) for run in (walk, onward))
-        tol = walk.settings.tol
-        top = 100 * np.nanmax([tol, *lengths[:6]]) if stop.endless else None
-        chart(
-            "Length of each step",
-            STEP,
-            Axis("‖Δw‖", "log", (None, top)),
-            [
-                rule(y=tol, colour=RED, series=f"ε = {number(tol)}"),
-                line(later, at_steps(further, later), colour=ORANGE),
-                *curves(clock, {"Step": at_steps(lengths, clock.values)}, [BLUE], legend=False),
-            ],
-            alt="The length of each step, against the threshold ε.",
-            clock=clock,
-        )
-        losses = walk.trace.losses, onward.trace.losses
-        chart(
-            "Loss",
-            STEP,
-            charts.calm_axis("f", losses, [walk, onward]),
-            [
-                line(later, at_steps(losses[1], later), colour=ORANGE),
-                *curves(clock, {"f": at_steps(losses[0], clock.values)}, [BLUE], legend=False),
-            ],
-            alt="The loss against the step, and how it would have gone on.",
-            clock=clock,
-        )
+    alt = "The run as far as the rule lets it go, and where it would have gone without the rule."
+    main = charts.on_ground("Click to move the start", surface, across, up, layers, alt)
+
+    def both(stopped: Array, went_on: Array) -> list[Layer]:
+        return [
+            line(later, at_steps(went_on, later), colour=ORANGE, **charts.named(ONWARD)),
+            *curves(clock, {"This run": at_steps(stopped, clock.values)}, [BLUE], legend=False),
+        ]
+
+    # Step 0 has no length, so the curves begin at step 1.
+    lengths, further = (np.append(np.nan, run.lengths) for run in (walk, onward))
+    tol, losses = walk.settings.tol, (walk.trace.losses, onward.trace.losses)
+    top = 100 * np.nanmax([tol, *lengths[:6]]) if stop.endless else None
+    length = Chart(
+        "Length of each step",
+        STEP,
+        Axis("‖Δw‖", "log", (None, top)),
+        [rule(y=tol, colour=RED, series=f"ε = {number(tol)}"), *both(lengths, further)],
+        alt="The length of each step, against the threshold ε.",
+    )
+    alt = "The loss against the step, and how it would have gone on."
+    loss = Chart(
+        "Loss", STEP, charts.calm_axis("f", losses, [walk, onward]), both(*losses), alt=alt
+    )
+    return Picture(clock, main, [length, loss])
 
 
 def explain(stop: Stop) -> None:
@@ -138,7 +140,8 @@ VIEW = View(
     ask=settings,
     compute=stopping.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
     sources=lambda _: [stopping.run, is_minimum],
     presets={

@@ -2,7 +2,8 @@
 
 from core import Status
 from core.experiments.descent.steps import Walk
-from pages._ui.text import count, number, place
+from core.wording import count, number
+from pages._ui.text import place
 
 
 def height(value: float) -> str:
@@ -15,29 +16,37 @@ def ending(walk: Walk) -> str:
     steps = count(trace.steps, "step")
     where = f"**{place(trace.weights[-1])}**, where f\u00a0=\u00a0{height(trace.losses[-1])}"
     if trace.status is Status.CONVERGED:
-        swung = ", overshooting on the way" if walk.swings else ""
-        return f"**Converged** after {steps}{swung}: the slope has all but gone at {where}."
+        swung = ", overshooting on the way," if walk.swings else ""
+        return f"**Converged** after {steps}{swung} at {where}."
     if trace.status is Status.STALLED:
         return (
-            f"**Stalled** at {where}: the steps are tiny, but nothing shows that this is the "
-            f"{goal(walk)}."
+            f"**Stalled** after {steps} at {where}: the steps are tiny, but nothing shows that "
+            f"this is the {goal(walk)}."
         )
     if trace.status is Status.DIVERGED:
-        cause = f"the rate {rate} overshoots by more and more"
+        cause = "the next step lands where f is too large to compute"
         if walk.left_domain:
             cause = "the next step lands where f has no value"
-        elif walk.gain > 0 and not walk.swings:
-            cause = (
-                f"f keeps {'rising' if walk.settings.ascent else 'falling'}, with no {goal(walk)} "
-                "in sight"
-            )
+        elif walk.swings:
+            cause = f"the learning rate {rate} overshoots by more and more"
+        elif walk.gain > 0:
+            way = "rising" if walk.settings.ascent else "falling"
+            cause = f"f keeps {way}, with no {goal(walk)} in sight"
+        elif trace.steps:
+            cause = f"the learning rate {rate} threw it far from the {goal(walk)}"
         return f"**Diverged** after {steps}: {cause}."
-    if walk.swings:
-        return (
-            f"**Still bouncing** after {steps}: at the rate {rate} it keeps overshooting. It is "
-            f"now at {where}."
-        )
-    return f"**Still on its way** after {steps} at the rate {rate}. It has reached {where}."
+    return (
+        f"After {steps} at the learning rate {rate} it **{unfinished(walk)}**, and ends at {where}."
+    )
+
+
+def unfinished(walk: Walk) -> str:
+    """What a run is doing when its budget ends."""
+    if not walk.swings:
+        return "is still going"
+    return {-1: "overshoots but is settling", 0: "keeps bouncing", 1: "swings ever wider"}[
+        walk.trend
+    ]
 
 
 def goal(walk: Walk) -> str:

@@ -5,17 +5,19 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis
+from core.charts.colours import GREY, INK, PALETTE
+from core.charts.marks import image as picture
+from core.charts.marks import labels, line, points
 from core.experiments.batched import run_batched
 from core.experiments.race import basins
 from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins
-from pages._ui.axes import Axis
+from core.wording import number
 from pages._ui.charts import MAIN, chart
 from pages._ui.live import followed
 from pages._ui.maps import minimum_mark, region_image
-from pages._ui.marks import labels, line, picture, points
 from pages._ui.player import player
-from pages._ui.text import number, place
-from pages._ui.theme import GREY, INK, PALETTE
+from pages._ui.text import place
 from pages._ui.view import View
 
 from . import charts, words

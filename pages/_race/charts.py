@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import Status, Surface
+from core.charts import Axis, Clock, Layer
+from core.charts.colours import OPTIMIZER_COLOURS
+from core.charts.marks import line, note, points
 from core.checks import Array
 from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
 from pages._ui import live
-from pages._ui.axes import Axis
 from pages._ui.charts import SMALL, chart
 from pages._ui.live import STEP
 from pages._ui.maps import backdrop, minimum_mark, start_mark
-from pages._ui.marks import Layer, line, note, points
-from pages._ui.player import Clock, player
-from pages._ui.theme import OPTIMIZER_COLOURS
+from pages._ui.player import player
 
 CLICK_HINT = note("Click to move the start", corner="bottom right", opacity=0.7)
 

@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis
+from core.charts.marks import band, points
 from core.datasets import Dataset
 from core.experiments.batched import run_batched
 from core.experiments.race import fair
 from core.experiments.race.fair import Contest
-from pages._ui.axes import Axis
+from core.wording import listed, number
 from pages._ui.charts import MAIN, chart
-from pages._ui.marks import band, points
 from pages._ui.player import player
 from pages._ui.predictions import Prediction
-from pages._ui.text import listed, number, table
+from pages._ui.text import table
 from pages._ui.view import View
 
 from . import charts, words

@@ -6,15 +6,15 @@ from functools import partial
 import streamlit as st
 
 from core import Status, Surface
+from core.charts import Clock
+from core.charts.colours import OPTIMIZER_COLOURS
 from core.experiments.race.race import Race, Racer, run
+from core.wording import number
 from pages._ui.charts import MAIN, chart
 from pages._ui.controls import set_point
 from pages._ui.live import weight_bars
-from pages._ui.player import Clock
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.text import number
-from pages._ui.theme import OPTIMIZER_COLOURS
 from pages._ui.view import View
 
 from . import charts, listing, words

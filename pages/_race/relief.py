@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Layer
+from core.charts.colours import GREY
+from core.charts.marks import labels, line, note, points
 from core.checks import Array
 from core.experiments.race.race import Race, run
-from pages._ui.axes import Axis
 from pages._ui.charts import MAIN, chart
-from pages._ui.marks import Layer, labels, line, note, points
-from pages._ui.theme import GREY
 from pages._ui.view import View
 
 from . import charts, listing, words

@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from core.charts import Axis, Clock, Layer
+from core.charts.colours import BLUE, GREY, INK, PINK, RED
+from core.charts.marks import arrows, labels, line, points
 from core.checks import Array
 from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.step import Steps, run
-from pages._ui.axes import Axis
+from core.wording import number
 from pages._ui.charts import chart
 from pages._ui.controls import set_point
 from pages._ui.live import STEP, curves
-from pages._ui.marks import Layer, arrows, labels, line, points
-from pages._ui.player import Clock, player
-from pages._ui.text import number
-from pages._ui.theme import BLUE, GREY, INK, PINK, RED
+from pages._ui.player import player
 from pages._ui.view import View
 
 from . import charts, listing, words

@@ -8,7 +8,8 @@ from core import GradientDescent, LinearModel, Optimizer, Status
 from core.datasets import Dataset
 from core.experiments.race.race import ARRIVED, ARRIVED_NOISILY, Race, Racer
 from core.experiments.race.track import Track
-from pages._ui.text import count, listed, number, penalty_tex, table, tex
+from core.wording import count, listed, number
+from pages._ui.text import penalty_tex, table, tex
 
 _SYMBOLS = {
     "lr": r"\eta",

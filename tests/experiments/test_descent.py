@@ -181,7 +181,7 @@ def test_the_sweep_breaks_down_at_the_stated_limit(text, limit):
     result = rates.run(rates.Settings(own(text), steps=500))
     start = result.walks[0].trace.losses[0]
     assert result.limit == pytest.approx(limit)
-    assert ((result.finals < start) == (limit > rates.SWEEP)).all()
+    assert ((result.finals < start) == (limit > result.sweep)).all()
 
 
 def test_the_limit_belongs_to_the_minimum_that_is_reached():

@@ -10,8 +10,6 @@ from ...objectives.surfaces import Surface
 from . import stationary, steps
 from .surfaces import CURVES
 
-SWEEP = np.geomspace(1e-3, 5, 240)
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -27,8 +25,10 @@ class Comparison:
     walks: list[steps.Walk]
     minimum: stationary.Point | None
     """Of the stationary points that curve only up, the nearest to where the best run ended."""
+    sweep: Array
+    """Many rates, rising, among them the chosen ones."""
     finals: Array
-    """f after the last step, for each rate of `SWEEP`. NaN if the run broke down."""
+    """f after the last step, for each rate of `sweep`. NaN if the run broke down."""
 
     @property
     def limit(self) -> float | None:
@@ -44,6 +44,8 @@ def run(settings: Settings) -> Comparison:
     minima = [p for p in points if p.curvatures[0] >= 0 and p.curvatures[-1] > 0]
     end = surface.start if best.trace.status is Status.DIVERGED else best.trace.weights[-1]
     minimum = min(minima, key=lambda point: np.abs(point.place - end).max(), default=None)
-    starts = np.tile(np.array(surface.start)[:, None], len(SWEEP))
-    _, values = steps.descend_all(surface, starts, SWEEP, settings.steps)
-    return Comparison(settings, surface, walks, minimum, values[-1].copy())
+    sweep = np.geomspace(min(1e-3, *settings.rates), max(5, *settings.rates), 240)
+    sweep = np.union1d(sweep, settings.rates)
+    starts = np.tile(np.array(surface.start)[:, None], len(sweep))
+    _, values = steps.descend_all(surface, starts, sweep, settings.steps)
+    return Comparison(settings, surface, walks, minimum, sweep, values[-1].copy())

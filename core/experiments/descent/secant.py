@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...checks import Array
 from ...objectives.surfaces import Surface
@@ -45,6 +46,12 @@ class Secants:
     @property
     def errors(self) -> Array:
         return np.abs(self.slopes - self.derivative)
+
+    @property
+    def rounded(self) -> NDArray[np.bool_]:
+        """Whether each error is no more than the rounding of x and f(x) can explain."""
+        sizes = np.abs(self.heights) + np.abs(self.ends * self.derivative)
+        return np.asarray(self.errors <= 1e-15 * sizes.sum(axis=0) / GAPS)
 
     @property
     def best(self) -> int:

@@ -29,7 +29,7 @@ class Runs:
     """Run 0 is from the surface's own start. The others are spread over the view."""
 
     settings: Settings
-    surface: Surface
+    own: steps.Walk
     minima: list[stationary.Point]
     """Those found in view, lowest first."""
     steps: NDArray[np.int64]
@@ -51,7 +51,8 @@ class Runs:
 
 
 def run(settings: Settings) -> Runs:
-    surface = steps.run(steps.Settings(settings.surface, settings.rate, settings.steps)).surface
+    own = steps.run(steps.Settings(settings.surface, settings.rate, settings.steps))
+    surface = own.surface
     minima = sorted(stationary.run(stationary.Settings(surface)).minima, key=lambda p: p.value)
     starts = np.column_stack([surface.start, surface.grid(STARTS)])
     starts = starts[:, np.isfinite(surface.formula.value(starts))]
@@ -61,4 +62,4 @@ def run(settings: Settings) -> Runs:
         away = np.array([np.abs(places[-2:] - point.place).max(axis=0) for point in minima])
         fates = np.where(away.min(axis=0) < NEAR * surface.radius, away.argmin(axis=0), NOWHERE)
     shown = frame_steps(settings.steps, 45)
-    return Runs(settings, surface, minima, shown, places[shown], values[shown], fates)
+    return Runs(settings, own, minima, shown, places[shown], values[shown], fates)
