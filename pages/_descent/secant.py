@@ -166,8 +166,8 @@ VIEW = View(
             {"function": "Waves", "x": -1.0},
             _best,
             lambda secants: (
-                "A large h misses the bend of the curve, and a tiny h gives mostly rounding error. The "
-                f"error is least, {number(secants.errors[secants.best], 2)}, at h = "
+                "A large h misses the bend of the curve, and a tiny h gives mostly rounding error. "
+                f"The error is least, {number(secants.errors[secants.best], 2)}, at h = "
                 f"{number(GAPS[secants.best])}."
             ),
         )

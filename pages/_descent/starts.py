@@ -46,7 +46,8 @@ def verdict(runs: Runs) -> str:
         yours = f"has **not settled** in a minimum after {runs.settings.steps} steps"
     return (
         f"From {start}, descent {yours}. Of all the starts in view, "
-        f"**{percent(runs.share(*runs.lowest))}** reach the lowest, f = {words.height(lowest.value)}."
+        f"**{percent(runs.share(*runs.lowest))}** reach the lowest, "
+        f"f = {words.height(lowest.value)}."
     )
 
 

@@ -164,9 +164,9 @@ def explain(survey: Survey) -> None:
         return words.short(survey.surface.formula.latex(variables))
 
     st.markdown(
-        "Calculus finds a minimum without walking: set the slope to 0 and solve. Each solution is a "
-        "*stationary point*. But hilltops and passes are level too, so each needs a second look, at its *curvature*: "
-        "how fast the slope itself changes."
+        "Calculus finds a minimum without walking: set the slope to 0 and solve. Each solution is "
+        "a *stationary point*. But hilltops and passes are level too, so each needs a second look, "
+        "at its *curvature*: how fast the slope itself changes."
     )
     if survey.surface.variables == 1:
         st.latex(rf"f'(x) = {by('x')} = 0 \qquad f''(x) = {by('xx')}")

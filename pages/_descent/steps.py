@@ -100,8 +100,8 @@ VIEW = View(
             {"rate": 0.1},
             _trend,
             lambda walk: (
-                "A step is η times the slope, and the slope gets smaller near the bottom. The "
-                f"first step is {number(walk.lengths[0])} long, and the tenth only "
+                "A step is η times the slope, and the slope gets smaller near the bottom. "
+                f"The first step is {number(walk.lengths[0])} long, and the tenth only "
                 f"{number(walk.lengths[9])}."
             ),
         )

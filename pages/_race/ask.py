@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from functools import partial
 
 import streamlit as st
 
-from core import OPTIMIZERS, SURFACES, Surface, datasets
+from core import OPTIMIZERS, SURFACES, InputError, Surface, datasets
 from core.datasets import Dataset
 from core.experiments.race.race import Settings
 from core.experiments.race.track import CLASSIC, Entry, Track
 from pages._ui import controls
-from pages._ui.surfaces import YOUR_FORMULA, ask_start, ask_typed, forget_start
+from pages._ui.surfaces import START, YOUR_FORMULA, ask_start, ask_typed
 
 ENTRIES = {
     entry.name: entry
@@ -18,18 +19,26 @@ ENTRIES = {
 }
 # The settings that a visitor may change, each with its label and range.
 SETTINGS = {
-    "lr": ("rate η", 1e-12, 1e6),
+    "lr": ("η", 1e-12, 1e6),
     "alpha": ("α", 0.0, 0.9999),
     "beta1": ("β₁", 0.0, 0.9999),
     "beta2": ("β₂", 0.0, 0.9999),
     "weight_decay": ("decay", 0.0, 10.0),
     "damping": ("damping μ", 1e-12, 1e6),
 }
+BUDGETS = [20, 50, 100, 200, 300, 500, 1000]
 
 
-def ask(*, tables: bool = False, solo: bool = False, tuned: bool = False) -> Settings:
+def ask(
+    *,
+    problem: str = "Ravine",
+    tables: bool = False,
+    solo: bool = False,
+    tuned: bool = False,
+    most_steps: int = 1000,
+) -> Settings:
     """`tables` offers real data too, `solo` asks for one racer, and `tuned` for no rates."""
-    ground = _ground(tables)
+    ground = _ground(problem, tables)
     if solo:
         names: Sequence[str] = [
             controls.menu("Optimizer", "optimizer", "Momentum", list(OPTIMIZERS))
@@ -46,8 +55,8 @@ def ask(*, tables: bool = False, solo: bool = False, tuned: bool = False) -> Set
     boost = 1.0
     if not tuned:
         boosts = [0.01, 0.03, 0.1, 0.3, 0.5, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 10.0, 30.0, 100.0]
-        boost = controls.ladder("Multiply the rates by", "boost", 1.0, boosts)
-    steps = controls.steps(300, [20, 50, 100, 200, 300, 500, 1000])
+        boost = controls.ladder("Multiply the learning rates by", "boost", 1.0, boosts)
+    steps = controls.steps(min(300, most_steps), [n for n in BUDGETS if n <= most_steps])
     batch = "All"
     if isinstance(ground, Dataset):
         batch = controls.ladder(
@@ -64,25 +73,29 @@ def ask(*, tables: bool = False, solo: bool = False, tuned: bool = False) -> Set
     return Settings(Track(ground, regularizer, schedule, steps, batch_size, seed), entries, boost)
 
 
-def _ground(tables: bool) -> Surface | Dataset:
+def ask_with_pin() -> Settings:
+    now, pinned = ask(tables=True), controls.pinned(partial(ask, tables=True))
+    try:
+        if pinned:
+            pinned.track.field(pinned.entries)
+    except InputError:  # Only a damaged link pins a race that nobody can run.
+        return now
+    return replace(now, pinned=pinned)
+
+
+def _ground(default: str, tables: bool) -> Surface | Dataset:
     names = [*SURFACES]
     names.insert(6, YOUR_FORMULA)
     if tables:
         names[7:7] = controls.table_names(datasets.REGRESSION + datasets.CLASSIFICATION)
-    name = controls.menu("Problem", "problem", "Ravine", names, on_change=_forget_ground)
+    # A start or a rate that suited the last problem would not suit the next.
+    name = controls.menu("Problem", "problem", default, names, forgets=(*START, "*.lr", "pin"))
     if name == YOUR_FORMULA:
         return ask_typed()
     if table := controls.table(name):
         return table
     st.caption(SURFACES[name].lesson)
     return SURFACES[name]
-
-
-def _forget_ground() -> None:
-    """A rate that suited the last problem would not suit the next either."""
-    forget_start()
-    stale = [key for key in st.session_state if str(key).endswith(".lr")]
-    st.session_state.update(dict.fromkeys(stale))
 
 
 def _entry(entry: Entry, tuned: bool) -> Entry:

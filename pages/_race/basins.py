@@ -5,18 +5,16 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core.charts import Axis
+from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import GREY, INK, PALETTE
-from core.charts.marks import image as picture
-from core.charts.marks import labels, line, points
+from core.charts.marks import image, labels, line, points
 from core.experiments.batched import run_batched
 from core.experiments.race import basins
-from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins
-from core.wording import number
-from pages._ui.charts import MAIN, chart
+from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins, Minimum
+from core.experiments.race.minima import pattern_search
+from core.wording import percent
 from pages._ui.live import followed
 from pages._ui.maps import minimum_mark, region_image
-from pages._ui.player import player
 from pages._ui.text import place
 from pages._ui.view import View
 
@@ -29,94 +27,115 @@ BROKEN = "#4a3b47"
 
 def verdict(result: Basins) -> str:
     found = len(result.minima)
-    sentences = [f"None of the {SIDE**2:,} starts reaches a minimum."]
+    sentences = [f"None of the {SIDE**2:,} starts ends at a minimum."]
     if found:
-        w, loss = result.minima[0].places[:, 0], result.minima[0].loss
-        share = (
-            f"Of the starts, **{result.share(0):.0%}** reach A, at {place(w)}, where the loss is"
-        )
-        sentences = [f"{share} {number(round(loss, 8))}."]
+        lowest = result.minima[0]
+        sentences = [
+            f"Of the starts, **{percent(result.share(0))}** reach A, {_where(result, lowest)}, "
+            f"where the loss is {words.height(lowest.loss)}."
+        ]
     if found > 1:
-        sentences.insert(0, f"The map shows the basins of **{found} minima**.")
+        sentences.insert(0, f"The map shows **{found} basins**.")
     for fate, what in (ELSEWHERE, "end elsewhere"), (DIVERGED, "diverge"):
-        if result.share(fate) >= 0.005:
-            sentences.append(f"About {result.share(fate):.0%} {what}.")
+        if result.share(fate) >= 0.01:
+            sentences.append(f"Of all of them, {percent(result.share(fate))} {what}.")
     if found == 1 and result.share(0) == 1:
-        sentences.append("For a map on which the start matters, try *Tidy*.")
+        sentences.append("For a map with several basins, try *Tidy*.")
     return " ".join(sentences)
 
 
-def show(result: Basins) -> None:
+def _where(result: Basins, minimum: Minimum) -> str:
+    if minimum.places.shape[1] == 1:
+        return f"at {place(minimum.places[:, 0])}"
+    width = np.linalg.eigvalsh(np.cov(minimum.places))[0] ** 0.5
+    straight = width < basins.NEAR * result.track.distance
+    return "**one line of minima**" if straight else "**a whole set of equal minima**"
+
+
+def readings(result: Basins) -> dict[str, object]:
+    found: dict[str, object] = {"Starts": result.fates.size, "Basins": len(result.minima)}
+    for i, minimum in enumerate(result.minima):
+        found[f"Minimum {LETTERS[i]}"] = minimum.places.T.squeeze().tolist()
+        found[f"Loss at {LETTERS[i]}"] = minimum.loss
+        found[f"Share that reach {LETTERS[i]}"] = result.share(i)
+    found["Share that end elsewhere"] = result.share(ELSEWHERE)
+    return found | {"Share that diverge": result.share(DIVERGED)}
+
+
+def picture(result: Basins) -> Picture:
     surface, found = charts.surface_of(result.track), len(result.minima)
     # The two negative fates count from the end of these lists.
-    names = [*LETTERS[:found], "Diverged", "Elsewhere"]
+    names = np.array([*LETTERS[:found], "Diverged", "Elsewhere"])
     colours = np.array([*PALETTE[:found], BROKEN, GREY])
     fates = [*range(found), DIVERGED, ELSEWHERE]
-    clock = player("Gradient evaluations", result.costs, rest=0)
+    clock = Clock("Gradient evaluations", result.costs, rest=0)
 
-    x, y, (contours, *_) = charts.ground(result.track)
-    starts = surface.grid(SIDE**2)
-    image = region_image(result.fates % len(names), colours.tolist())
-    minima = np.reshape([m.places[:, 0] for m in result.minima], (-1, 2)).T
+    x, y, (contours, *_) = charts.ground(result.track, surface)
+    starts, ends = surface.grid(SIDE**2), names[result.fates.ravel()]
+    pixels = region_image(result.fates % len(names), colours.tolist())
+    each = np.arange(len(result.path_fates))
     layers = [
         contours,
-        picture(image, *starts[:, 0], *starts[:, -1], opacity=0.5),
-        points(
-            *result.paths, size=22, colour=colours[result.path_fates], only=clock.frames[:, None]
+        image(
+            pixels,
+            *starts[:, 0],
+            *starts[:, -1],
+            opacity=0.5,
+            series="Starts",
+            data={"x": starts[0], "y": starts[1], "End": ends},
         ),
-        minimum_mark(*minima),
-        labels(minima[0], minima[1], names[:found], dx=12, dy=-9, size=15),
+        points(
+            *result.paths,
+            size=22,
+            colour=colours[result.path_fates],
+            only=clock.frames[:, None],
+            group=each,
+            tip="a run",
+        ),
     ]
-    main, side = st.columns([3, 2])
-    with main:
-        chart(
-            "Basins",
-            x,
-            y,
-            layers,
-            alt=(
-                "A map of starts coloured by the minimum they reach, with some of the runs as dots."
-            ),
-            height=MAIN,
-            true_aspect=True,
-            legend={
-                f"{names[f]}: {result.share(f):.0%}": colours[f] for f in fates if result.share(f)
-            },
-            table=lambda: {
-                "x": starts[0],
-                "y": starts[1],
-                "end": np.array(names)[result.fates.ravel()],
-            },
-        )
+    if found:
+        marks = np.hstack([minimum.places for minimum in result.minima])
+        firsts = np.array([minimum.places[:, 0] for minimum in result.minima]).T
+        layers += [minimum_mark(*marks), labels(*firsts, names[:found], dx=14, dy=-9, size=15)]
+    main = Chart(
+        "Basins",
+        x,
+        y,
+        layers,
+        alt="A map of starts coloured by the minimum they reach, with some of the runs as dots.",
+        true_aspect=True,
+        legend={
+            f"{names[f]}: {percent(result.share(f))}": colours[f] for f in fates if result.share(f)
+        },
+    )
     cost = Axis(clock.name, limits=(0, None))
-    with side:
-        chart(
-            "Median loss",
-            cost,
-            Axis("Loss", "symlog"),
-            followed(clock, result.median_losses, colour=INK),
-            alt="The median loss of the runs against cost, with a dot that follows the player.",
-            clock=clock,
-        )
-        runs, tints = result.paths[0, :, ::4].T, colours[result.path_fates[::4], None]
-        chart(
-            "Weight x of some runs",
-            cost,
-            Axis("x", limits=x.limits),
-            [
-                line(
-                    clock.values,
-                    runs,
-                    width=1.2,
-                    opacity=0.6,
-                    colour=tints,
-                    group=np.arange(len(runs))[:, None],
-                ),
-                points(clock.values, runs, size=22, colour=tints, only=clock.frames),
-            ],
-            alt="The weight x of some of the runs against cost, coloured by where each ends.",
-            clock=clock,
-        )
+    loss = Chart(
+        "Median loss",
+        cost,
+        Axis("Loss", "symlog"),
+        followed(clock, result.median_losses, colour=INK),
+        alt="The median loss of the runs against cost, with a dot that follows the player.",
+    )
+    runs, tints = result.paths[0, :, ::4].T, colours[result.path_fates[::4], None]
+    weights = Chart(
+        "Weight x of some runs",
+        cost,
+        Axis("x", limits=x.limits),
+        [
+            line(
+                clock.values,
+                runs,
+                width=1.2,
+                opacity=0.6,
+                colour=tints,
+                group=each[::4, None],
+                tip="a run",
+            ),
+            points(clock.values, runs, size=22, colour=tints, only=clock.frames, data={}),
+        ],
+        alt="The weight x of some of the runs against cost, coloured by where each ends.",
+    )
+    return Picture(clock, main, [loss, weights])
 
 
 def explain(result: Basins) -> None:
@@ -134,12 +153,13 @@ def explain(result: Basins) -> None:
 
 VIEW = View(
     question="Where does each start end?",
-    ask=partial(ask, solo=True),
+    ask=partial(ask, problem="Himmelblau", solo=True),
     compute=basins.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    readings=readings,
     explain=explain,
-    sources=lambda _: [basins.run, run_batched],
+    sources=lambda _: [basins.run, pattern_search, run_batched],
     presets={
         "Tidy": {"problem": "Himmelblau", "optimizer": "Gradient descent"},
         "Tangled": {"problem": "Himmelblau", "boost": 10.0},

@@ -1,13 +1,13 @@
 """The charts that several views of the race share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from core import Status, Surface
-from core.charts import Axis, Clock, Layer
+from core.charts import Axis, Chart, Clock, Layer
 from core.charts.colours import OPTIMIZER_COLOURS
 from core.charts.marks import line, note, points
 from core.checks import Array
@@ -15,17 +15,29 @@ from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
 from pages._ui import live
-from pages._ui.charts import SMALL, chart
 from pages._ui.live import STEP
 from pages._ui.maps import backdrop, minimum_mark, start_mark
-from pages._ui.player import player
+from pages._ui.surfaces import START
 
 CLICK_HINT = note("Click to move the start", corner="bottom right", opacity=0.7)
 
 
-def start_clock(race: Race, autoplay: bool = False) -> Clock:
-    last = max(racer.trace.steps for racer in race.racers)
-    return player("Step", frame_steps(last, 900 // max(len(race.racers), 6)), autoplay=autoplay)
+def race_clock(race: Race) -> Clock:
+    last = max(racer.trace.steps for racer in (*race.racers, *rivals(race)))
+    return Clock("Step", frame_steps(last, 900 // max(len(race.racers) + len(rivals(race)), 6)))
+
+
+def start_clock(race: Race, autoplay: bool) -> bool:
+    return autoplay
+
+
+def rivals(race: Race) -> list[Racer]:
+    """The pinned race's racers, if it ran on the same function or table."""
+    if race.pinned is None:
+        return []
+    now, then = race.track, race.pinned.track
+    same = now.ground is then.ground or now.objective == then.objective
+    return race.pinned.racers if same else []
 
 
 def at_frames(clock: Clock, runs: Sequence[Array]) -> Array:
@@ -33,11 +45,17 @@ def at_frames(clock: Clock, runs: Sequence[Array]) -> Array:
     return np.array([at_steps(rows, clock.values) for rows in runs])
 
 
-def looks(entries: Sequence[Entry]) -> dict[str, Any]:
-    return live.looks([e.name for e in entries], [OPTIMIZER_COLOURS[e.kind] for e in entries])
+def colour_of(entry: Entry) -> str:
+    return OPTIMIZER_COLOURS[str(entry.kind)]
 
 
-def lines(entries: Sequence[Entry], x: Any, y: Array, **options: Any) -> list[Layer]:
+def looks(entries: Sequence[Entry], suffix: str = "") -> dict[str, Any]:
+    return live.looks([e.name + suffix for e in entries], [colour_of(e) for e in entries])
+
+
+def lines(
+    entries: Sequence[Entry], x: Any, y: Array, suffix: str = "", **options: Any
+) -> list[Layer]:
     """A line for each racer. A second copy of an optimizer has its colour, dashed."""
     second = np.array([entry.second for entry in entries])
     x, y = np.broadcast_arrays(x, y)
@@ -46,7 +64,7 @@ def lines(entries: Sequence[Entry], x: Any, y: Array, **options: Any) -> list[La
             x[rows],
             y[rows],
             dashed=dashed,
-            **{k: v[rows] for k, v in looks(entries).items()},
+            **{k: v[rows] for k, v in looks(entries, suffix).items()},
             **options,
         )
         for dashed, rows in ((False, ~second), (True, second))
@@ -59,16 +77,38 @@ def trails(
     entries: Sequence[Entry],
     x: Any,
     y: Array,
+    ended: ArrayLike = False,
     legend: bool = False,
     size: float = 35,
-    preview: bool = False,
 ) -> list[Layer]:
-    """Lines that grow with the clock, each behind a dot. `preview` shows them whole, faintly."""
+    """Lines that grow with the clock until they have `ended`, each behind a dot that stays."""
+    drawn = np.where(ended, np.nan, y)
     return [
-        *(lines(entries, x, y, opacity=0.35, legend=False) if preview else []),
-        *lines(entries, x, y, since=clock.frames, legend=legend, width=1.7),
-        points(x, y, only=clock.frames, size=size, legend=False, **looks(entries)),
+        *lines(entries, x, drawn, since=clock.frames, legend=legend, width=1.7),
+        points(x, y, only=clock.frames, size=size, legend=False, data={}, **looks(entries)),
     ]
+
+
+def ended(clock: Clock, racers: Sequence[Racer]) -> NDArray[np.bool_]:
+    """For each racer and frame, whether an earlier frame already shows its last step."""
+    before = np.concatenate([[-1], clock.values[:-1]])
+    return np.asarray(before >= np.array([racer.trace.steps for racer in racers])[:, None])
+
+
+def _tracks(
+    clock: Clock, race: Race, places: Callable[[Racer], ArrayLike], **options: Any
+) -> list[Layer]:
+    """The racers' trails over the pinned race's faint lines. `places` gives rows of x and y."""
+    layers: list[Layer] = []
+    for racers in filter(None, [rivals(race), race.racers]):
+        x, y = at_frames(clock, [np.transpose(places(r)) for r in racers]).transpose(2, 0, 1)
+        entries, over = [racer.entry for racer in racers], ended(clock, racers)
+        if racers is race.racers:
+            layers += trails(clock, entries, x, y, over, **options)
+        else:
+            drawn = np.where(over, np.nan, y)
+            layers += lines(entries, x, drawn, ", pinned", opacity=0.3, legend=False)
+    return layers
 
 
 def surface_of(track: Track) -> Surface:
@@ -76,81 +116,68 @@ def surface_of(track: Track) -> Surface:
     return track.ground
 
 
-def ground(track: Track) -> tuple[Axis, Axis, list[Layer]]:
-    """The axes and the backdrop of the map: contours, known minima and the start."""
-    surface = surface_of(track)
+def in_view(race: Race) -> Surface:
+    """The surface, widened to hold the paths but for what explodes or falls without end."""
+    held = [race.track.start[None]]
+    for trace in (racer.trace for racer in (*race.racers, *rivals(race))):
+        if race.lowest is not None and trace.status is not Status.DIVERGED:
+            held.append(trace.weights[trace.losses <= trace.losses[0]])
+    return surface_of(race.track).holding(np.vstack(held))
+
+
+def ground(track: Track, surface: Surface) -> tuple[Axis, Axis, list[Layer]]:
+    """The axes and the backdrop of a map of `surface`: contours, known minima and the start."""
     minima = np.reshape(() if track.regularizer.lam else surface.minima, (-1, 2))
     x, y, layers = backdrop(track.objective, surface.centre, surface.radius, track.regularizer)
-    return (
+    marks = minimum_mark(minima[:, 0], minima[:, 1], "a lowest point"), start_mark(*track.start)
+    return x, y, [*layers, *marks]
+
+
+def map_chart(clock: Clock, race: Race, clickable: bool = True) -> Chart:
+    x, y, layers = ground(race.track, in_view(race))
+    layers += _tracks(clock, race, lambda racer: racer.trace.weights.T, legend=True, size=80)
+    return Chart(
+        "Paths" if clickable else "A race down a ravine",
         x,
         y,
-        [
-            *layers,
-            minimum_mark(minima[:, 0], minima[:, 1], "a lowest point"),
-            start_mark(*track.start),
-        ],
+        [*layers, CLICK_HINT] if clickable else layers,
+        alt="A contour map of the loss, with each optimizer's path from the start.",
+        true_aspect=True,
+        click=START if clickable else (),
     )
 
 
-def loss_chart(
-    clock: Clock,
-    race: Race,
-    pinned: Race | None = None,
-    *,
-    height: int = SMALL,
-    preview: bool = False,
-) -> None:
-    def gaps(racers: list[Racer]) -> Array:
-        return _until_the_end(clock, racers, [r.trace.losses - (race.lowest or 0) for r in racers])
+def loss_chart(clock: Clock, race: Race, *, main: bool = False, preview: bool = False) -> Chart:
+    def gaps(racer: Racer) -> Array:
+        return racer.trace.losses - (race.lowest or 0)
 
-    values = gaps(race.racers)
     title, axis = "Loss", Axis("Loss", "symlog")
     if race.lowest is not None:
-        title = "Loss above the lowest known" if height == SMALL else title
+        title = title if main else "Loss above the lowest known"
         # A run that explodes leaves the chart, and does not flatten the rest.
-        top = max(float(values[0, 0]), 1e-9)
-        axis = Axis(
-            "Gap" if height == SMALL else "Gap to the lowest known loss",
-            "log",
-            (None, min(max(np.nanmax(values), top) * 2, top * 1e3)),
-            decades=9,
-        )
-    layers = trails(clock, _entries(race), clock.values, values, height > SMALL, preview=preview)
-    if pinned:
+        start, peak = max(gaps(race.racers[0])[0], 1e-9), max(gaps(r).max() for r in race.racers)
+        top = min(2 * max(peak, start), 1e3 * start)
+        axis = Axis("Gap to the lowest known loss" if main else "Gap", "log", (None, top), 9)
+    layers = _tracks(clock, race, lambda racer: _by_step(gaps(racer)), legend=main)
+    if preview:
+        whole = at_frames(clock, [gaps(racer) for racer in race.racers])
         layers += lines(
-            _entries(pinned), clock.values, gaps(pinned.racers), opacity=0.3, legend=False
+            [r.entry for r in race.racers], clock.values, whole, opacity=0.3, legend=False
         )
     alt = "Each racer's loss against the step, growing with the player."
-    chart(
-        title, STEP, axis, layers, alt=alt, clock=clock, height=height, table=lambda: traces(race)
-    )
+    return Chart(title, STEP, axis, layers, alt=alt)
 
 
-def size_chart(clock: Clock, race: Race) -> None:
-    sizes = [racer.norms for racer in race.racers]
-    calm = [
-        s.max()
-        for s, r in zip(sizes, race.racers, strict=True)
-        if r.trace.status is not Status.DIVERGED
-    ]
+def size_chart(clock: Clock, race: Race) -> Chart:
+    calm = [r.norms.max() for r in race.racers if r.trace.status is not Status.DIVERGED]
     top = 1.15 * max(calm, default=3 * race.track.distance) or 1
-    layers = trails(clock, _entries(race), clock.values, _until_the_end(clock, race.racers, sizes))
+    layers = _tracks(clock, race, lambda racer: _by_step(racer.norms))
     alt = "The length of each racer's weight vector against the step, growing with the player."
-    axis = Axis("‖w‖", limits=(0, top))
-    chart(
-        "Size of the weights", STEP, axis, layers, alt=alt, clock=clock, table=lambda: traces(race)
-    )
+    return Chart("Size of the weights", STEP, Axis("‖w‖", limits=(0, top)), layers, alt=alt)
 
 
-def traces(race: Race) -> dict[str, NDArray[Any]]:
-    """Every step of every racer, for the download."""
-    runs = [racer.trace for racer in race.racers]
-    weights = np.vstack([trace.weights for trace in runs])
-    return {
-        "racer": np.repeat([e.name for e in _entries(race)], [len(trace.losses) for trace in runs]),
-        "step": np.hstack([np.arange(len(trace.losses)) for trace in runs]),
-        "loss": np.hstack([trace.losses for trace in runs]),
-    } | dict(zip(weight_names(race.track), weights.T, strict=True))
+def _by_step(values: Array) -> Array:
+    return np.array([np.arange(len(values)), values])
 
 
 def weight_names(track: Track) -> list[str]:
@@ -158,14 +185,3 @@ def weight_names(track: Track) -> list[str]:
         return ["x", "y"]
     names, classes = [*track.ground.features, "(intercept)"], track.ground.classes
     return [f"{name} → {k}" for k in classes for name in names] if len(classes) > 2 else names
-
-
-def _entries(race: Race) -> list[Entry]:
-    return [racer.entry for racer in race.racers]
-
-
-def _until_the_end(clock: Clock, racers: list[Racer], runs: list[Array]) -> Array:
-    """Values at the clock's steps, and NaN after the first frame past a racer's end."""
-    before = np.concatenate([[-1], clock.values[:-1]])
-    ended = before >= np.array([racer.trace.steps for racer in racers])[:, None]
-    return np.where(ended, np.nan, at_frames(clock, runs))

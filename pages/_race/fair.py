@@ -5,120 +5,131 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core.charts import Axis
+from core.charts import Axis, Chart, Clock, Picture
 from core.charts.marks import band, points
 from core.datasets import Dataset
 from core.experiments.batched import run_batched
 from core.experiments.race import fair
-from core.experiments.race.fair import Contest
-from core.wording import listed, number
-from pages._ui.charts import MAIN, chart
-from pages._ui.player import player
+from core.experiments.race.fair import Contest, Contestant
+from core.wording import count, listed, number, percent
 from pages._ui.predictions import Prediction
-from pages._ui.text import table
 from pages._ui.view import View
 
 from . import charts, words
 from .ask import ask
 
-RATES = fair.RATES
-
 
 def verdict(contest: Contest) -> str:
-    winner = contest.standings[0]
-    most = max(c.usable_rates for c in contest.contestants)
+    winner, field = contest.standings[0], contest.contestants
+    tied = [c.entry.name for c in field if c.score == winner.score]
     opening = (
-        f"With {RATES} rates tried for each, **{winner.entry.name}** wins, at the rate"
-        f" {number(winner.optimizer.lr, 2)}."
+        f"With each tuned, **{winner.entry.name}** wins, at the learning rate {_rate(winner)}."
     )
+    if len(tied) > 1:
+        opening = f"With each tuned, {_who(tied)} tie."
+    most, share = max(c.usable_rates for c in field), percent(1 - fair.USABLE)
     if not most:
-        return f"{opening} Nobody closes {1 - fair.USABLE:.0%} of the gap at any rate."
-    forgiving = [c.entry.name for c in contest.contestants if c.usable_rates == most]
-    who = f"**{listed(forgiving)}**" if len(forgiving) < 4 else f"shared by {len(forgiving)} racers"
+        return f"{opening} In the tuning, no rate closes {share} of the gap for anyone."
+    forgiving = _who([c.entry.name for c in field if c.usable_rates == most])
+    close = "closes" if most == 1 else "close"
     return (
-        f"{opening} Most forgiving: {who}, with {most} rates that close {1 - fair.USABLE:.0%} of"
-        " the gap."
+        f"{opening} Most forgiving: {forgiving}, with {count(most, 'rate')} that "
+        f"{close} {share} of the gap."
     )
 
 
-def show(contest: Contest) -> None:
-    track, field = contest.track, contest.contestants
-    name, unit = "Gradient evaluations", 1
-    if isinstance(track.ground, Dataset):
-        name, unit = (
-            "Rows seen",
-            min(track.batch_size or track.objective.rows, track.objective.rows),
-        )
-    clock = player(name, contest.costs * unit)
-    cost = Axis(name, limits=(0, None))
-    entries = [c.entry for c in field]
-    looks = charts.looks(entries)
-    low, middle, high = np.stack([c.quartiles for c in field], axis=1)
+def _who(names: list[str]) -> str:
+    return f"**{listed(names)}**" if len(names) < 4 else f"**{len(names)} racers**"
 
-    main, side = st.columns([3, 2])
-    with main:
-        chart(
-            "Gap",
-            cost,
-            Axis("Gap to the optimum, as a share of the start's", "log"),
-            [
-                band(
-                    clock.values, low, high, since=clock.frames, legend=False, opacity=0.13, **looks
-                ),
-                *charts.trails(clock, entries, clock.values, middle, legend=True),
-            ],
-            alt="Each tuned optimizer's median gap against cost, in a band over the starts.",
-            clock=clock,
-            height=MAIN,
-        )
-    with side:
-        rates, scores = (
-            np.array([c.rates for c in field]),
-            np.array([c.tuning_scores for c in field]),
-        )
-        best = [[c.optimizer.lr] for c in field], scores.min(axis=1, keepdims=True)
-        chart(
-            "How much the rate matters",
-            Axis("Rate η", "log"),
-            Axis("Typical gap", "log", (None, 10)),
-            [
-                *charts.lines(entries, rates, scores, legend=False),
-                points(*best, legend=False, **looks),
-            ],
-            alt="Each optimizer's score against its learning rate. A wide dip is forgiving.",
-        )
-        norms = np.array([c.norms for c in field])
-        usual = float(np.median(norms.max(axis=1)))
-        chart(
-            "Size of the weights",
-            cost,
-            Axis("‖w‖", limits=(0, min(1.1 * norms.max(), 3 * usual))),
-            charts.trails(clock, entries, clock.values, norms),
-            alt="The median length of each optimizer's weight vector against cost.",
-            clock=clock,
-        )
-    rows = [
+
+def _rate(contestant: Contestant) -> str:
+    """The tuned rate, and a warning if even the widest search ended at an edge."""
+    rate, rates = contestant.optimizer.lr, contestant.rates
+    edge = {rates[0]: " (the smallest tried)", rates[-1]: " (the largest tried)"}
+    return number(rate, 2) + edge.get(rate, "")
+
+
+def readings(contest: Contest) -> dict[str, object]:
+    field = contest.standings
+    most = max(c.usable_rates for c in field)
+    return {
+        "Share of the gap that a working rate closes": 1 - fair.USABLE,
+        "Racers in first place": sum(c.score == field[0].score for c in field),
+        "Racers with the most working rates": sum(c.usable_rates == most for c in field),
+    } | {
+        c.entry.name: f"learning rate {c.optimizer.lr}, typical gap {c.score}, final gap "
+        f"{c.quartiles[1, -1]}, {c.usable_rates} of {len(c.rates)} rates work"
+        for c in field
+    }
+
+
+def picture(contest: Contest) -> Picture:
+    track, field = contest.track, contest.contestants
+    clock = Clock("Gradient evaluations", contest.costs)
+    if isinstance(track.ground, Dataset):
+        clock = Clock("Rows seen", track.rows_seen(contest.costs))
+    cost, entries = Axis(clock.name, limits=(0, None)), [c.entry for c in field]
+    low, middle, high = np.stack([c.quartiles for c in field], axis=1)
+    halves = charts.looks(entries, ", middle half")
+    gap = Chart(
+        "Gap",
+        cost,
+        Axis("Gap to the optimum, as a share of the start's", "log"),
+        [
+            band(clock.values, low, high, since=clock.frames, legend=False, opacity=0.13, **halves),
+            *charts.trails(clock, entries, clock.values, middle, legend=True),
+        ],
+        alt="Each tuned optimizer's median gap against cost, in a band over the starts.",
+    )
+    norms = np.array([c.norms for c in field])
+    size = Chart(
+        "Size of the weights",
+        cost,
+        Axis("‖w‖", limits=(0, min(1.1 * norms.max(), 3 * np.median(norms.max(axis=1))))),
+        charts.trails(clock, entries, clock.values, norms),
+        alt="The median length of each optimizer's weight vector against cost.",
+    )
+    return Picture(clock, gap, [_tuning(field), size])
+
+
+def _tuning(field: list[Contestant]) -> Chart:
+    rates, scores = np.full((2, len(field), max(len(c.rates) for c in field)), np.nan)
+    for i, c in enumerate(field):
+        rates[i, : len(c.rates)], scores[i, : len(c.rates)] = c.rates, c.tuning_scores
+    entries = [c.entry for c in field]
+    best = [[c.optimizer.lr] for c in field], np.nanmin(scores, axis=1, keepdims=True)
+    return Chart(
+        "How much the rate matters",
+        Axis("Learning rate η", "log", decades=30),
+        Axis("Typical gap", "log", (None, 10)),
+        [
+            *charts.lines(entries, rates, scores, legend=False),
+            points(*best, legend=False, **charts.looks(entries)),
+        ],
+        alt="Each optimizer's score against its learning rate. A wide dip is forgiving.",
+    )
+
+
+def standings_rows(contest: Contest) -> list[dict[str, str]]:
+    return [
         {
-            "Place": place,
-            "Racer": c.entry.name,
-            "Tuned rate η": number(c.optimizer.lr, 2),
+            "Racer": f"{rank}\\. {c.entry.name}",
+            "Tuned rate η": _rate(c),
+            "Rates that work": f"{c.usable_rates} of {len(c.rates)}",
             "Typical gap": number(c.score, 2),
             "Final gap": number(c.quartiles[1, -1], 2),
-            "Rates that work": f"{c.usable_rates} of {RATES}",
         }
-        for place, c in enumerate(contest.standings, start=1)
+        for rank, c in enumerate(contest.standings, start=1)
     ]
-    with st.container(key="standings"):
-        st.markdown(table(rows))
-    words.refusals(contest.refusals)
 
 
 def explain(contest: Contest) -> None:
     words.explain_problem(contest.track)
     st.markdown(
-        f"Every optimizer tries {RATES} rates, from tiny to huge, each from the same"
-        f" {fair.TUNING_STARTS} starts near yours and on the same batches. Its best rate then runs"
-        f" from {fair.FINAL_STARTS} new starts, so luck in the tuning cannot win the race. Lines"
+        f"Every optimizer tries {fair.RATES} learning rates, from tiny to huge, and more if the"
+        f" best is at either end. Each runs from the same {fair.TUNING_STARTS} starts near yours"
+        f" and on the same batches. Its best rate then runs from {fair.FINAL_STARTS} new starts, so"
+        " luck in the tuning cannot win the race. Lines"
         " are medians, and bands hold the middle half.\n\nEach has a budget of"
         f" {contest.track.steps:,} gradient evaluations. Newton pays extra for the curvature, and"
         " the line search for every trial. The *typical gap* is the geometric mean of the gap"
@@ -135,9 +146,11 @@ VIEW = View(
     ask=partial(ask, tables=True, tuned=True),
     compute=fair.run,
     verdict=verdict,
-    show=show,
+    picture=picture,
+    extra=lambda contest: words.show_standings(standings_rows(contest), contest.refusals),
+    readings=readings,
     explain=explain,
-    sources=lambda _: [fair.run, fair.typical_gap, run_batched],
+    sources=lambda _: [fair.run, fair.tune, fair.typical_gap, run_batched],
     presets={
         "Tilted ravine": {"problem": "Tilted ravine"},
         "Newton's price": {
@@ -155,7 +168,7 @@ VIEW = View(
             lambda contest: max(contest.contestants, key=lambda c: c.usable_rates).entry.name,
             lambda contest: (
                 "A big first gradient shrinks AdaGrad's own rate, so too large an η mends itself: "
-                f"{_usable(contest)['AdaGrad']} of its {RATES} rates work, against "
+                f"{_usable(contest)['AdaGrad']} of its rates work, against "
                 f"{_usable(contest)['Gradient descent']} for gradient descent."
             ),
         )

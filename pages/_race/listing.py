@@ -1,9 +1,10 @@
 """What "Show the code" prints for a race."""
 
+from collections import Counter
 from typing import Any
 
-from core import Formula, LinearModel, Optimizer, Surface, minimize
-from core.experiments.race.race import TOL, Race
+from core import Optimizer, minimize
+from core.experiments.race.race import ARRIVED, ARRIVED_NOISILY, Race
 
 
 def sources(race: Race) -> list[Any]:
@@ -11,37 +12,20 @@ def sources(race: Race) -> list[Any]:
     return [*(k for kind in kinds for k in kind.__mro__[-3::-1]), Optimizer.step, minimize]
 
 
-def script(race: Race) -> str:
-    """Plain calls to `minimize` that give the same traces."""
-    track = race.track
-    used: list[type] = [
-        type(track.regularizer),
-        type(track.schedule),
-        *(type(r.optimizer) for r in race.racers),
-    ]
-    if isinstance(track.ground, Surface):
-        used.append(Formula)
-        setup = f"\nobjective = {track.objective!r}\nstart = {track.start.tolist()}"
-    else:
-        used.append(LinearModel)
-        setup = (
-            f"from core.datasets import load\n\ntable = {track.ground!r}\n"
-            "objective = LinearModel(table.standardized(), table.target(), table.loss)\n"
-            "start = [0.0] * objective.size"
+def readings(race: Race) -> dict[str, object]:
+    found: dict[str, object] = {
+        "Budget of steps": race.track.steps,
+        "Lowest known loss": race.lowest,
+        "Share of the way down that counts": 1 - (ARRIVED_NOISILY if race.track.noisy else ARRIVED),
+        "Limit of gradient descent's learning rate": race.track.rate_limit,
+        "Racers": len(race.racers),
+        "Arrivals, by step": dict(Counter(racer.arrival for racer in race.standings)),
+        "The others": dict(Counter(r.trace.status.value for r in race.racers if r.arrival is None)),
+    }
+    for racer in race.standings:
+        trace = racer.trace
+        found[racer.entry.name] = (
+            f"learning rate {racer.optimizer.lr}, arrival {racer.arrival}, {trace.status.value} at "
+            f"step {trace.steps}, loss {trace.losses[-1]}, weights {trace.weights[-1].tolist()}"
         )
-    racers = "".join(f"    {r.entry.name!r}: {r.optimizer!r},\n" for r in race.racers)
-    return f"""\
-from core import {", ".join(sorted({kind.__name__ for kind in used}))}, minimize
-{setup}
-racers = {{
-{racers}}}
-traces = {{
-    name: minimize(
-        objective, start, optimizer, {track.regularizer!r}, steps={track.steps}, tol={TOL},
-        schedule={track.schedule!r}, batch_size={track.batch_size}, seed={track.seed},
-    )
-    for name, optimizer in racers.items()
-}}
-for name, trace in traces.items():
-    print(name, trace.status.value, trace.steps, trace.losses[-1])
-"""
+    return found

@@ -1,93 +1,66 @@
 """The race itself, on a map or on real data."""
 
 import math
-from functools import partial
 
 import streamlit as st
 
 from core import Status, Surface
-from core.charts import Clock
-from core.charts.colours import OPTIMIZER_COLOURS
+from core.charts import Chart, Clock, Picture
 from core.experiments.race.race import Race, Racer, run
 from core.wording import number
-from pages._ui.charts import MAIN, chart
-from pages._ui.controls import set_point
-from pages._ui.live import weight_bars
+from pages._ui import controls
+from pages._ui.live import weight_chart
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.view import View
+from pages._ui.view import View, show_picture
 
 from . import charts, listing, words
-from .ask import ask
+from .ask import ask_with_pin
 
 
-def show(race: Race) -> None:
-    pinned: Race | None = st.session_state.get("_pinned")
-    comparable = pinned if pinned and _same_ground(race, pinned) else None
-    clock = charts.start_clock(race)
-    main, side = st.columns([3, 2])
+def picture(race: Race) -> Picture:
+    clock = charts.race_clock(race)
+    size = charts.size_chart(clock, race)
     if isinstance(race.track.ground, Surface):
-        with main:
-            draw_map(clock, race, comparable)
-        with side:
-            charts.loss_chart(clock, race, comparable)
-            charts.size_chart(clock, race)
-    else:
-        with main:
-            charts.loss_chart(clock, race, comparable, height=MAIN)
-        with side:
-            charts.size_chart(clock, race)
-            _leader_weights(clock, race)
-    words.standings(race, pinned)
+        return Picture(clock, charts.map_chart(clock, race), [charts.loss_chart(clock, race), size])
+    loss = charts.loss_chart(clock, race, main=True)
+    return Picture(clock, loss, [size, _leader_weights(clock, race)])
+
+
+def map_picture(race: Race) -> Picture:
+    """The map alone, for the home page."""
+    clock = charts.race_clock(race)
+    return Picture(clock, charts.map_chart(clock, race, clickable=False))
+
+
+def draw_map(autoplay: bool, race: Race, clickable: bool) -> None:
+    show_picture(map_picture(race), autoplay=autoplay)
+
+
+def standings_and_pin(race: Race) -> None:
+    words.standings(race)
+    if race.pinned and not charts.rivals(race):
+        st.caption("The pinned race is on another problem, so it is not shown.")
     st.button(
-        "Unpin" if pinned else "Pin this race to compare",
-        key="_pin",
+        "Unpin" if race.pinned else "Pin this race to compare",
         icon=":material/push_pin:",
         help="A pinned race stays as faint lines and extra columns while you change the settings.",
-        on_click=lambda: st.session_state.update(_pinned=None if pinned else race),
+        on_click=controls.pin,
+        args=(not race.pinned,),
     )
 
 
-def _same_ground(race: Race, other: Race) -> bool:
-    return race.track.objective == other.track.objective or race.track.ground is other.track.ground
-
-
-def draw_map(clock: Clock, race: Race, pinned: Race | None = None, clickable: bool = True) -> None:
-    x, y, layers = charts.ground(race.track)
-    if pinned:
-        old = charts.at_frames(clock, [racer.trace.weights for racer in pinned.racers])
-        entries = [racer.entry for racer in pinned.racers]
-        layers += charts.lines(entries, old[..., 0], old[..., 1], opacity=0.3, legend=False)
-    paths = charts.at_frames(clock, [racer.trace.weights for racer in race.racers])
-    entries = [racer.entry for racer in race.racers]
-    layers += charts.trails(clock, entries, paths[..., 0], paths[..., 1], legend=True, size=80)
-    if clickable:
-        layers.append(charts.CLICK_HINT)
-    chart(
-        "Paths" if clickable else "A race down a ravine",
-        x,
-        y,
-        layers,
-        alt="A contour map of the loss, with each optimizer's path from the start.",
-        clock=clock,
-        height=MAIN,
-        true_aspect=True,
-        table=lambda: charts.traces(race),
-        on_click=set_point if clickable else None,
-    )
-
-
-def _leader_weights(clock: Clock, race: Race) -> None:
+def _leader_weights(clock: Clock, race: Race) -> Chart:
     leader = race.standings[0]
     weights = charts.at_frames(clock, [leader.trace.weights])[0]
     largest = sorted((-abs(leader.trace.weights[-1])).argsort()[:8])
     names = charts.weight_names(race.track)
-    weight_bars(
+    return weight_chart(
         clock,
         weights[:, largest],
         [names[i] for i in largest],
         title="Leader's largest weights",
-        colour=OPTIMIZER_COLOURS[leader.entry.kind],
+        colour=charts.colour_of(leader.entry),
         sideways=True,
     )
 
@@ -111,13 +84,14 @@ def _duel(first: str, second: str, **changes: object) -> dict[str, object]:
 
 VIEW = View(
     question="Which optimizer gets down first?",
-    ask=partial(ask, tables=True),
+    ask=ask_with_pin,
     compute=run,
     verdict=words.verdict,
-    show=show,
+    picture=picture,
+    extra=standings_and_pin,
     explain=words.explain,
     sources=listing.sources,
-    script=listing.script,
+    readings=listing.readings,
     presets={
         "Zigzag": _duel(
             "Gradient descent",
@@ -134,7 +108,7 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "Gradient descent zigzags down the ravine. What if its rate is 20% higher?",
+            "Gradient descent zigzags down the ravine. What if its learning rate is 20% higher?",
             ["It arrives sooner", "It arrives later", "It flies off"],
             "It flies off",
             {"boost": 1.2, "racers": ["Gradient descent"]},
@@ -142,7 +116,7 @@ VIEW = View(
             lambda race: (
                 f"The steep direction has curvature {number(race.track.curvature)}, so any rate"
                 f" above {number(race.track.rate_limit)} overshoots by more each time. At"
-                f" {number(race.racers[0].optimizer.lr)} it is gone by step"
+                f" {number(race.racers[0].optimizer.lr)} it has diverged by step"
                 f" {race.racers[0].trace.steps}."
             ),
         ),

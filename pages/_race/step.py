@@ -5,17 +5,15 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core.charts import Axis, Clock, Layer
+from core import Nesterov
+from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import BLUE, GREY, INK, PINK, RED
 from core.charts.marks import arrows, labels, line, points
 from core.checks import Array
-from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.step import Steps, run
 from core.wording import number
-from pages._ui.charts import chart
-from pages._ui.controls import set_point
 from pages._ui.live import STEP, curves
-from pages._ui.player import player
+from pages._ui.surfaces import START
 from pages._ui.view import View
 
 from . import charts, listing, words
@@ -26,103 +24,104 @@ SHOWN = 3
 """The view opens on this step, by which an optimizer has a past to draw on."""
 
 
-def _shown(steps: Steps) -> int:
-    return min(SHOWN, len(steps.moves) - 1)
+def verdict(steps: Steps) -> list[str]:
+    return [f"At step {at}, {_heading(steps, at, turn)}." for at, turn in enumerate(steps.turns)]
 
 
-def verdict(steps: Steps) -> str:
-    racer, at = steps.race.racers[0], _shown(steps)
-    name, turn = racer.entry.name, steps.turns[at]
+def _heading(steps: Steps, at: int, turn: float) -> str:
+    racer, length = steps.race.racers[0], float(np.hypot(*steps.moves[at]))
+    name = f"**{racer.entry.name}**"
+    if not np.isfinite(length):
+        return f"{name} gets a step that is too large to compute"
+    if not length:
+        return f"{name} **does not move**"
     if np.isnan(turn):
-        return f"At step {at}, {name} has no slope to follow. Click the map to move the start."
+        return f"the gradient shows no way down, but {name} still moves by {number(length)}"
     way = f"**{turn:.0f}° away** from straight downhill" if turn > 0.5 else "**straight downhill**"
-    return f"At step {at}, **{name}** heads {way}, by {number(float(np.hypot(*steps.moves[at])))}."
+    if isinstance(racer.optimizer, Nesterov):
+        way += " as seen from its look-ahead point"
+    if steps.race.track.regularizer.l1:
+        way += " (leaving the L1 penalty aside)"
+    return f"{name} heads {way}, by {number(length)}"
 
 
-def show(steps: Steps) -> None:
-    race = steps.race
-    clock = player("Step", frame_steps(len(steps.moves) - 1, 120), rest=_shown(steps))
-    w, gradient, move = charts.at_frames(
-        clock, [race.racers[0].trace.weights, steps.gradients, steps.moves]
-    )
+def readings(steps: Steps) -> dict[str, object]:
+    return {
+        f"Step {at}": f"{turn} degrees from straight downhill, length {np.hypot(*move)}"
+        for at, (turn, move) in enumerate(zip(steps.turns, steps.moves, strict=True))
+    }
+
+
+def picture(steps: Steps) -> Picture:
+    """Every step has a frame, so "next w" is the next frame's "w now"."""
+    race, gradient, move = steps.race, steps.gradients, steps.moves
+    clock = Clock("Step", np.arange(len(move)), rest=min(SHOWN, len(move) - 1))
+    surface, w = charts.in_view(race), race.racers[0].trace.weights[: len(move)]
 
     def reach(direction: Array, length: float) -> Array:
         """Steps shrink a millionfold during a run, so arrows show only their direction."""
         with np.errstate(all="ignore"):
             unit = np.nan_to_num(direction / np.hypot(*direction.T)[:, None])
-        return np.asarray(w + length * race.track.distance * unit)
+        return np.asarray(w + length * surface.radius * unit)
 
     def arrow(tip: Array, name: str, colour: str) -> list[Layer]:
         return arrows(*w.T, *tip.T, series=name, colour=colour, only=clock.frames)
 
-    x, y, layers = charts.ground(race.track)
+    x, y, layers = charts.ground(race.track, surface)
     layers += [
         line(*w.T, width=1.2, opacity=0.3),
-        line(*w.T, width=1.2, since=clock.frames),
+        line(*w.T, width=1.2, since=clock.frames, series="Path", legend=False),
         points(*w.T, size=80, only=clock.frames),
         charts.CLICK_HINT,
     ]
     layers += arrow(reach(-gradient, 0.65), "Downhill, −g", RED)
     if steps.momentum is not None:
-        layers += arrow(
-            reach(-charts.at_frames(clock, [steps.momentum])[0], 0.55), "Momentum", MOMENTUM
-        )
+        layers += arrow(reach(-steps.momentum, 0.55), "Momentum", MOMENTUM)
     tip = reach(move, 0.45)
     for corner in np.array([tip[:, 0], w[:, 1]]), np.array([w[:, 0], tip[:, 1]]):
         layers += arrow(corner.T, "Step in x and in y", GREY)
     layers += arrow(tip, "Step", INK)
 
-    main, side = st.columns([3, 2])
-    with main:
-        alt = "The optimizer's path, with arrows for its gradient, its momentum and its step."
-        chart(
-            "Directions",
-            x,
-            y,
-            layers,
-            alt=alt,
-            clock=clock,
-            height=320,
-            true_aspect=True,
-            on_click=set_point,
-        )
-        states = {name: at_steps(rows, clock.values) for name, rows in steps.states.items()}
-        _numbers(clock, {"w now": w, "g": gradient, **states, "step": move, "next w": w + move})
-    with side:
-        charts.loss_chart(clock, race, preview=True)
-        far = float(np.abs(w[0]).max()) + 2 * race.track.distance
-        chart(
-            "Weights",
-            STEP,
-            Axis("x, y", limits=(-far, far) if np.abs(w).max() > far else (None, None)),
-            curves(clock, {"x": w[:, 0], "y": w[:, 1]}, [BLUE, PINK], preview=True),
-            alt="Each weight against the step, following the player.",
-            clock=clock,
-        )
+    alt = "The optimizer's path, with arrows for its gradient, its momentum and its step."
+    directions = Chart("Directions", x, y, layers, alt=alt, true_aspect=True, click=START)
+    rows = {"w now": w, "g": gradient, **steps.states, "step": move, "next w": w + move}
+    far = float(np.abs(surface.centre).max()) + 2 * surface.radius
+    weights = Chart(
+        "Weights",
+        STEP,
+        Axis("x, y", limits=(-far, far) if np.abs(w).max() > far else (None, None)),
+        curves(clock, {"x": w[:, 0], "y": w[:, 1]}, [BLUE, PINK], preview=True),
+        alt="Each weight against the step, following the player.",
+    )
+    loss = charts.loss_chart(clock, race, preview=True)
+    return Picture(clock, directions, side=[_numbers(clock, rows), loss], below=[weights])
 
 
-def _numbers(clock: Clock, rows: dict[str, Array]) -> None:
-    text = np.vectorize(number)(np.array(list(rows.values())))
-    place = np.arange(len(rows))
-    chart(
+def _numbers(clock: Clock, rows: dict[str, Array]) -> Chart:
+    """A line for each quantity and a column for each weight, which fits a phone too."""
+    values, at = np.array(list(rows.values())), np.arange(1, len(rows) + 1)
+    text = np.vectorize(lambda v: "none" if np.isnan(v) else number(v), otypes=[object])(values)
+    return Chart(
         "Update in numbers",
-        Axis("", limits=(-0.7, len(rows) - 0.5)),
-        Axis("", limits=(-0.4, 2.4), reverse=True),
+        Axis("", limits=(0, 3)),
+        Axis("", limits=(-0.5, len(rows) + 0.5), reverse=True),
         [
-            labels(place, 0, list(rows), opacity=0.7),
-            labels(-0.7, [1, 2], ["x:", "y:"], align="left", opacity=0.7),
-            labels(place[:, None, None], [1, 2], text, size=13, only=clock.frames[:, None]),
+            labels([1.6, 2.7], 0, ["x", "y"], align="right", size=14, opacity=0.7),
+            labels(0, at, list(rows), align="left", size=14, opacity=0.7),
+            labels(
+                [1.6, 2.7],
+                at[:, None, None],
+                text,
+                align="right",
+                size=14,
+                only=clock.frames[:, None],
+                series=[[[f"{name}, {c}" for c in "xy"]] for name in rows],
+                legend=False,
+                data={"Value": values},
+            ),
         ],
         alt="The position, gradient, state and step of each coordinate at the player's step.",
-        height=78,
-        table=lambda: (
-            {"at step": clock.values}
-            | {
-                f"{name}, {c}": values[:, i]
-                for name, values in rows.items()
-                for i, c in enumerate("xy")
-            }
-        ),
+        height=24 * (len(rows) + 1),
     )
 
 
@@ -139,13 +138,13 @@ def explain(steps: Steps) -> None:
 
 VIEW = View(
     question="What goes into one step?",
-    ask=partial(ask, solo=True),
+    ask=partial(ask, solo=True, most_steps=100),
     compute=run,
     verdict=verdict,
-    show=show,
+    picture=picture,
     explain=explain,
     sources=lambda steps: listing.sources(steps.race),
-    script=lambda steps: listing.script(steps.race),
+    readings=readings,
     presets={
         name: {"optimizer": name} for name in ("Gradient descent", "AdaGrad", "Adam", "Newton")
     },

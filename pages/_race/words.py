@@ -9,7 +9,9 @@ from core.datasets import Dataset
 from core.experiments.race.race import ARRIVED, ARRIVED_NOISILY, Race, Racer
 from core.experiments.race.track import Track
 from core.wording import count, listed, number
-from pages._ui.text import penalty_tex, table, tex
+from pages._ui.text import penalty_tex, place, table, tex
+
+from .charts import rivals
 
 _SYMBOLS = {
     "lr": r"\eta",
@@ -23,23 +25,29 @@ _SYMBOLS = {
 
 
 def verdict(race: Race) -> str:
-    leader, last = race.standings[0], race.standings[-1]
-    if leader.trace.status is Status.DIVERGED and race.lowest is not None:
-        return _divergence(race, leader) + (" So did all the others." if leader is not last else "")
+    field, lowest = race.standings, race.lowest
+    leader, end = field[0], number(field[0].trace.losses[-1])
     name = f"**{leader.entry.name}**"
+    if lowest is None:
+        return (
+            "This function has **no bottom** to race to: it falls without end. "
+            f"{name} ends lowest, at a loss of {end} after {count(leader.trace.steps, 'step')}."
+        )
+    if leader.trace.status is Status.DIVERGED:
+        return _divergence(race, leader) + " No other racer finished either." * (len(field) > 1)
+    if leader.trace.losses[0] <= lowest:
+        return f"The start is **already at the lowest known loss**, {height(lowest)}."
+    lead = (
+        f"Nobody finishes {_way(race.track)} of the way down to the lowest known loss, "
+        f"{height(lowest)}. {name} finishes lowest, at {end}."
+    )
     if leader.arrival is not None:
         tied = [racer.entry.name for racer in race.racers if racer.arrival == leader.arrival]
-        who = f"{name} gets" if leader is last else f"{name} is first to get"
+        who = f"{name} is first" if len(field) > 1 else f"{name} manages"
         if len(tied) > 1:
-            who = f"**{_names(race, tied)}** tie to get"
-        lead = f"{who} {_way(race.track)} of the way down, at step {leader.arrival}."
-    elif race.lowest is not None:
-        lead = (
-            f"Nobody reaches the lowest known loss, {number(round(race.lowest, 9))}. {name} gets "
-            f"down to {number(leader.trace.losses[-1])}."
-        )
-    else:
-        lead = "No bottom was found to race to."
+            who = f"**{_names(race, tied)}** tie"
+        stay = "" if race.track.noisy else " and stay there"
+        lead = f"{who} to get {_way(race.track)} of the way down{stay}, at step {leader.arrival}."
     return f"{lead} {_the_rest(race)}".strip()
 
 
@@ -55,7 +63,7 @@ def _the_rest(race: Race) -> str:
     if race.track.noisy:
         lowest = min(field, key=lambda racer: racer.trace.losses[-1])
         end = f" **{lowest.entry.name}** ends lowest." * (lowest is not field[0])
-        return f"Each step sees a few random rows, so luck plays a part.{end}"
+        return f"Each step sees only a random batch, so luck plays a part.{end}"
     fates = {
         Status.CONVERGED: "came to rest in a higher minimum",
         Status.STALLED: "stalled on the way",
@@ -81,43 +89,50 @@ def _names(race: Race, names: list[str]) -> str:
 
 def _divergence(race: Race, racer: Racer) -> str:
     trace, rate, limit = racer.trace, racer.optimizer.lr, race.track.rate_limit
-    cause = f"the rate {number(rate)} threw it out of the function's domain or off to infinity"
-    if trace.losses[-1] < -1e5 * (1 + abs(trace.losses[0])):
-        cause = "the function falls without end"
-    elif type(racer.optimizer) is GradientDescent and rate > limit:
-        cause = f"the rate {number(rate)} is above this problem's limit of {number(limit)}"
+    cause = f"at the learning rate {number(rate)} it left the function's domain or ran away"
+    if type(racer.optimizer) is GradientDescent and rate > limit:
+        cause = f"the learning rate {number(rate)} is above this problem's limit of {number(limit)}"
     return f"{racer.entry.name} diverged at step {trace.steps}: {cause}."
 
 
-def standings(race: Race, pinned: Race | None = None) -> None:
-    before = {racer.entry.name: racer for racer in pinned.racers} if pinned else {}
+def standings_rows(race: Race) -> list[dict[str, str]]:
+    before = {racer.entry.name: racer for racer in rivals(race)}
     rows = []
-    for place, racer in enumerate(race.standings, start=1):
+    for rank, racer in enumerate(race.standings, start=1):
+        trace = racer.trace
         row = {
-            "Place": place,
-            "Racer": racer.entry.name,
-            "Rate η": number(racer.optimizer.lr),
+            "Racer": f"{rank}\\. {racer.entry.name}",
+            "Learning rate η": number(racer.optimizer.lr),
             "Arrived": _arrival(racer),
-            "Ending": f"{_ending(racer)} at step {racer.trace.steps:,}",
-            "Final loss": number(racer.trace.losses[-1]),
+            "Ending": f"{trace.status.value} at step {trace.steps:,}",
+            "Final loss": number(trace.losses[-1]),
         }
-        if pinned:
+        if isinstance(race.track.ground, Dataset):
+            row["Final ‖w‖"] = number(racer.norms[-1])
+        else:
+            row["Ended at"] = place(trace.weights[-1])
+        if before:
             old = before.get(racer.entry.name)
             row["Pinned: arrived"] = _arrival(old) if old else ""
             row["Pinned: loss"] = number(old.trace.losses[-1]) if old else ""
         rows.append(row)
+    return rows
+
+
+def standings(race: Race) -> None:
+    show_standings(standings_rows(race), race.refusals)
+
+
+def show_standings(rows: list[dict[str, str]], refusals: list[str]) -> None:
     with st.container(key="standings"):
         st.markdown(table(rows))
-    refusals(race.refusals)
-
-
-def refusals(reasons: list[str]) -> None:
-    for reason in reasons:
+    for reason in refusals:
         st.caption(f"Sat out: {reason}")
 
 
-def _ending(racer: Racer) -> str:
-    return "still moving" if racer.trace.status is Status.MAX_STEPS else racer.trace.status.value
+def height(loss: float) -> str:
+    """A lowest loss, without the rounding error of the search for it."""
+    return number(round(loss, 8))
 
 
 def _arrival(racer: Racer) -> str:
@@ -128,10 +143,13 @@ def explain_problem(track: Track) -> None:
     objective, penalty = track.objective, penalty_tex(track.regularizer)
     if isinstance(track.ground, Dataset):
         assert isinstance(objective, LinearModel)
+        sees = "all of them"
+        if track.noisy and track.batch_size:
+            sees, rest = f"a batch of {track.batch_size}", objective.rows % track.batch_size
+            sees += f", and the last step of each epoch the {rest} left over" * (rest > 0)
         st.markdown(
-            f"A linear model with {len(track.start)} weights learns from {objective.rows:,} rows, "
-            f"with standardized columns. Each step sees "
-            f"{track.batch_size if track.noisy else 'all'} of the rows."
+            f"A linear model with {len(track.start)} weights learns from {objective.rows:,} "
+            f"examples, with standardized features. Each step sees {sees}."
         )
         loss = type(objective.loss).__name__
         st.latex(rf"L = \operatorname{{mean}}\ \text{{{loss}}}(w \cdot x + b,\ y){penalty}")
@@ -150,7 +168,8 @@ def explain_rules(optimizers: dict[str, Optimizer]) -> None:
         )
     if any(r"\hat" in optimizer.rule for optimizer in optimizers.values()):
         paragraphs.append(
-            r"A hat makes up for starting at 0: at step $t$, $\hat m = m / (1 - \beta_1^t)$ and "
+            r"A hat is the *bias correction*, which makes up for starting at 0: at step $t$, "
+            r"$\hat m = m / (1 - \beta_1^t)$ and "
             r"$\hat v = v / (1 - \beta_2^t)$."
         )
     st.markdown("\n\n".join(paragraphs))

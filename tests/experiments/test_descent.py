@@ -87,7 +87,7 @@ def test_the_view_follows_a_run_but_not_an_explosion():
     [
         ("x^2", 1.5, "overshoots by more"),
         ("x^2", 1.0, "bouncing"),
-        ("x^2", 0.001, "on its way"),
+        ("x^2", 0.001, "still going"),
         ("-x^2", 0.2, "keeps falling"),
         ("log(x)", 0.2, "no value"),
         ("-(x - 2)^2", 0.2, "Stalled"),

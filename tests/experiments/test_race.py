@@ -1,4 +1,3 @@
-import runpy
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -12,7 +11,6 @@ from core.datasets import load
 from core.experiments.race import basins, fair, race, step
 from core.experiments.race.race import Settings
 from core.experiments.race.track import Entry, Track
-from pages._race.listing import script
 from pages._race.words import verdict
 
 EVERYONE = tuple(Entry(kind) for kind in OPTIMIZERS)
@@ -38,7 +36,7 @@ def test_the_stability_limit_is_two_over_the_largest_curvature():
         race.run(Settings(track, (Entry("Gradient descent", (("lr", lr),)),))) for lr in (0.49, 0.6)
     )
     assert below.racers[0].trace.status is Status.CONVERGED
-    assert "the rate 0.6 is above this problem's limit of 0.5." in verdict(above)
+    assert "the learning rate 0.6 is above this problem's limit of 0.5." in verdict(above)
 
 
 def test_the_lowest_loss_on_data_is_least_squares():
@@ -61,9 +59,9 @@ def test_on_batches_it_is_enough_to_get_near_once():
     ("track", "said"),
     [
         (Track(SURFACES["Several minima"]), "5 came to rest in a higher minimum."),
-        (Track(SURFACES["Rosenbrock"], steps=50), "Nobody reaches the lowest known loss, 0."),
-        (Track(SURFACES["Endless saddle"]), "No bottom was found"),
-        (Track(Surface("x^2 + y^2", start=(0, 0))), "**All 6** tie"),
+        (Track(SURFACES["Rosenbrock"], steps=50), "way down to the lowest known loss, 0."),
+        (Track(SURFACES["Endless saddle"]), "**no bottom**"),
+        (Track(Surface("x^2 + y^2", start=(0, 0))), "already at the lowest known loss**, 0."),
         (Track(load("Wine"), batch_size=32), "to get 95% of the way down"),
         (Track(load("Diabetes"), batch_size=442), "99.9% of the way down"),
     ],
@@ -84,25 +82,6 @@ def test_a_racer_that_refuses_the_penalty_sits_out():
     result = race.run(Settings(Track(regularizer=core.L1(0.1)), (Entry("Lion"), Entry("Adam"))))
     assert [racer.entry.name for racer in result.racers] == ["Adam"]
     assert result.refusals[0].startswith("Lion cannot take an L1")
-
-
-@pytest.mark.parametrize(
-    "track",
-    [
-        Track(Surface("f(x,y) = x² + |y − 1|"), core.ElasticNet(0.1), core.Cosine(5), 60),
-        Track(load("Diabetes"), core.L1(0.01), steps=60, batch_size=8, seed=3),
-        Track(load("Wine"), schedule=core.StepDecay(10), steps=40),
-    ],
-)
-def test_the_script_reproduces_the_race(track, tmp_path):
-    result = race.run(
-        Settings(track, (*EVERYONE, Entry("Adam", (("beta1", 0.5),), second=True)), 0.3)
-    )
-    (tmp_path / "run.py").write_text(script(result), encoding="utf-8")
-    traces = runpy.run_path(str(tmp_path / "run.py"))["traces"]
-    assert list(traces) == [racer.entry.name for racer in result.racers]
-    for racer, trace in zip(result.racers, traces.values(), strict=True):
-        assert_array_equal(trace.weights, racer.trace.weights)
 
 
 def test_the_numbers_of_a_step_follow_the_rule():

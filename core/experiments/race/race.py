@@ -22,6 +22,8 @@ class Settings:
     entries: tuple[Entry, ...] = CLASSIC
     boost: float = 1.0
     """Multiplies every racer's rate."""
+    pinned: "Settings | None" = None
+    """Another race to compare with."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ class Race:
     refusals: list[str]
     lowest: float | None
     """The lowest loss known, or None if the loss seems to fall without end."""
+    pinned: "Race | None"
 
     @property
     def standings(self) -> list[Racer]:
@@ -70,7 +73,7 @@ def run(settings: Settings) -> Race:
         if lowest is not None and trace.status is not Status.DIVERGED:
             step = arrival(trace.losses - lowest, track.noisy)
         racers.append(Racer(entry, optimizers[entry], trace, step))
-    return Race(track, racers, refusals, lowest)
+    return Race(track, racers, refusals, lowest, run(settings.pinned) if settings.pinned else None)
 
 
 def descend(track: Track, optimizer: Optimizer) -> Trace:
