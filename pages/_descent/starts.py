@@ -46,7 +46,7 @@ def verdict(runs: Runs) -> str:
         yours = f"has **not settled** in a minimum after {runs.settings.steps} steps"
     return (
         f"From {start}, descent {yours}. Of all the starts in view, "
-        f"**{percent(runs.share(*runs.lowest))}** reach the lowest, "
+        f"**{percent(runs.lowest_share)}** reach the lowest, "
         f"f = {words.height(lowest.value)}."
     )
 
@@ -59,7 +59,9 @@ def readings(runs: Runs) -> dict[str, object]:
         "Budget of steps": runs.settings.steps,
         "Your run": f"{trace.status.value} at step {trace.steps}",
         "Its end": f"x = {trace.weights[-1, 0]}, f = {trace.losses[-1]}",
-        "Share of the starts that reach the lowest minimum": runs.share(*runs.lowest),
+        "Share of the starts that reach the lowest minimum": runs.lowest_share
+        if runs.minima
+        else 0,
     }
     for i, point in enumerate(runs.minima):
         found[f"Minimum {i + 1}"] = f"x = {point.place[0]}, f = {point.value}"

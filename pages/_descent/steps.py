@@ -94,7 +94,7 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "The learning rate is 0.1 throughout. What do the steps do on the way down the parabola?",
+            "The learning rate stays at 0.1. What do the steps do on the way down the parabola?",
             ["They shrink", "They stay the same", "They grow"],
             "They shrink",
             {"rate": 0.1},

@@ -35,21 +35,21 @@ def verdict(stop: Stop) -> str:
     trace = stop.walk.trace
     if trace.status not in (Status.CONVERGED, Status.STALLED):
         return f"The rule did not end this run. {words.ending(stop.walk)}"
+    reason = "but nothing shows that this is a minimum"
     if trace.status is Status.CONVERGED:
-        reason = "the slope is tiny too, and no direction curves down"
+        reason = "the gradient is small too, and no direction curves down"
     elif stop.curvature < 0:
-        reason = f"but the ground curves down (curvature {number(stop.curvature, 2)})"
-    else:
-        reason = (
-            f"but the slope is still {number(stop.slope, 2)}, against "
-            f"{number(stop.start_slope, 2)} at the start"
-        )
+        reason = f"but f curves down here (curvature {number(stop.curvature, 2)})"
+    elif stop.slope:
+        reason = f"but the size of the gradient is still {number(stop.slope, 2)}"
     here, there = (words.height(run.trace.losses[-1]) for run in (stop.walk, stop.onward))
-    onward = f"Going on would gain next to nothing on f = {here}."
+    onward = (
+        f"Going on to step {stop.onward.trace.steps:,} would take f from {here} to **{there}**."
+    )
     if stop.endless:
         onward = "If it went on, it would diverge."
-    elif stop.missed:
-        onward = f"Going on would take f from {here} down to **{there}**."
+    elif here == there:
+        onward = f"With a far smaller ε, f would still end at {here}."
     return (
         f"**{trace.status.value.capitalize()}** at step {trace.steps}: the step is short, "
         f"{reason}. {onward}"

@@ -100,7 +100,7 @@ def _ground(default: str, tables: bool) -> Surface | Dataset:
 
 def _entry(entry: Entry, tuned: bool) -> Entry:
     """A row of boxes for one racer. An empty box keeps the usual value."""
-    offered = [f for f in fields(OPTIMIZERS[entry.kind]) if f.name in SETTINGS][tuned:]
+    offered = [f for f in fields(OPTIMIZERS[str(entry.kind)]) if f.name in SETTINGS][tuned:]
     chosen = []
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom", wrap=False):
         for setting in offered:

@@ -36,9 +36,9 @@ def verdict(result: Basins) -> str:
         ]
     if found > 1:
         sentences.insert(0, f"The map shows **{found} basins**.")
-    for fate, what in (ELSEWHERE, "end elsewhere"), (DIVERGED, "diverge"):
-        if result.share(fate) >= 0.01:
-            sentences.append(f"Of all of them, {percent(result.share(fate))} {what}.")
+    fates = (ELSEWHERE, "end elsewhere"), (DIVERGED, "diverge")
+    if rest := [f"{what} ({percent(result.share(f))})" for f, what in fates if result.share(f)]:
+        sentences.append(f"{'Others' if found else 'They'} {' or '.join(rest)}.")
     if found == 1 and result.share(0) == 1:
         sentences.append("For a map with several basins, try *Tidy*.")
     return " ".join(sentences)
@@ -95,8 +95,8 @@ def picture(result: Basins) -> Picture:
     ]
     if found:
         marks = np.hstack([minimum.places for minimum in result.minima])
-        firsts = np.array([minimum.places[:, 0] for minimum in result.minima]).T
-        layers += [minimum_mark(*marks), labels(*firsts, names[:found], dx=14, dy=-9, size=15)]
+        xs, ys = np.array([minimum.places[:, 0] for minimum in result.minima]).T
+        layers += [minimum_mark(*marks), labels(xs, ys, names[:found], dx=14, dy=-9, size=15)]
     main = Chart(
         "Basins",
         x,

@@ -37,10 +37,8 @@ def verdict(race: Race) -> str:
         return _divergence(race, leader) + " No other racer finished either." * (len(field) > 1)
     if leader.trace.losses[0] <= lowest:
         return f"The start is **already at the lowest known loss**, {height(lowest)}."
-    lead = (
-        f"Nobody finishes {_way(race.track)} of the way down to the lowest known loss, "
-        f"{height(lowest)}. {name} finishes lowest, at {end}."
-    )
+    lead = f"Nobody arrives at the lowest known loss, {height(lowest)}."
+    lead += f" {name} finishes lowest, at {end}."
     if leader.arrival is not None:
         tied = [racer.entry.name for racer in race.racers if racer.arrival == leader.arrival]
         who = f"{name} is first" if len(field) > 1 else f"{name} manages"

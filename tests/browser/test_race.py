@@ -51,14 +51,16 @@ def test_a_click_on_a_mark_sets_the_start_too(open_link):
     expect(page.locator(".stException")).to_have_count(0)
 
 
-def test_the_download_has_every_step(open_link):
+def test_the_download_has_the_plotted_path(open_link):
     page = open_link(
         "race?racers=Gradient+descent&problem=Bowl&Gradient+descent.lr=0.001&steps=1000"
     )
     with page.expect_download() as download:
         page.get_by_role("button", name="Download as CSV").first.click()
-    rows = pd.read_csv(download.value.path())
-    np.testing.assert_allclose(rows["y"], 2 * 0.998 ** np.arange(1001))
+    rows = pd.read_csv(download.value.path()).query("series == 'Gradient descent'")
+    assert len(rows) > 100
+    assert rows["at Step"].iloc[[0, -1]].tolist() == [0, 1000]
+    np.testing.assert_allclose(rows["y"], 2 * 0.998 ** rows["at Step"])
 
 
 def test_a_pinned_race_stays_for_comparison(open_link):
@@ -69,6 +71,20 @@ def test_a_pinned_race_stays_for_comparison(open_link):
     last = page.locator(".st-key-standings tr").last
     expect(last).to_contain_text("diverged")
     expect(last).to_contain_text("after")
+    settle(page)
+    standings = page.locator(".st-key-standings").inner_text()
+    assert open_link(page.url).locator(".st-key-standings").inner_text() == standings
+
+
+def test_on_a_phone_every_cell_of_the_standings_is_on_screen(open_link):
+    page = open_link("race?pin=boost%3D0.5")
+    page.set_viewport_size({"width": 390, "height": 700})
+    expect(page.locator(".st-key-standings th")).to_have_count(8)
+    page.wait_for_function(
+        """() => [...document.querySelectorAll('.st-key-standings :is(td, th)')].every(
+            (c) => c.getBoundingClientRect().right <= 390 && c.scrollWidth <= c.clientWidth
+        )"""
+    )
 
 
 def test_a_predictions_run_waits_until_its_chart_is_in_sight(open_link):

@@ -199,7 +199,7 @@ def test_with_small_steps_each_start_stays_in_its_own_valley():
     low, ridge, high = np.sort(np.roots([1, 0, -2, 0.5]))
     assert [point.place[0] for point in runs.minima] == pytest.approx([low, high])
     assert runs.fates.tolist() == (runs.places[0] > ridge).tolist()
-    assert runs.share(*runs.lowest) == pytest.approx((ridge + 2.4) / 4.8, abs=0.005)
+    assert runs.lowest_share == pytest.approx((ridge + 2.4) / 4.8, abs=0.005)
 
 
 def test_equal_minima_are_all_the_lowest():
@@ -212,14 +212,14 @@ def test_the_run_stops_at_its_first_short_step():
     lengths = 0.6 * 0.8 ** np.arange(100)
     assert stop.walk.trace.status is Status.CONVERGED
     assert stop.walk.trace.steps == np.argmax(lengths < 1e-3) + 1
-    assert not stop.missed
+    assert stop.onward.gain < 1.05 * stop.walk.gain
 
 
 @pytest.mark.parametrize(
     ("chosen", "reason"),
     [
-        (stopping.Settings(), "slope is still"),
-        (stopping.Settings(CURVES["Parabola"], 0.003), "slope is still"),
+        (stopping.Settings(), "gradient is still"),
+        (stopping.Settings(CURVES["Parabola"], 0.003), "gradient is still"),
         (stopping.Settings(CURVES["Plateau"], 0.5), "curves down"),
         (stopping.Settings(MAPS["Saddle"].starting_at((-2.5, 1e-6))), "curves down"),
     ],
@@ -227,7 +227,7 @@ def test_the_run_stops_at_its_first_short_step():
 def test_a_short_step_away_from_a_minimum_is_a_stall(chosen, reason):
     stop = stopping.run(chosen)
     assert stop.walk.trace.status is Status.STALLED
-    assert stop.missed
+    assert stop.onward.gain > 1.05 * stop.walk.gain
     assert reason in stopping_view.verdict(stop)
 
 

@@ -41,7 +41,7 @@ def run(settings: Settings) -> Comparison:
     best = max(walks, key=lambda walk: (walk.trace.status is not Status.DIVERGED, walk.gain))
     surface = best.surface
     points = stationary.run(stationary.Settings(surface)).points
-    minima = [p for p in points if p.curvatures[0] >= 0 and p.curvatures[-1] > 0]
+    minima = [p for p in points if p.curvatures[0] >= 0 and _has_curvature(surface, p)]
     end = surface.start if best.trace.status is Status.DIVERGED else best.trace.weights[-1]
     minimum = min(minima, key=lambda point: np.abs(point.place - end).max(), default=None)
     sweep = np.geomspace(min(1e-3, *settings.rates), max(5, *settings.rates), 240)
@@ -49,3 +49,9 @@ def run(settings: Settings) -> Comparison:
     starts = np.tile(np.array(surface.start)[:, None], len(sweep))
     _, values = steps.descend_all(surface, starts, sweep, settings.steps)
     return Comparison(settings, surface, walks, minimum, sweep, values[-1].copy())
+
+
+def _has_curvature(surface: Surface, point: stationary.Point) -> bool:
+    """Not where it is 0, nor where it jumps, as that of max(x, 0)² does."""
+    beside = surface.curvatures(point.place[:, None] + 1e-6)[-1, 0]
+    return bool(abs(beside - point.curvatures[-1]) < 0.01 * point.curvatures[-1])

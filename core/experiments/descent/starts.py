@@ -45,9 +45,15 @@ class Runs:
         values = np.array([point.value for point in self.minima])
         return [i for i, v in enumerate(values) if np.isclose(v, values[0], 1e-12, 1e-9)]
 
-    def share(self, *fates: int) -> float:
-        """The share of the spread starts with one of these fates."""
-        return int(np.isin(self.fates[1:], fates).sum()) / max(len(self.fates) - 1, 1)
+    @property
+    def lowest_share(self) -> float:
+        """The share of the spread starts that end in a lowest minimum, or on its level floor."""
+        level = np.abs(self.values[-1] - self.minima[0].value) < 1e-12
+        return float(np.mean((level | np.isin(self.fates, self.lowest))[1:]))
+
+    def share(self, fate: int) -> float:
+        """The share of the spread starts with this fate."""
+        return int((self.fates[1:] == fate).sum()) / max(len(self.fates) - 1, 1)
 
 
 def run(settings: Settings) -> Runs:

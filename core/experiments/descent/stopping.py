@@ -26,14 +26,8 @@ class Stop:
     """The same run with a far smaller ε."""
     slope: float
     """The gradient's length where the run stopped."""
-    start_slope: float
     curvature: float
     """The least curvature where the run stopped."""
-
-    @property
-    def missed(self) -> bool:
-        """Whether going on would have lowered f by a further 5% of its fall or more."""
-        return self.onward.gain - self.walk.gain > 0.05 * abs(self.walk.gain) + 1e-12
 
     @property
     def endless(self) -> bool:
@@ -45,6 +39,6 @@ def run(settings: Settings) -> Stop:
         steps.run(steps.Settings(settings.surface, settings.rate, BUDGET, tol=tol))
         for tol in (settings.tol, settings.tol * 1e-4)
     )
-    start_slope, slope = np.hypot.reduce(walk.slopes[[0, -1]], axis=1, initial=0).tolist()
+    slope = float(np.hypot.reduce(walk.slopes[-1], initial=0))
     curvature = float(walk.surface.curvatures(walk.trace.weights[-1:].T)[0, 0])
-    return Stop(walk, onward, slope, start_slope, curvature)
+    return Stop(walk, onward, slope, curvature)

@@ -83,8 +83,15 @@ def _claim(track: Track, ends: Array, losses: Array, fates: NDArray[np.int64]) -
     apart = np.hypot(*(settled - places[:, None])) > reach / 8
     flat = (apart & np.isclose(heights, levels, 1e-12, 1e-12)).any(axis=0)
 
-    found, free = [], fates == ELSEWHERE
-    for i in np.flatnonzero(np.hypot(*(places - busiest)) < reach):
+    found: list[tuple[Minimum, NDArray[np.bool_]]] = []
+    free = fates == ELSEWHERE
+    # Beside a pole, the loss is still falling late in the search.
+    settles = np.isclose(history[-len(history) // 4, : len(levels)], levels, 1e-3, 1e-3)
+    for i in np.flatnonzero(
+        settles & np.isfinite(levels) & (np.hypot(*(places - busiest)) < reach)
+    ):
+        if any(m.places.shape[1] > 1 and abs(m.loss - levels[i]) < 1e-9 for m, _ in found):
+            continue
         w = places[:, [i]]
         mine = free & (np.hypot(*(ends - w)) < reach)
         if flat[i] and mine.any():
@@ -95,8 +102,8 @@ def _claim(track: Track, ends: Array, losses: Array, fates: NDArray[np.int64]) -
             found.append((Minimum(w, float(levels[i])), mine))
             free = free & ~mine
     found.sort(key=lambda pair: (round(pair[0].loss, 9), *pair[0].places[:, 0].round(6)))
-    for i, (_, mine) in enumerate(found):
-        fates[mine] = i
+    for fate, (_, mine) in enumerate(found):
+        fates[mine] = fate
     return [minimum for minimum, _ in found]
 
 

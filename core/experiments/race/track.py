@@ -80,7 +80,7 @@ class Track:
         """Each epoch sees every row once, so its last batch may be short."""
         rows, batch = self.objective.rows, self.batch_size or self.objective.rows
         epochs, batches = np.divmod(steps, -(-rows // batch))
-        return epochs * rows + batches * batch
+        return np.asarray(epochs * rows + batches * batch)
 
     def problem(self, w: Array) -> Penalised:
         """The objective with its penalty, for weights shaped like `w`."""
