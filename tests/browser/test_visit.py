@@ -74,7 +74,7 @@ class Walk:
         self.visitor, self.page, self.rng = visitor, visitor.page, random.Random(seed)
 
     def one_of(self, things):
-        ready = [thing for thing in things.all() if thing.is_visible() and thing.is_enabled()]
+        ready = things.filter(visible=True).and_(self.page.locator(":not(:disabled)")).all()
         return self.rng.choice(ready) if ready else None
 
     def click(self, things):
@@ -175,6 +175,7 @@ def test_a_random_walk(visitor, classmate, server, passengers):
             kind, entries = walk.step()
             assert entries == (visitor.link != before), (turn, kind, before, visitor.link)
             history += [before] * entries
+        print(turn, visitor.link)  # The trail, should the test fail.
         screen = visitor.screen()
         assert seen.setdefault(visitor.link, screen) == screen, (turn, visitor.link)
         if turn % 5 == 0:

@@ -1,21 +1,19 @@
 """A person at a browser: what they can do to a page, and what they then see."""
 
+import time
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser import settle
 
-WATCH = """
-window.watch = { runs: 0, entries: 0 };
+COUNT_ENTRIES = """
+window.entries = 0;
 const push = history.pushState.bind(history);
-history.pushState = (...entry) => (watch.entries++, push(...entry));
-new MutationObserver((changes) => {
-  watch.runs += changes.filter((change) => change.oldValue === "running").length;
-}).observe(document, {
-  subtree: true, attributeOldValue: true, attributeFilter: ["data-test-script-state"],
-});
+history.pushState = (...entry) => (entries++, push(...entry));
 """
+NEXT_PAINT = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 SCREEN = """() => {
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const inputs = '.st-key-controls :is(input, [role=radio], [data-tag])';
@@ -34,7 +32,13 @@ class Visitor:
     def __init__(self, page):
         self.page = page
         self.controls = page.locator(".st-key-controls")
-        page.add_init_script(WATCH)
+        self.runs = 0
+        page.add_init_script(COUNT_ENTRIES)
+        page.on("websocket", lambda socket: socket.on("framereceived", self._count_runs))
+
+    def _count_runs(self, frame):
+        """The page itself may draw a quick run in one go, and never show that it was running."""
+        self.runs += ForwardMsg.FromString(frame).HasField("script_finished")
 
     def open(self, url):
         self.page.goto(url)
@@ -48,7 +52,7 @@ class Visitor:
     def rest(self):
         """Wait out replies that are still on their way."""
         runs = None
-        while runs != (runs := self.page.evaluate("watch.runs")):
+        while runs != (runs := self.runs):
             self.page.wait_for_timeout(1000)
             self._settle()
 
@@ -58,18 +62,20 @@ class Visitor:
 
     def act(self, action):
         """Do one thing and wait for the answer. Returns how many entries the history gained."""
-        before = self.page.evaluate("watch")
+        runs, entries = self.runs, self.page.evaluate("entries")
         action()
-        self.page.wait_for_function(
-            "runs => watch.runs > runs", arg=before["runs"], timeout=120_000
-        )
+        deadline = time.monotonic() + 120
+        while self.runs == runs:
+            assert time.monotonic() < deadline, f"No answer at {self.link}"
+            self.page.wait_for_timeout(20)
         self._settle()
-        return self.page.evaluate("watch.entries") - before["entries"]
+        return self.page.evaluate("entries") - entries
 
     def _settle(self):
+        self.page.evaluate(NEXT_PAINT)
         settle(self.page)
-        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
-        self.page.evaluate("() => new Promise((done) => requestAnimationFrame(done))")
+        self.page.wait_for_function("!document.querySelector('[data-testid=stSkeleton]')")
+        self.page.evaluate(NEXT_PAINT)
         assert self.page.locator(".stException, .katex-error").all_inner_texts() == [], self.link
 
     @property

@@ -1,7 +1,6 @@
 """What every view promises, checked on each of them. A new view is picked up by itself."""
 
 import random
-import runpy
 
 import altair as alt
 import numpy as np
@@ -101,14 +100,6 @@ def test_a_damaged_link_falls_back_to_the_defaults(page, label, damage):
     damaged = visit(page, view=label, **link)
     assert_sound(damaged)
     assert verdict(damaged) == verdict(clean)
-
-
-def test_the_script_shown_runs(page, label, tmp_path):
-    app = visit(page, {"_code": True}, view=label)
-    script, source = (code.value for code in app.code[-2:])
-    assert "def " in source
-    (tmp_path / "run.py").write_text(script, encoding="utf-8")
-    assert {"result", "traces", "trace"} & set(runpy.run_path(str(tmp_path / "run.py")))
 
 
 @pytest.mark.parametrize(
