@@ -2,10 +2,10 @@ import streamlit as st
 
 from core.experiments.race import race
 from core.experiments.race.track import Track
-from pages._race import charts
-from pages._race.race import draw_map
+from pages._race.race import map_picture
 from pages._ui.caching import computed
 from pages._ui.router import COURSE, link, main
+from pages._ui.view import show_picture
 
 
 def page() -> None:
@@ -17,7 +17,7 @@ def page() -> None:
     stage, course = st.columns([3, 2], gap="large")
     with stage:
         result = computed(race.run, race.Settings(Track(steps=200)))
-        draw_map(charts.start_clock(result, autoplay=True), result, clickable=False)
+        show_picture(map_picture(result), autoplay=True)
         st.caption(
             "Learning is a search for the lowest point of a landscape. Six methods set out from"
             " the ring for the cross, and each can feel only the slope where it stands."

@@ -40,10 +40,6 @@ GENERATED, YOUR_TABLE = "Generated", "Your table"
 EVERYTHING = ("*",)
 
 
-def load(preset: Preset) -> None:
-    go(preset, EVERYTHING)
-
-
 def loader(preset: Preset, cause: address.Cause = "control") -> Callable[[], None]:
     """A callback that sets up `preset` in the view that is being drawn."""
     return partial(go, preset, EVERYTHING, cause=cause, place=address.here().place)
@@ -75,8 +71,6 @@ def _show(
     A widget that shows something else is replaced, never set: the browser would go on reporting
     its old value for a moment, which would pass for a change.
     """
-    if options.pop("on_change", None):
-        forgets = ("x", "y", "*.lr", "target")
     here = address.here()
     if not here.on_screen:
         return value
@@ -248,11 +242,6 @@ def schedule(default: str, steps: int) -> Schedule:
 
 def steps(default: int, rungs: Sequence[int]) -> int:
     return ladder("Budget of steps", "steps", default, rungs)
-
-
-def set_point(*point: float) -> None:
-    """From a click on a chart: fill the boxes keyed x and y."""
-    go(dict(zip("xy", (float(f"{c:.3g}") for c in point), strict=False)))
 
 
 def more() -> DeltaGenerator:

@@ -1,11 +1,10 @@
 """The player: one clock for all of a view's charts, which runs in the browser."""
 
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
-from core.charts import Clock as Clock
+from core.charts import Clock
 
 from . import address
 
@@ -37,9 +36,3 @@ def draw_player(clock: Clock, *, autoplay: bool = False) -> None:
     # Components belong to a runtime, not to this module, so each run registers it.
     component = st.components.v2.component("player", html=_HTML, css=_CSS, js=_JS)
     component(data=data, key="player", on_stop_change=stopped)
-
-
-def player(*parts: Any, autoplay: bool = False, **options: Any) -> Clock:
-    clock = Clock(*parts, **options)
-    draw_player(clock, autoplay=autoplay)
-    return clock

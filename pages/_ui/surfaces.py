@@ -24,7 +24,7 @@ def ask_typed(example: str = EXAMPLE, variables: int = 2) -> Surface:
 
 
 def ask_start(surface: Surface, label: str = "Start") -> Surface:
-    """A box for each coordinate, which `controls.set_point` fills too."""
+    """A box for each coordinate, which a click on a map fills too."""
     point = []
     columns = st.columns(surface.variables, gap="small")
     for column, name, usual in zip(columns, "xy", surface.start, strict=False):
@@ -39,10 +39,6 @@ def ask_start(surface: Surface, label: str = "Start") -> Surface:
             f"There is no usable slope at {place(point)}, so this uses {place(moved.start)}."
         )
     return moved
-
-
-def forget_start() -> None:
-    """Replaced by `forgets=START`."""
 
 
 def _formula(default: str, variables: int) -> Formula:

@@ -41,21 +41,20 @@ class View(Generic[Settings, Result]):
     """An experiment from `core.experiments`."""
     verdict: Callable[[Result], str | Sequence[str]]
     """A sentence in Markdown on what happened in this run, or one for each of its frames."""
+    picture: Callable[[Result], Picture]
+    """The charts and their clock."""
     explain: Callable[[Result], None]
     """The formulas with the settings filled in, and a few lines on how to read the picture."""
     sources: Callable[[Result], Sequence[Any]]
     """The functions and classes of `core` that "Show the code" prints."""
     presets: Mapping[str, Preset] = field(default_factory=dict)
     predictions: Sequence[Prediction[Result]] = ()
-    picture: Callable[[Result], Picture] | None = None
-    """The charts and their clock."""
     extra: Callable[[Result], None] | None = None
     """Draws any table or button that goes beneath the picture."""
     readings: Readings[Result] | None = None
     """The numbers of the verdict by name, which the view's script prints."""
-    show: Callable[[Result], None] | None = None
     script: Callable[[Result], str] | None = None
-    """Code that reproduces the run. By default it calls `compute` with the settings."""
+    """A script of its own, in place of a call to `compute` and then to `readings`."""
 
 
 def show_views(package: str, modules: Mapping[str, str], *, shared: bool = False) -> None:
@@ -106,10 +105,9 @@ def _show(view: View[Settings, Result]) -> None:
     else:  # The player shows the paragraph of its frame.
         verdict.container(key="sentences").markdown("\n\n".join(sentences))
     with stage:
-        if view.picture:
-            show_picture(view.picture(result))
-        for part in filter(None, (view.show, view.extra)):
-            part(result)
+        show_picture(view.picture(result))
+        if view.extra:
+            view.extra(result)
 
     notes, questions = st.columns([3, 2], gap="large")
     with notes:
