@@ -68,6 +68,7 @@ def _fit(options: argparse.Namespace) -> None:
             ignore=tuple(options.ignore),
             use=tuple(options.use),
             missing_codes=tuple(options.missing),
+            keep=tuple(options.keep),
             group=options.group,
             time=options.time,
             stratify=options.stratify,
@@ -90,6 +91,8 @@ def _fit(options: argparse.Namespace) -> None:
     print(report.text())
     if flags := " ".join(f"--missing {code:.0f}" for code in report.suspected_codes):
         print(f"\nTo declare the missing-value code, run again with {flags}")
+    if flags := " ".join(f"--keep {code:.0f}" for code in report.assumed_codes):
+        print(f"\nIf the code for missing is a true value, run again with {flags}")
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -193,6 +196,8 @@ def _add_fit_options(fit: argparse.ArgumentParser) -> None:
     add("--use", **_COLUMNS, help="use this column, though it looks like an ID or free text")
     add("--missing", action="append", default=[], type=float, metavar="NUMBER",
         help="a number that stands for missing, such as -200")  # fmt: skip
+    add("--keep", action="append", default=[], type=float, metavar="NUMBER",
+        help="a number that only looks like a code for missing")  # fmt: skip
 
     add = fit.add_argument_group("splitting").add_argument
     add("--group", metavar="COL", help="keep rows that share this column's value together")

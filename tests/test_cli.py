@@ -60,7 +60,8 @@ def test_options_reach_the_fit(run):
     table = houses().assign(site=[n % 15 for n in range(300)], wing=[n % 4 for n in range(300)])
     table.loc[::10, "age"] = -200
     table.to_csv("table.csv", index=False, sep="\t")
-    assert "--missing -200" in run("fit table.csv --target price")[1]
+    assert "--keep -200" in run("fit table.csv --target price")[1]
+    assert "age is missing" not in run("fit table.csv --target price --json --keep -200")[1]
     options = "--missing -200 --group site --ignore noise --text wing --separator tab --l1-ratio 0"
     report = json.loads(run(f"fit table.csv --target price --json {options}")[1])
     assert set(report["left_out"]) == {"site", "noise"}

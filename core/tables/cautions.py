@@ -20,15 +20,18 @@ _SAMPLE = 2000  # Training rows that the slower checks look at.
 
 def find_missing_codes(study: Study) -> dict[float, list[str]]:
     """Values such as −200 or 9999 that stand far from the rest, with the columns that have them."""
-    columns = {s.column: s.values for s in study.sources if s.part == "number"}
-    if not study.target.classes:
-        columns = {study.target.name: study.target.values} | columns
     found: dict[float, list[str]] = {}
-    for name, values in columns.items():
-        for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
-            if _is_missing_code(float(extreme), values):
-                found.setdefault(float(extreme), []).append(name)
+    for name, values in study.numbers.items():
+        for extreme in map(float, (np.fmin.reduce(values), np.fmax.reduce(values))):
+            if extreme not in study.choices.keep and _is_missing_code(extreme, values):
+                found.setdefault(extreme, []).append(name)
     return found
+
+
+def is_clear_code(code: float, columns: list[str], study: Study) -> bool:
+    """Whether a suspect is far below 0, recurs, and is an ordinary value of no other column."""
+    counts = {name: np.count_nonzero(values == code) for name, values in study.numbers.items()}
+    return code <= -99 and sum(counts[name] for name in columns) == sum(counts.values()) >= 5
 
 
 def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
@@ -141,7 +144,7 @@ def _explains(source: Source, target: Target, rows: Indices) -> bool:
 
 
 def _neighbours_agree(source: Source, x: Array, y: Array, target: Target) -> bool:
-    tied = x[1:] == x[:-1]
+    tied = (x[1:] == x[:-1]) | (np.isnan(x[1:]) & np.isnan(x[:-1]))
     pairs = tied if not source.is_numeric or 2 * tied.sum() > len(tied) else np.ones_like(tied)
     before, after = y[:-1][pairs], y[1:][pairs]
     if len(after) < 10 or np.ptp(y) == 0:

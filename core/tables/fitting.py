@@ -1,6 +1,7 @@
 """From a table to a report: choose λ on the training rows, then score once on the test rows."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from ..checks import Array
 from ..wording import count, listed
-from .cautions import cautions, doubts, find_missing_codes
+from .cautions import cautions, doubts, find_missing_codes, is_clear_code
 from .features import Encoding, kind_of, level_positions, numbers_of
 from .model import Model
 from .reader import read_table
@@ -74,13 +75,21 @@ def fit_table(
     tell = progress or (lambda share, stage: None)
     tell(0.05, "Setting test rows aside")
     study = prepare(table, choices, spellings or {})
+    codes = find_missing_codes(study)
+    assumed = {code: names for code, names in codes.items() if is_clear_code(code, names, study)}
+    if assumed:
+        choices = replace(choices, missing_codes=(*choices.missing_codes, *assumed))
+        study = prepare(table, choices, spellings or {})
+        codes = find_missing_codes(study)
+    for code, names in assumed.items():
+        study.notes.append(f"Took {code:.0f} for a code for missing in {named(names, 3)}.")
     training = Training(study, budget)
 
     tell(0.1, "Fitting the path")
     search = training.search(lambda share: tell(0.2 + 0.5 * share, "Cross-validating"))
     best = search.index_min if choices.rule == "min" else search.index_1se
-    path_weights, path_intercepts = training.aligned(search.path, training.rows)
-    weights, intercepts = path_weights[best].copy(), path_intercepts[best]
+    weights = np.atleast_2d(search.path.weights[best]).copy()
+    intercepts = np.atleast_1d(search.path.intercepts[best])
     lam, spreads = float(search.lams[best]), training.spreads()
     model = Model(
         target=choices.target,
@@ -101,7 +110,6 @@ def fit_table(
     tell(0.95, "Scoring")
     predictions = model.predict(study.sources, study.split.test)
     scores = _score(study, predictions)
-    codes = find_missing_codes(study)
     effects = np.abs(weights * spreads).max(axis=0)
     ends = np.cumsum([encoding.width for encoding in model.encodings])
     importance = np.array([part.sum() for part in np.split(effects, ends[:-1])])
@@ -110,13 +118,13 @@ def fit_table(
         study=study,
         model=model,
         search=search,
-        path_weights=path_weights,
         spreads=spreads,
         survival=survival,
         resamples=resamples,
         test_predictions=predictions,
         scores=scores,
         suspected_codes=tuple(codes),
+        assumed_codes=tuple(assumed),
         warnings=[
             *doubts(study, scores, converged=bool(search.path.converged[best])),
             *cautions(study, codes, importance),

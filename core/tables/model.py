@@ -1,7 +1,7 @@
 """A fitted model of a table: its predictions, and its form as JSON (docs/model-format.md)."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ from .wording import named, printable, quoted
 FORMAT = "descentlab-model"
 VERSION = 1
 
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 4_000_000
 _NO_READING = dict.fromkeys(["encoding", "separator", "decimal", "header", "sheet", "day_first"])
 
 
@@ -80,12 +80,9 @@ class Model:
 
     def predict(self, sources: Sequence[Source], rows: Indices) -> Array:
         """A number for each row, or a probability for each row and class."""
-        scores = np.concatenate(
-            [
-                encode(self.encodings, sources, block) @ self.weights.T + self.intercepts
-                for block in in_blocks(rows, self.weights.shape[1])
-            ]
-        )
+        blocks = np.array_split(rows, 1 + len(rows) * self.weights.shape[1] // _CELLS_AT_ONCE)
+        products = [encode(self.encodings, sources, block) @ self.weights.T for block in blocks]
+        scores = np.concatenate(products) + self.intercepts
         if not self.classes:
             return scores[:, 0]
         if len(self.classes) == 2:
@@ -120,12 +117,6 @@ class Model:
             raise InputError(
                 f"The model file is damaged: {printable(str(error), 200)}. {mend}"
             ) from None
-
-
-def in_blocks(rows: Indices, width: int) -> Iterator[Indices]:
-    """`rows` in pieces small enough that `width` numbers a row take little memory."""
-    step = max(_CELLS_AT_ONCE // max(width, 1), 1000)
-    return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
 def _finite(text: str) -> float:

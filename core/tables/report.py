@@ -32,13 +32,13 @@ class Report:
     study: Study
     model: Model
     search: CrossValidation
-    path_weights: Array
     spreads: Array
     survival: Array
     resamples: int
     test_predictions: Array
     scores: Scores
     suspected_codes: tuple[float, ...]
+    assumed_codes: tuple[float, ...]
     warnings: list[str]
     notes: list[str]
 
@@ -72,7 +72,7 @@ class Report:
 
     def path_effects(self) -> Array:
         """Every weight's effect at each λ, with shape (lams, outputs × features)."""
-        return (self.path_weights * self.spreads).reshape(len(self.search.lams), -1)
+        return (self.search.path.weights * self.spreads).reshape(len(self.search.lams), -1)
 
     def confusion(self) -> Indices:
         """Counts of test rows, by actual class and then by predicted class."""

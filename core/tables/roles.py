@@ -39,10 +39,6 @@ class Target:
     values: Array
     classes: tuple[str, ...] = ()
 
-    @property
-    def task(self) -> Task:
-        return "classification" if self.classes else "regression"
-
 
 def likely_target(table: pd.DataFrame) -> str:
     """A first guess: a column with a name such as "label", or else the last that could be one."""

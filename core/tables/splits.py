@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..checks import Array, Indices, InputError
+from ..splits import assign_folds, splits_of
 
 TEST_PARTS = 5  # One unit in five is a test unit.
 MIN_UNITS = 5
@@ -27,14 +28,18 @@ class Split:
 
 
 def split_at_random(rows: Indices, units: Indices, strata: Indices, folds: int, seed: int) -> Split:
-    """Deal the shuffled units of each stratum to the test rows, and then the rest to the folds."""
+    """Spread each stratum's units evenly over the test and the rest, and the rest over folds."""
     _check_enough(units.max() + 1, "different rows or groups")
-    rng = np.random.default_rng(seed)
-    # Taking the third of every five leaves a class of one or two rows to be learned from.
-    is_test = _deal(units, strata, TEST_PARTS, rng) == 2
+    stratum = np.zeros(units.max() + 1, np.intp)
+    stratum[units] = strata
+    tested = assign_folds(len(stratum), TEST_PARTS, seed, strata=stratum) == TEST_PARTS // 2
+    if (common := tested & (np.bincount(stratum)[stratum] > 2)).any():
+        tested = common  # A class of one or two rows is left to be learned from.
+    fold, rest = np.zeros_like(stratum), stratum[~tested]
+    fold[~tested] = assign_folds(len(rest), min(folds, len(rest)), seed, strata=rest)
+    is_test = tested[units]
     train = rows[~is_test]
-    fold = _deal(units[~is_test], strata[~is_test], folds, rng)
-    pairs = ((train[fold != k], train[fold == k]) for k in range(folds))
+    pairs = ((train[a], train[b]) for a, b in splits_of(fold[units[~is_test]]))
     return Split(train, rows[is_test], _usable(pairs), units[is_test])
 
 
@@ -81,21 +86,6 @@ def split_by_time(rows: Indices, units: Indices, times: Array, folds: int) -> Sp
     later = len(moments) - cut
     blocks = (moment[is_test] - cut) * max(min(later, 8), math.isqrt(later)) // later
     return Split(train, rows[is_test], _usable(pairs), blocks if later > 1 else units[is_test])
-
-
-def _deal(units: Indices, strata: Indices, hands: int, rng: np.random.Generator) -> Indices:
-    """The hand that each row is dealt to."""
-    codes, distinct = pd.factorize(units)
-    stratum = np.empty(len(distinct), np.intp)
-    stratum[codes] = strata
-    if np.bincount(stratum).max() < hands:
-        stratum[:] = 0
-    order = rng.permutation(len(distinct))
-    order = order[np.argsort(stratum[order].astype(np.int16), kind="stable")]
-    counts = np.bincount(stratum)
-    turn = np.empty_like(order)
-    turn[order] = np.arange(len(order)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return turn[codes] % hands
 
 
 def _usable(pairs: Iterable[tuple[Indices, Indices]]) -> list[tuple[Indices, Indices]]:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..checks import Indices, InputError, check_count, check_number
+from ..checks import Array, Indices, InputError, check_count, check_number
 from ..wording import count, listed
 from .features import Source, kind_of, numbers_of, sources_of, spelt_alike
 from .repeats import number_repeats
@@ -34,6 +34,7 @@ class Choices:
     l1_ratio: float = 1.0
     rule: Literal["min", "1se"] = "min"
     seed: int = 0
+    keep: tuple[float, ...] = ()  # Numbers even if they look like codes for missing.
 
     def __post_init__(self) -> None:
         check_count("`folds`", self.folds, at_least=2, at_most=20)
@@ -67,6 +68,12 @@ class Study:
     units: Indices
     split: Split
     notes: list[str]
+
+    @property
+    def numbers(self) -> dict[str, Array]:
+        """The numeric columns in use, the target among them."""
+        target = {} if self.target.classes else {self.target.name: self.target.values}
+        return target | {s.column: s.values for s in self.sources if s.part == "number"}
 
 
 def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str]) -> Study:

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..checks import Array, Indices, InputError
-from ..losses import CrossEntropy, Logistic, Loss, Squared
-from ..solvers.path import Path, fit_path
-from ..validation import CrossValidation
+from ..design.matrix import Design
+from ..design.scaling import Moments
+from ..losses import usual_loss
+from ..solvers.path import Problem
+from ..validation import CrossValidation, cross_validate
 from .features import Encoding, encode, learn
-from .model import in_blocks
 from .study import Study
 
 MAX_LEVELS = 200
-
-_UNSEEN_CLASS = -100.0  # The score of a class that the rows lack: its probability is 0 in effect.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Training:
     def __init__(self, study: Study, budget: Budget) -> None:
         self.study, self.rows = study, study.split.train
         self.classes = len(study.target.classes)
-        self.loss: Loss = {0: Squared(), 2: Logistic()}.get(self.classes, CrossEntropy())
+        self.problem = Problem.checked(usual_loss(self.classes), study.choices.l1_ratio)
         self.max_levels = _affordable_levels(study, budget.category_cells)
         self.encodings = self._learn(self.rows)
         budget.check(self.classes, len(self.rows), sum(e.width for e in self.encodings))
@@ -55,18 +55,22 @@ class Training:
 
     def search(self, tell: Callable[[float], object]) -> CrossValidation:
         """The path on all training rows, and each fold's held-out loss along it."""
-        search = self._search(None, tell)
-        lams, losses = search.lams, search.mean_losses
-        tall = len(self.rows) > search.path.weights.shape[-1]
-        if tall and not self.classes and losses[-10] > 1.1 * losses[-1] == 1.1 * losses.min():
-            # The error is still falling fast: one huge effect is hiding smaller ones.
-            return self._search(np.geomspace(lams[0], lams[-1] / 1000, len(lams)), tell)
-        return search
+
+        def fold(k: int) -> tuple[Design, Design]:
+            tell(k / len(self.folds))
+            train, held_out = self.folds[k]
+            encodings = self._learn(train)
+            return self._design(encodings, train), self._design(encodings, held_out)
+
+        folds = [partial(fold, k) for k in range(len(self.folds))]
+        return cross_validate(self.problem, self._design(self.encodings, self.rows), folds)
 
     def spreads(self) -> Array:
         """Each feature's standard deviation."""
         pairs = zip(self.encodings, self.study.sources, strict=True)
-        return np.concatenate([encode([e], [source], self.rows).std(axis=0) for e, source in pairs])
+        return np.concatenate(
+            [Moments.of(encode([e], [s], self.rows)).deviation for e, s in pairs if e.width]
+        )
 
     def survival(
         self, weights: Array, lam: float, tell: Callable[[float], object]
@@ -76,36 +80,17 @@ class Training:
         units = self.study.units[np.searchsorted(self.study.rows, self.rows)]
         distinct = np.unique(units)
         pairs = int(np.clip(2e7 // (len(self.rows) * weights.size), 5, 10 if self.classes else 25))
+        at_lam = self.problem.at(np.array([lam]))
         survived, tried = np.zeros(weights.shape), 0
         for done in range(pairs):
             tell(done / pairs)
             first = np.isin(units, rng.permutation(distinct)[::2])
             for half in filter(self._varies, (self.rows[first], self.rows[~first])):
                 # Nothing is scored here, so the model's own features serve, and stay comparable.
-                again = self.aligned(self._fit(self.encodings, half, np.array([lam])), half)[0][0]
+                again = at_lam.fit(self._design(self.encodings, half)).weights[0]
                 survived += np.where(weights == 0, again != 0, np.sign(again) == np.sign(weights))
                 tried += 1
         return survived / max(tried, 1), tried
-
-    def aligned(self, path: Path, rows: Indices) -> tuple[Array, Array]:
-        """Weights (lams, outputs, features) and intercepts, with a place for every class."""
-        if self.classes <= 2:
-            return path.weights[:, None], path.intercepts[:, None]
-        seen = np.unique(self.study.target.values[rows]).astype(np.intp)
-        weights = np.zeros((len(path.lams), self.classes, path.weights.shape[-1]))
-        intercepts = np.full(weights.shape[:2], _UNSEEN_CLASS)
-        weights[:, seen], intercepts[:, seen] = path.weights, path.intercepts
-        return weights, intercepts
-
-    def _search(self, lams: Array | None, tell: Callable[[float], object]) -> CrossValidation:
-        path = self._fit(self.encodings, self.rows, lams)
-        losses = []
-        for done, (train, held_out) in enumerate(self.folds):
-            tell(done / len(self.folds))
-            encodings = self._learn(train)
-            weights, intercepts = self.aligned(self._fit(encodings, train, path.lams), train)
-            losses.append(self._mean_losses(encodings, weights, intercepts, held_out))
-        return CrossValidation(path, np.array(losses))
 
     def _learn(self, rows: Indices) -> tuple[Encoding, ...]:
         return tuple(learn(source, rows, self.max_levels) for source in self.study.sources)
@@ -113,27 +98,13 @@ class Training:
     def _varies(self, rows: Indices) -> bool:
         return len(rows) > 1 and bool(np.ptp(self.study.target.values[rows]) > 0)
 
-    def _fit(self, encodings: Sequence[Encoding], rows: Indices, lams: Array | None) -> Path:
+    def _design(self, encodings: Sequence[Encoding], rows: Indices) -> Design:
         X, y = encode(encodings, self.study.sources, rows), self.study.target.values[rows]
         if X.size == 0:
             raise InputError(
                 "The categories hardly repeat, so there is nothing to learn. Add rows."
             )
-        return fit_path(X, y, self.loss, self.study.choices.l1_ratio, lams, warn=False)
-
-    def _mean_losses(
-        self, encodings: Sequence[Encoding], weights: Array, intercepts: Array, rows: Indices
-    ) -> Array:
-        total = np.zeros(len(weights))
-        for block in in_blocks(rows, max(4 * intercepts.size, weights.shape[-1])):
-            X, y = encode(encodings, self.study.sources, block), self.study.target.values[block]
-            scores = weights.transpose(1, 0, 2) @ X.T + intercepts.T[:, :, None]
-            if self.classes > 2:
-                one_hot = np.arange(self.classes)[:, None, None] == y
-                total += self.loss.value(scores, one_hot).sum(axis=1)
-            else:
-                total += self.loss.value(scores[0], 2 * y - 1 if self.classes else y).sum(axis=1)
-        return total / len(rows)
+        return Design(X, self.problem.loss.encode(y, self.classes) if self.classes else y)
 
 
 def _affordable_levels(study: Study, max_cells: int) -> int:

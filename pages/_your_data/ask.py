@@ -125,6 +125,7 @@ def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
         ignore=ignore,
         use=use,
         missing_codes=_numbers(codes),
+        keep=own.chosen.get("keep", ()) if own else (),
         group=group,
         time=time,
         stratify=split == "Stratified",
@@ -136,6 +137,10 @@ def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
 
 def declare_missing(own: Upload, codes: Sequence[float]) -> None:
     own.chosen["codes"] = " ".join(f"{code:.15g}" for code in codes)
+
+
+def keep_as_numbers(own: Upload, codes: Sequence[float]) -> None:
+    own.chosen["keep"] = (*own.chosen.get("keep", ()), *codes)
 
 
 def _numbers(text: str) -> tuple[float, ...]:

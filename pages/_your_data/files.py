@@ -67,25 +67,30 @@ def admit(slot: Slot, check: Callable[[Upload], object]) -> bool:
     if slot.kept and slot.kept.is_forgotten:
         st.info(f"**{name_of(slot.kept)}** was dropped while you were offline. Upload it again.")
         slot.keep(None)
-    stays = f" **{name_of(slot.kept)}** is still in use." if slot.kept else ""
+    unsent, new = st.container(key=f"unsent-{slot.name}"), slot.waiting
+    if new:
+        try:
+            new.try_out(check, in_place_of=slot.kept)
+            slot.keep(new)
+        except InputError as error:
+            _refuse(slot, new, error)
     # The browser turns a large file away without telling the server, so style.css shows this.
-    with st.container(key=f"unsent-{slot.name}"):
-        st.markdown(f":red[{room.too_large()}]{stays}")
-    if (new := slot.waiting) is None:
-        return False
-    try:
-        new.try_out(check, in_place_of=slot.kept)
-    except InputError as error:
-        with st.container(key=f"refusal-{slot.name}", gap="small"):
-            st.error(ask.in_page_words(error) + stays, icon=":material/error:")
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                if not new.is_forgotten:
-                    ask.ask_sheet(new, width=150)
-                    ask.ask_reading(new, width=150)
-                st.button("Dismiss", f"_dismiss-{slot.name}", on_click=slot.wait_for, args=(None,))
-        return False
-    slot.keep(new)
-    return True
+    unsent.markdown(f":red[{room.too_large()}{_what_stays(slot)}]")
+    return new is not None and new is slot.kept
+
+
+def _refuse(slot: Slot, new: Upload, error: InputError) -> None:
+    with st.container(key=f"refusal-{slot.name}", gap="small"):
+        st.error(ask.in_page_words(error) + _what_stays(slot), icon=":material/error:")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if not new.is_forgotten:
+                ask.ask_sheet(new, width=150)
+                ask.ask_reading(new, width=150)
+            st.button("Dismiss", f"_dismiss-{slot.name}", on_click=slot.wait_for, args=(None,))
+
+
+def _what_stays(slot: Slot) -> str:
+    return f" **{name_of(slot.kept)}** is still in use." if slot.kept else ""
 
 
 def name_tag(slot: Slot) -> None:

@@ -152,9 +152,19 @@ def _show_result(report: Report, own: Upload | None) -> None:
     if report.warnings:
         st.warning("\n\n".join(map(plain, report.warnings)), icon=":material/warning:")
     if report.suspected_codes and own:
-        codes = (*report.model.missing_codes, *report.suspected_codes)
+        declared = [c for c in report.model.missing_codes if c not in report.assumed_codes]
+        codes = (*declared, *report.suspected_codes)
         shown = listed([f"{code:.0f}" for code in report.suspected_codes])
         st.button(f"Treat {shown} as missing", on_click=ask.declare_missing, args=(own, codes))
+    if report.assumed_codes and own:
+        shown = listed([f"{code:.0f}" for code in report.assumed_codes])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"Cells that hold {shown} were taken as missing.", width="content")
+            st.button(
+                "Keep them as numbers",
+                on_click=ask.keep_as_numbers,
+                args=(own, report.assumed_codes),
+            )
 
 
 def _show_search(report: Report) -> None:

@@ -129,13 +129,17 @@ def test_the_reading_can_be_corrected():
     assert "**target**" in verdict(app)
 
 
-def test_one_click_declares_a_missing_value_code():
+def test_one_click_declares_or_keeps_a_missing_value_code():
     table = houses()
-    table.loc[::10, "area"] = -200
+    table.loc[::10, "area"] = 9999
+    table.loc[::9, "age"] = -200
     app = with_upload(table)
-    assert "-200 looks like a code" in words(app)
-    press(app, "Treat -200 as missing")
-    assert not app.warning and "area is missing" in app.session_state["_table"].features
+    assert "9999 looks like a code" in words(app) and "-200 were taken as missing" in words(app)
+    press(app, "Treat 9999 as missing")
+    assert not app.warning
+    assert {"area is missing", "age is missing"} < set(app.session_state["_table"].features)
+    press(app, "Keep them as numbers")
+    assert "age is missing" not in app.session_state["_table"].features
 
 
 @pytest.mark.parametrize(

@@ -198,7 +198,7 @@ def test_collinear_columns_are_named():
     assert warned(fit(table.assign(city=city)), "collinear", '"city" and "region"')
 
 
-@pytest.mark.parametrize("code", [-200, -999, 9999, -1])
+@pytest.mark.parametrize("code", [-9, 9999, -1])
 def test_a_missing_value_code_is_named_and_can_be_declared(code):
     table = houses()
     table.loc[::20, "area"] = code
@@ -208,6 +208,19 @@ def test_a_missing_value_code_is_named_and_can_be_declared(code):
     blank = fit(table.replace({"area": {code: np.nan}}))
     assert declared.summary()["weights"] == blank.summary()["weights"]
     assert declared.suspected_codes == ()
+
+
+@pytest.mark.parametrize("code", [-200, -999])
+def test_a_clear_code_is_missing_unless_it_is_kept_or_ordinary_elsewhere(code):
+    table = houses()
+    table.loc[::20, "area"] = code
+    report, blank = fit(table), fit(table.replace({"area": {code: np.nan}}))
+    assert report.summary()["weights"] == blank.summary()["weights"]
+    assert report.model.missing_codes == (code,) and f"Took {code} for" in " ".join(report.notes)
+    kept = fit(table, keep=(code,))
+    assert kept.model.missing_codes == kept.suspected_codes == ()
+    unsure = fit(table.assign(balance=code + np.arange(300) % 7 - 3))
+    assert unsure.model.missing_codes == () and warned(unsure, str(code), '"area"')
 
 
 def test_ordinary_extremes_are_not_taken_for_codes():
@@ -273,7 +286,7 @@ def test_progress_only_moves_forward():
         (houses(), {"time": "region"}, "dates or numbers"),
         (houses(), {"time": "age", "group": "region"}, "Choose one"),
         (houses(), {"use": ("price",)}, "is the target"),
-        (houses(), {"folds": 1}, "folds must be"),
+        (houses(), {"folds": 1}, "`folds` must be"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused_with_the_cause(table, choices, message):
@@ -304,7 +317,8 @@ def test_real_tables_go_from_file_to_report(reference_data, name):
     expected = json.loads((reference_data / "tables/expected.json").read_text())[name]
     report = fit_file(reference_data / "tables" / name, Choices(target))
     summary = report.summary()
-    assert summary["rows"] == expected["rows"] - expected.get("missing_in_target", 0)
+    absent = expected.get("missing_in_target", 0) + expected.get("missing_code_in_target", 0)
+    assert summary["rows"] == expected["rows"] - absent
     assert summary["test"][metric] > least and summary["has_skill"]
-    assert report.suspected_codes == ((-200,) if "missing_code" in expected else ())
+    assert report.assumed_codes == ((-200,) if "missing_code" in expected else ())
     assert target in report.text()

@@ -168,4 +168,4 @@ def _gather_remarks(columns: list[Column]) -> list[str]:
     for column in columns:
         for remark in dict.fromkeys(column.remarks):
             names[remark].append(column.name)
-    return [remark.format(named(group, 7)) for remark, group in names.items()]
+    return [remark.replace("<>", named(group, 7), 1) for remark, group in names.items()]

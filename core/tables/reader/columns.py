@@ -19,12 +19,11 @@ from .numbers import is_number, narrow, read_numbers, read_plain, units
 
 EXACT_INTEGERS = 2**53
 DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp|datum|fecha))(?![a-z])|[a-z]Date$")
-INFINITY = r"(?i)^[-+]?(?:inf|infinity|∞)$"
 
 
 @dataclass
 class Column:
-    """A column whose kind is known. Its remarks have {} in place of its name."""
+    """A column whose kind is known. Its remarks have <> in place of its name."""
 
     name: str
     kind: Kind
@@ -41,8 +40,12 @@ def read_column(name: str, cells: Cells, kind: Kind | None, hint: Settings, grid
     if cells.type != pa.string():
         values = np.asarray(cells.cast(pa.float64(), safe=False))
         exact = pa.types.is_floating(cells.type) or not (abs(values) >= EXACT_INTEGERS).any()
-        if kind == "number" or (kind is None and exact):
-            return _finite(Column(name, "number", cells, Readings.certain(values)), grid)
+        if kind in (None, "number") and (exact or kind):
+            infinite = np.isinf(values)
+            remarks = ["Read infinite values as missing in <>."] if infinite.any() else []
+            return Column(
+                name, "number", cells, Readings.certain(np.where(infinite, np.nan, values)), remarks
+            )
         cells = cells.cast(pa.string()).fill_null("")
     column = None
     if kind in (None, "number") and (plain := read_plain(cells)):
@@ -62,7 +65,7 @@ def read_column(name: str, cells: Cells, kind: Kind | None, hint: Settings, grid
         if why := _why_codes(column):
             column = Column(name, "text", cells, remarks=[why])
     if column and column.kind != "text":
-        return _finite(column, grid)
+        return column
     literal = name in hint["literal_marks"] if "literal_marks" in hint else None
     return _read_text(name, cells, literal, column.remarks if column else [])
 
@@ -99,41 +102,40 @@ def _read_values(
     if len(strays):
         distinct = pc.unique(cells.take(strays))
         words = named(distinct[:3].to_pylist())
-        which = _literal(f"{words} on {grid.where(strays)}")
-        infinite = int(matches(cells.take(strays), INFINITY).sum())
+        which = f"{words} on {grid.where(strays)}"
         if requested and len(strays) == count and count >= 5:
             raise InputError(
-                f"Column {quoted(name)} should hold {kind}s, but it has none: see {words} on "
-                f"{grid.where(strays)}. Mend the cells, or have the column read as text."
+                f"Column {quoted(name)} should hold {kind}s, but it has none: see {which}. "
+                "Mend the cells, or have the column read as text."
             )
-        many = len(strays) - infinite > max(count // 20, count >= 5)
+        many = len(strays) > max(count // 20, count >= 5)
         # A word or two among many different values, such as "pending", stands for missing.
         stands_in = len(distinct) <= 3 and 2 * len(strays) <= count and len(pc.unique(filled)) > 20
         # 1,2,4 is no slip of the pen: it shows that the 1,2 beside it is a list too.
         lists = matches(cells.take(strays), r"^\d+(?:[.,] ?\d+){2,}$").sum()
         contrary = lists > 1 and 100 * lists > matches(cells, "[.,]").sum()
         if (contrary or (many and not stands_in)) and not requested:
-            remark = f"Kept {{}} as text, since not all cells are {kind}s: see {which}."
+            remark = f"Kept <> as text, since not all cells are {kind}s: see {which}."
             return Column(name, "text", cells, remarks=[remark] * (2 * len(strays) <= count))
-        column.remarks.append(f"In {{}}, cells that are not {kind}s became missing: {which}.")
+        column.remarks.append(f"In <>, cells that are not {kind}s became missing: {which}.")
 
     if kind == "date":
-        column.remarks.append("Read {} as dates.")
+        column.remarks.append("Read <> as dates.")
         if matches(filled, HAS_ZONE).any():
-            column.remarks.append("Converted the times in {} to UTC.")
+            column.remarks.append("Converted the times in <> to UTC.")
         if first := column.first_year:
-            column.remarks.append(f"Took the two-digit years in {{}} as {first} to {first + 99}.")
+            column.remarks.append(f"Took the two-digit years in <> as {first} to {first + 99}.")
     elif plain is None:
         signs = units(filled.filter(~readings.unread()) if len(strays) else filled)
         if not requested and (mixed := _mixed_units(filled, signs, readings)):
-            remark = f"Kept {{}} as text, since it mixes {mixed}."
+            remark = f"Kept <> as text, since it mixes {mixed}."
             return Column(name, "text", cells, remarks=[remark])
         column.percent_signs = "%" in signs
         dropped = f", without the {listed(signs)} sign" if signs else ""
         if signs or not len(strays):
-            column.remarks.append(f"Read {{}} as numbers{dropped}.")
+            column.remarks.append(f"Read <> as numbers{dropped}.")
     if count == 0:
-        column.remarks = ["Found no values in {}."]
+        column.remarks = ["Found no values in <>."]
     return column
 
 
@@ -151,14 +153,14 @@ def _as_dates(column: Column) -> Column | None:
         return None
     numbers = column.readings.by(".")
     if dates := read_serials(numbers):
-        remark = "Read {} as dates, counted in days as spreadsheets do."
+        remark = "Read <> as dates, counted in days as spreadsheets do."
         return Column(column.name, "date", column.cells, dates, [*column.remarks, remark])
     if np.isnan(numbers).all() or (numbers < 1e7).any():
         return None
     dates = read_dates(column.cells, requested=True)
     if (dates.unread() != np.isnan(numbers)).any():
         return None
-    return Column(column.name, "date", column.cells, dates, [*column.remarks, "Read {} as dates."])
+    return Column(column.name, "date", column.cells, dates, [*column.remarks, "Read <> as dates."])
 
 
 def _why_codes(column: Column) -> str | None:
@@ -169,21 +171,11 @@ def _why_codes(column: Column) -> str | None:
         return None
     padded = column.cells.filter(pc.starts_with(column.cells, "0"))
     if matches(padded, r"^0\d+$").any():
-        return "Kept {} as text, since codes with leading zeros are not quantities."
+        return "Kept <> as text, since codes with leading zeros are not quantities."
     long = abs(values) >= EXACT_INTEGERS
     if long.any() and matches(column.cells.filter(long), r"^\d+$").all():
-        return "Kept {} as text, since its whole numbers are too long to hold exactly."
+        return "Kept <> as text, since its whole numbers are too long to hold exactly."
     return None
-
-
-def _finite(column: Column, grid: Grid) -> Column:
-    assert column.readings
-    for convention, values in column.readings.values.items():
-        if (infinite := np.isinf(values)).any():
-            column.readings.values[convention] = np.where(infinite, np.nan, values)
-            where = grid.where(np.flatnonzero(infinite))
-            column.remarks.append(f"In {{}}, infinite values became missing: {where}.")
-    return column
 
 
 def _read_text(name: str, cells: Cells, literal: bool | None, remarks: list[str]) -> Column:
@@ -192,7 +184,7 @@ def _read_text(name: str, cells: Cells, literal: bool | None, remarks: list[str]
     missing = marks.marks_among_text(cells, literal)
     remarks = remarks + _missing_remarks(cells, missing)
     if literal and mask(pc.equal(cells, "NA")).any():
-        remarks.append('Kept "NA" in {} as a code like the others there, not as missing.')
+        remarks.append('Kept "NA" in <> as a code like the others there, not as missing.')
     cells = pc.if_else(missing, None, cells) if missing.any() else cells
     return Column(name, "text", cells, remarks=remarks, literal_marks=literal)
 
@@ -200,8 +192,4 @@ def _read_text(name: str, cells: Cells, literal: bool | None, remarks: list[str]
 def _missing_remarks(cells: Cells, missing: Mask) -> list[str]:
     found = pc.unique(cells.filter(missing)).to_pylist() if missing.any() else []
     words = sorted(filter(None, found))
-    return [f"Read {named(words)} as missing in {{}}."] if words else []
-
-
-def _literal(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
+    return [f"Read {named(words)} as missing in <>."] if words else []

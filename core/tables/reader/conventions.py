@@ -10,10 +10,10 @@ from .columns import Column
 from .grid import Grid, matches
 
 REMARKS: dict[object, str] = {
-    ".": "Took the point as the decimal mark in {}, and any comma as a thousands separator.",
-    ",": "Took the comma as the decimal mark in {}, and any point as a thousands separator.",
-    True: "Took the day to come before the month in {}.",
-    False: "Took the month to come before the day in {}.",
+    ".": "Took the point as the decimal mark in <>, and any comma as a thousands separator.",
+    ",": "Took the comma as the decimal mark in <>, and any point as a thousands separator.",
+    True: "Took the day to come before the month in <>.",
+    False: "Took the month to come before the day in <>.",
 }
 QUESTIONS = {
     "number": "may have a decimal mark or a thousands separator",
@@ -44,7 +44,7 @@ def settle(
         convention = _only(readings.proven)
         if len(readings.proven) > 1:
             convention = option
-            column.remarks.append(f"The {kind}s in {{}} are written in two ways. Check them.")
+            column.remarks.append(f"The {kind}s in <> are written in two ways. Check them.")
         elif convention is None and len(readings.doubtful):
             convention = _first(shared, None if proven else _custom(column, settings))
         if convention is None and len(readings.doubtful):

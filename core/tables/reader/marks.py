@@ -16,7 +16,7 @@ UNLESS_LITERAL = {"NA", "-"}
 AMONG_VALUES = {mark.lower() for mark in ALWAYS | UNLESS_LITERAL} | {
     *("none", "nil", "missing", "unknown", "n.a.", "n.a", "n.d.", "nd", "n/d", "k.a.", "tbd"),
     *("not available", "no data", "(blank)", ".", "..", "...", "…", ":", "*", "---", "−", "#na"),
-    *("$-", "$ -", "- €"),
+    *("$-", "$ -", "- €", "inf", "+inf", "-inf", "infinity", "-infinity", "∞", "-∞"),
 }
 """In lower case. Among numbers or dates these can mean nothing else; in text, "None" is a word."""
 

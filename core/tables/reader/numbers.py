@@ -39,7 +39,7 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 NUMBER = re.compile("|".join(PATTERNS.values()))
-PLAIN = re.compile(r"[-+.,0-9e]+|[-+]?inf(inity)?", re.IGNORECASE)
+PLAIN = re.compile(r"[-+.,0-9e]+", re.IGNORECASE)
 PROVES_DECIMAL = re.compile(r"[.,](?![0-9]{3}$)|^[-+]?(0|[0-9]{4,})?[.,]")
 ROUND_DIGITS = "".join(sorted(set(UNIT + SPACE + MINUS + FLAGS + "+'") - set(".")))
 
@@ -68,6 +68,8 @@ def read_plain(cells: Cells) -> Readings | None:
     try:
         values = np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
+        return None
+    if np.isinf(values).any():
         return None
     if any(map(PROVES_DECIMAL.search, head)):
         return Readings.certain(values, decimal)
@@ -103,7 +105,7 @@ def read_numbers(cells: Cells) -> Readings:
             text = pc.replace_substring(text, ",", ".")
         numbers[fits[decimal]] = text.cast(pa.float64())
         numbers[negative] *= -1
-        return numbers
+        return np.where(np.isinf(numbers), np.nan, numbers)
 
     return Readings.compare({".": values(".", ","), ",": values(",", ".")})
 
