@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .checks import InputError
-from .descent import Status, Trace, minimize
+from .descent import Trace, minimize
 from .losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge, softmax
+from .objectives.base import Function, Objective
 from .objectives.formula import Formula
 from .objectives.linear import LinearModel
 from .objectives.surfaces import SURFACES, Surface
@@ -32,6 +33,7 @@ from .optimizers import (
 from .regularizers import L1, L2, ElasticNet, Regularizer
 from .schedules import Constant, Cosine, InverseTime, Schedule, StepDecay
 from .stepping import Optimizer
+from .stopping import Status
 
 _LAZY = {
     "fit_path": ".solvers.path",
@@ -44,14 +46,22 @@ _LAZY = {
     "Classifier": ".estimators",
     "RegressorCV": ".estimators",
     "ClassifierCV": ".estimators",
-    "read_table": ".tables.reading",
+    "read_table": ".tables.reader",
+    "fit_table": ".tables.fitting",
+    "fit_file": ".tables.fitting",
+    "predict_table": ".tables.predicting",
+    "predict_file": ".tables.predicting",
+    "Choices": ".tables.study",
 }
 
 if TYPE_CHECKING:
     from .estimators import Classifier, ClassifierCV, Regressor, RegressorCV
     from .solvers.least_squares import least_squares
     from .solvers.path import FitWarning, Path, fit_path
-    from .tables.reading import read_table
+    from .tables.fitting import fit_file, fit_table
+    from .tables.predicting import predict_file, predict_table
+    from .tables.reader import read_table
+    from .tables.study import Choices
     from .validation import CrossValidation, cross_validate_path
 else:
 
@@ -75,6 +85,7 @@ __all__ = [
     "AdaGrad",
     "Adam",
     "AdamW",
+    "Choices",
     "Classifier",
     "ClassifierCV",
     "Constant",
@@ -84,6 +95,7 @@ __all__ = [
     "ElasticNet",
     "FitWarning",
     "Formula",
+    "Function",
     "GradientDescent",
     "Hinge",
     "Huber",
@@ -98,6 +110,7 @@ __all__ = [
     "Nadam",
     "Nesterov",
     "Newton",
+    "Objective",
     "Optimizer",
     "Path",
     "RAdam",
@@ -113,9 +126,13 @@ __all__ = [
     "Surface",
     "Trace",
     "cross_validate_path",
+    "fit_file",
     "fit_path",
+    "fit_table",
     "least_squares",
     "minimize",
+    "predict_file",
+    "predict_table",
     "read_table",
     "softmax",
 ]

@@ -6,7 +6,8 @@ Each estimator joins a task (`Regression` or `Classification`) to a way of findi
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +22,9 @@ from sklearn.utils.validation import (
 )
 
 from .checks import Array, InputError, check_count, check_kind
-from .data import as_classes, as_floats, check_unmasked
-from .losses import CrossEntropy, Logistic, Loss, MarginLoss, Squared, softmax
-from .solvers.problem import check_classes
-from .solvers.sample import as_table, check_squares
+from .data import as_floats, as_table, check_squares, check_unmasked, column_names
+from .design.labels import as_classes, check_classes, codes_among
+from .losses import Loss, log_softmax, usual_loss
 
 
 class InputTypeError(InputError, TypeError):
@@ -49,6 +49,11 @@ class Target(NamedTuple):
     """What to put before a warning about this fit."""
 
 
+def _fields(part: Any) -> list[str]:
+    is_object = is_dataclass(part) and not isinstance(part, type)
+    return [field.name for field in fields(part) if field.init] if is_object else []
+
+
 class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     loss: Loss | None
     random_state: Any
@@ -58,6 +63,27 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The options, and if `deep` their own fields too, such as `regularizer__lam`."""
+        params: dict[str, Any] = super().get_params(deep)
+        for name, part in list(params.items()) if deep else ():
+            params |= {f"{name}__{field}": getattr(part, field) for field in _fields(part)}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """A loss, regularizer, optimizer or schedule is frozen, so a changed copy replaces it."""
+        changes: dict[str, dict[str, Any]] = {}
+        for key in [key for key in params if "__" in key]:
+            name, _, field = key.partition("__")
+            part = params.get(name, getattr(self, name, None))
+            if field not in _fields(part):
+                raise InputError(f"Invalid parameter {key!r}: {name} is {part!r}, with no {field}.")
+            changes.setdefault(name, {})[field] = params.pop(key)
+        for name, own in changes.items():
+            params[name] = replace(params.get(name, getattr(self, name)), **own)
+        super().set_params(**params)
+        return self
 
     @abstractmethod
     def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
@@ -83,6 +109,7 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Keep or compare the column names. NaN is left to the solvers, which find it for free."""
         check_unmasked("X", X)
         check_unmasked("y", y)
+        X = X if reset else self._in_order(X)
         for_X = {"ensure_all_finite": False, "ensure_min_samples": least_rows}
         for_y = {"ensure_all_finite": False, "ensure_2d": False, "dtype": None}
         with as_input_errors():
@@ -95,10 +122,16 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
         check_unmasked("X", X)
+        X = self._in_order(X)
         with as_input_errors():
             X = as_floats("X", validate_data(self, X, reset=False, ensure_all_finite=False), ndim=2)
         scores: Array = X @ self.coef_.T + self.intercept_
         return scores
+
+    def _in_order(self, X: Any) -> Any:
+        """A DataFrame's columns in the order of the fit, if it has the same ones."""
+        names, known = column_names(X) or (), list(getattr(self, "feature_names_in_", ()))
+        return X[known] if list(names) != known and set(names) == set(known) else X
 
     def _seed(self) -> int:
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
@@ -111,11 +144,12 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
 
 class Regression(RegressorMixin, LinearEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
-        return self._scores(X)
+        scores = self._scores(X)
+        return np.asarray(self.loss_.predict(scores))
 
     def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
-        self.loss_ = self._loss(Squared())
-        if isinstance(self.loss_, MarginLoss | CrossEntropy):
+        self.loss_ = self._loss(usual_loss(0))
+        if self.loss_.classifies:
             raise InputError(f"{self.loss_} is a loss for classes. Use a Classifier, or Squared().")
         y = as_floats("y", y, ndim=1)
         with np.errstate(over="ignore"):
@@ -128,7 +162,7 @@ class Regression(RegressorMixin, LinearEstimator):  # type: ignore[misc]
 
 def _gives_probabilities(classifier: "Classification") -> bool:
     loss = getattr(classifier, "loss_", classifier.loss)
-    if loss is None or isinstance(loss, Logistic | CrossEntropy):
+    if loss is None or getattr(loss, "probabilistic", False):
         return True
     raise AttributeError(f"{loss} gives no probabilities. Use Logistic() or CrossEntropy().")
 
@@ -151,14 +185,21 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
         return labels
 
     @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Array:
+        """The logarithm of `predict_proba`, which keeps its digits where that rounds to 0."""
+        scores = self.decision_function(X).T
+        if self.loss_.multiclass:
+            odds = scores if scores.ndim == 2 else np.stack([0 * scores, scores])
+        elif scores.ndim == 1:  # Such a loss is −log of the probability of its target.
+            odds = -np.stack([self.loss_.value(scores, -1.0), self.loss_.value(scores, 1.0)])
+        else:
+            odds = -self.loss_.value(scores, 1.0)
+        return np.asarray(log_softmax(odds).T)
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """Each class's probability. Those of one class against the rest are scaled to sum to 1."""
-        scores = self.decision_function(X).T
-        if scores.ndim == 1:
-            scores = np.stack([0 * scores, scores])
-        elif isinstance(self.loss_, Logistic):
-            scores = -self.loss_.value(scores, 1.0)  # The log-probability of "this class".
-        return np.asarray(softmax(scores).T)
+        return np.asarray(np.exp(self.predict_log_proba(X)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows classified right. scikit-learn's own refuses labels such as 0.5."""
@@ -168,39 +209,24 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
             return float(np.average(predicted == column_or_1d(y), weights=sample_weight))
 
     def _targets(self, y: NDArray[Any], classes: Any = None) -> list[Target]:
-        self.classes_, codes = _found_classes(y) if classes is None else _known_classes(y, classes)
+        if classes is not None:
+            self.classes_ = as_classes(classes)[0]
+            codes = codes_among(y, self.classes_)
+        else:
+            if y.dtype.kind == "f":
+                as_floats("y", y, ndim=1)  # Infinity is no label.
+            self.classes_, codes = as_classes(y)
         count = len(self.classes_)
         check_classes(self.classes_, len(y) if classes is None else 2 * count)
-        self.loss_ = self._loss(Logistic() if count == 2 else CrossEntropy())
-        if isinstance(self.loss_, CrossEntropy):
-            return [Target(1.0 * (np.arange(count)[:, None] == codes))]
-        if count == 2:
-            return [Target(2.0 * codes - 1)]
+        self.loss_ = self._loss(usual_loss(count))
+        if self.loss_.multiclass or count == 2:
+            return [Target(self.loss_.encode(codes, count))]
         return [
-            Target(2.0 * (codes == code) - 1, f"For {label!r} (+1) against the rest: ")
+            Target(
+                self.loss_.encode(1 * (codes == code), 2), f"For {label!r} (+1) against the rest: "
+            )
             for code, label in enumerate(self.classes_.tolist())
         ]
 
     def _keep(self, weights: Array, intercepts: Array) -> None:
         self.coef_, self.intercept_ = weights, intercepts
-
-
-def _found_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    if y.dtype.kind == "f":
-        as_floats("y", y, ndim=1)  # Infinity is no label.
-    if y.dtype.kind in "fiub":  # Two numbers need no sorting.
-        low, high = y.min(), y.max()
-        if np.logical_xor(y == low, y == high).all():
-            return np.array([low, high]), (y == high).astype(np.intp)
-    return as_classes(y)
-
-
-def _known_classes(y: NDArray[Any], classes: Any) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    classes, _ = as_classes(classes)
-    strange = y[~np.isin(y, classes)]
-    if len(strange):
-        raise InputError(
-            f"y has the label {strange.tolist()[0]!r}, which is not in {classes.tolist()}. "
-            "Name every class in the first call of partial_fit."
-        )
-    return classes, np.searchsorted(classes, y)

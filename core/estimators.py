@@ -7,23 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
-from .checks import Array, InputError, check_count, check_kind, check_number
-from .data import as_classes
-from .descent import MAX_STEPS, Status
+from .checks import Array, InputError, check_count, check_flag, check_kind, check_number
+from .descent import MAX_STEPS
+from .design.labels import as_classes, class_codes
 from .estimator_base import Classification, LinearEstimator, Regression, Target, as_input_errors
-from .losses import CrossEntropy, Loss, MarginLoss
+from .losses import Loss
 from .objectives.base import NO_PENALTY
-from .regularizers import Regularizer
+from .regularizers import ElasticNet, Regularizer
 from .schedules import Constant, Cosine, Schedule
 from .solvers.path import Path, fit_path
-from .solvers.problem import LOSSES, check_flag
 from .solvers.results import issue
 from .splits import as_splits
 from .stepping import Optimizer
+from .stopping import Status
 from .validation import RARE, CrossValidation, cross_validate_path, rare_classes
 
 if TYPE_CHECKING:
-    from .solvers.stream import Stream
+    from .solvers.training import Training
 
 
 def _has_optimizer(estimator: "_Fitted") -> bool:
@@ -35,7 +35,7 @@ def _has_optimizer(estimator: "_Fitted") -> bool:
 class _Fitted(LinearEstimator):
     """Finds the weights for one given penalty, by a direct solver or by an optimizer."""
 
-    _stream: "Stream | None" = None
+    _training: "Training | None" = None
 
     def __init__(
         self,
@@ -61,13 +61,18 @@ class _Fitted(LinearEstimator):
         self.random_state = random_state
         self.schedule = schedule
 
+    @property
+    def penalty(self) -> str | None:
+        """Being "l1" tells `SelectFromModel` to keep every weight that is not 0."""
+        return "l1" if getattr(self.regularizer, "l1", 0) else None
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from scratch. A run that diverges raises `InputError`, and changes nothing."""
         self._check_settings()
         with self._all_or_nothing():
             X, y = self._table(X, y)
             targets = self._targets(y)
-            self._stream = None
+            self._training = None
             self.loss_history_: list[float] = []
             if self.optimizer is None:
                 self._solve(X, targets)
@@ -83,11 +88,11 @@ class _Fitted(LinearEstimator):
                 "Cosine() needs a last step, and a stream has none. Use InverseTime()."
             )
         first = not self.__sklearn_is_fitted__()
-        if not first and self._stream is None:
+        if not first and self._training is None:
             raise InputError("partial_fit cannot continue a direct solver's fit. Use a clone.")
         with self._all_or_nothing():
             X, y = self._table(X, y, reset=first)
-            self._stream = deepcopy(self._stream)
+            self._training = deepcopy(self._training)
             if first:
                 self.loss_history_ = []
             self._train(X, self._targets(y, classes), whole=False)
@@ -110,45 +115,42 @@ class _Fitted(LinearEstimator):
 
     def _solve(self, X: NDArray[Any], targets: list[Target]) -> None:
         penalty = self.regularizer or NO_PENALTY
-        if type(self.loss_) not in LOSSES or type(penalty).value is not Regularizer.value:
+        if not isinstance(penalty, ElasticNet) or type(penalty).value is not ElasticNet.value:
             raise InputError(
-                "The direct solvers know only the built-in losses and regularizers. "
+                f"The direct solvers keep to L1, L2 and ElasticNet, and {penalty} is none of them. "
                 "Give an optimizer, such as optimizer=Adam(0.01)."
             )
         self._seed()  # Checked even though it is not needed, as the other settings are.
         l1_ratio = penalty.l1 / penalty.lam if penalty.lam else 0.0
         options = (self.loss_, l1_ratio, [penalty.lam], self.standardize, self.fit_intercept)
-        labels = (y if y.ndim == 1 else y.argmax(axis=0) for y, _ in targets)
+        labels = (y if y.ndim == 1 else class_codes(y) for y, _ in targets)
         path = _joined([fit_path(X, y, *options, warn=False) for y in labels], targets)
         self._keep(np.atleast_2d(path.weights[0]), np.atleast_1d(path.intercepts[0]))
         self.status_ = Status.CONVERGED if path.converged[0] else Status.MAX_STEPS
-        self.notes_ = path.notes
+        self.notes_, self.n_iter_ = path.notes, path.iterations
 
     def _train(self, X: NDArray[Any], targets: list[Target], *, whole: bool) -> None:
         """Train to the end on the `whole` table, or else for one epoch on a stream's next rows."""
-        # These load Numba, which least squares can do without.
-        from .solvers.stream import Stream
-        from .solvers.training import Recipe
+        from .solvers.training import Method, Training  # Least squares can do without Numba.
 
         assert self.optimizer is not None
         penalty, schedule = self.regularizer or NO_PENALTY, self.schedule or Constant()
-        self.optimizer.check(penalty)
-        recipe = Recipe(self.loss_, penalty, self.optimizer, schedule, self.batch_size)
+        method = Method(self.loss_, penalty, self.optimizer, schedule, self.batch_size)
         layout = bool(self.standardize), bool(self.fit_intercept), type(self.loss_)
-        if self._stream is None:
+        if self._training is None:
             # y may lie far from 0, and an optimizer would spend its epochs getting there.
             centred = isinstance(self, Regression) and self.standardize
-            intercept = float(np.median(targets[0].y)) if centred else 0.0
-            self._stream = Stream(*layout[:2], intercept, self._seed())
-            self._layout = layout
+            intercept = self.loss_.intercept(targets[0].y) if centred else 0.0
+            self._training, self._layout = Training(*layout[:2], intercept, self._seed()), layout
         if layout != self._layout:
             raise InputError("A stream must keep its loss, standardize and fit_intercept.")
         epochs, tol = (self.epochs, self.tol) if whole else (1, 0.0)
-        report = self._stream.learn(recipe, X, [y for y, _ in targets], epochs, tol, review=whole)
-        self._keep(*self._stream.weights())
-        self.loss_history_ += report.losses
-        self.status_ = report.status
-        self.notes_ = _titled(report.notes, targets)
+        losses, self.status_, notes = self._training.learn(
+            method, X, [y for y, _ in targets], epochs, tol, review=whole
+        )
+        self._keep(*self._training.weights())
+        self.loss_history_ = self.loss_history_ + losses
+        self.notes_, self.n_iter_ = _titled(notes, targets), len(self.loss_history_)
 
 
 class Regressor(Regression, _Fitted):
@@ -159,8 +161,8 @@ class Regressor(Regression, _Fitted):
     the weights by less than `tol` of their size. `standardize` makes the penalty and the optimizer
     see columns of unit standard deviation; `coef_` is in the units of X either way.
 
-    After `fit`: `coef_`, `intercept_`, `loss_history_` (the objective after each epoch), `status_`
-    and `notes_` (the sentences of any warnings).
+    After `fit`: `coef_`, `intercept_`, `loss_history_` (the objective after each epoch), `n_iter_`,
+    `status_` and `notes_` (the sentences of any warnings).
 
     >>> Regressor().fit([[0], [1], [2]], [1, 3, 5]).predict([[10]]).round(9)
     array([21.])
@@ -214,6 +216,11 @@ class _CrossValidated(LinearEstimator):
         self.fit_intercept = fit_intercept
         self.random_state = random_state
 
+    @property
+    def penalty(self) -> str | None:
+        """Being "l1" tells `SelectFromModel` to keep every weight that is not 0."""
+        return "l1" if self.l1_ratio else None
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose λ, and fit all the rows with it. Rows of one group stay in one fold."""
         if not isinstance(self.rule, str) or self.rule not in ("min", "1se"):
@@ -223,6 +230,7 @@ class _CrossValidated(LinearEstimator):
             result = self.result_ = self._cross_validate(X, y, groups)
             chosen, path = result.index_min if self.rule == "min" else result.index_1se, result.path
             self.lam_, self.notes_ = float(path.lams[chosen]), result.notes
+            self.n_iter_ = path.iterations
             self._keep(np.atleast_2d(path.weights[chosen]), np.atleast_1d(path.intercepts[chosen]))
         issue(self.notes_)
         return self
@@ -234,15 +242,18 @@ class _CrossValidated(LinearEstimator):
         options |= {"loss": self.loss_, "warn": False}
         stratify = isinstance(self, Classification)
         cv = as_splits(self.cv, len(X), seed=self._seed(), y=y, stratify=stratify, groups=groups)
-        takes_labels = isinstance(self.loss_, MarginLoss | CrossEntropy)
-        if isinstance(self, Regression):
-            return cross_validate_path(X, targets[0].y, cv, **options)
-        if takes_labels and len(targets) == 1:
-            return cross_validate_path(X, y, cv, **options)
+        if len(targets) == 1:
+            labels = y if self.loss_.classifies else targets[0].y
+            return cross_validate_path(X, labels, cv, **options)
         # One class against the rest: all share one λ, on the grid that starts highest.
         if self.lams is None:
             options["lams"] = max((fit_path(X, y, **options).lams for y, _ in targets), key=max)
         results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
+        lams, losses = results[0].lams, np.sum([result.mean_losses for result in results], axis=0)
+        if self.lams is None and losses.argmin() == len(lams) - 1:  # Go as far as any class would.
+            alone = (cross_validate_path(X, y, cv, **options | {"lams": None}) for y, _ in targets)
+            options["lams"] = np.geomspace(lams[0], min(r.lams[-1] for r in alone), len(lams))
+            results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
         # Those fits know the classes only as ±1, so the rare ones are named here instead.
         notes = [tuple(n for n in result.notes if not n.startswith(RARE)) for result in results]
         return CrossValidation(
@@ -258,7 +269,8 @@ class RegressorCV(Regression, _CrossValidated):
     `rule="min"` takes the λ of least held-out loss, and `"1se"` the largest within one standard
     error of that. `cv` and `lams` are as in `cross_validate_path`.
 
-    After `fit`: `coef_`, `intercept_`, `lam_`, `notes_` and `result_`, a `CrossValidation`.
+    After `fit`: `coef_`, `intercept_`, `lam_`, `n_iter_`, `notes_` and `result_`, which is a
+    `CrossValidation`.
     """
 
 
@@ -277,6 +289,7 @@ def _joined(paths: list[Path], targets: list[Target]) -> Path:
         np.stack([path.intercepts for path in paths], axis=1),
         np.all([path.converged for path in paths], axis=0),
         notes=_titled([path.notes for path in paths], targets),
+        iterations=sum(path.iterations for path in paths),
     )
 
 

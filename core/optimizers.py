@@ -4,15 +4,15 @@ g is the gradient, `lr` the learning rate η at step t, and all state starts at 
 has what they share. The first six are the classic course; `OPTIMIZERS` at the end lists them all.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
 
 from .checks import Array, InputError, Values
 from .objectives.base import Penalised
-from .regularizers import Regularizer, soft_threshold
-from .stepping import Optimizer, State
+from .regularizers import Regularizer
+from .stepping import Optimizer, State, fraction, positive
 
 
 @dataclass(frozen=True)
@@ -32,23 +32,25 @@ class GradientDescent(Optimizer):
 class Momentum(Optimizer):
     """Keeps its direction, so zigzags cancel."""
 
-    alpha: float = 0.9
+    alpha: float = fraction(0.9)
 
     slots = ("h",)
     rule = r"h \gets \alpha h + \eta g,\quad w \gets w - h"
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        h = self.alpha * state[0] + lr * g
+        (h,) = state
+        h = self.alpha * h + lr * g
         return h, (h,)
 
     def rate(self, state: State, t: float, lr: Values) -> Values:
         return lr
 
-    def shrink(
-        self, w: Values, state: State, t: float, lr: Values, threshold: Values
+    def proximal_step(
+        self, w: Values, state: State, t: float, lr: Values, penalty: Penalised | Regularizer
     ) -> tuple[Values, State]:
-        shrunk = soft_threshold(w, lr * threshold)
-        return shrunk, (state[0] + (w - shrunk),)  # h remembers the move that was really made.
+        (h,) = state
+        shrunk = penalty.prox(w, lr)
+        return shrunk, (h + (w - shrunk),)  # h remembers the move that was really made.
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:
@@ -62,24 +64,27 @@ class Nesterov(Momentum):
     rule = r"h \gets \alpha h + \eta \nabla L(w - \alpha h),\quad w \gets w - h"
 
     def lookahead(self, w: Values, state: State) -> Values:
-        return w - self.alpha * state[0]
+        (h,) = state
+        return w - self.alpha * h
 
 
 @dataclass(frozen=True)
 class AdaGrad(Optimizer):
     """A rate for each coordinate. G only grows, so it slows to a crawl."""
 
-    eps: float = 1e-8
+    eps: float = positive(1e-8)
 
     slots = ("G",)
     rule = r"G \gets G + g^2,\quad w \gets w - \frac{\eta g}{\sqrt{G + \epsilon}}"
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        G = state[0] + g * g
-        return self.rate((G,), t, lr) * g, (G,)
+        (G,) = state
+        G = G + g * g
+        return lr * g / np.sqrt(G + self.eps), (G,)
 
     def rate(self, state: State, t: float, lr: Values) -> Values:
-        return lr / np.sqrt(state[0] + self.eps)
+        (G,) = state
+        return lr / np.sqrt(G + self.eps)
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:
@@ -90,8 +95,8 @@ class AdaGrad(Optimizer):
 class RMSprop(Optimizer):
     """AdaGrad that forgets old gradients, so it keeps moving."""
 
-    alpha: float = 0.9
-    eps: float = 1e-8
+    alpha: float = fraction(0.9)
+    eps: float = positive(1e-8)
 
     slots = ("G",)
     rule = (
@@ -99,11 +104,13 @@ class RMSprop(Optimizer):
     )
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        G = self.alpha * state[0] + (1 - self.alpha) * g * g
-        return self.rate((G,), t, lr) * g, (G,)
+        (G,) = state
+        G = self.alpha * G + (1 - self.alpha) * g * g
+        return lr * g / np.sqrt(G + self.eps), (G,)
 
     def rate(self, state: State, t: float, lr: Values) -> Values:
-        return lr / np.sqrt(state[0] + self.eps)
+        (G,) = state
+        return lr / np.sqrt(G + self.eps)
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:
@@ -114,9 +121,9 @@ class RMSprop(Optimizer):
 class Adam(Optimizer):
     """Momentum and RMSprop together."""
 
-    beta1: float = 0.9
-    beta2: float = 0.999
-    eps: float = 1e-8
+    beta1: float = fraction(0.9)
+    beta2: float = fraction(0.999)
+    eps: float = positive(1e-8)
 
     slots: ClassVar[tuple[str, ...]] = ("m", "v")
     rule = (
@@ -124,20 +131,18 @@ class Adam(Optimizer):
         r"w \gets w - \frac{\eta \hat m}{\sqrt{\hat v} + \epsilon}"
     )
 
-    def moments(self, g: Values, state: State) -> tuple[Values, Values]:
-        """The raw running means. Storing corrected ones would correct them again at each step."""
-        m = self.beta1 * state[0] + (1 - self.beta1) * g
-        v = self.beta2 * state[1] + (1 - self.beta2) * g * g
-        return m, v
-
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        m, v = self.moments(g, state)
+        m, v = state
+        m = self.beta1 * m + (1 - self.beta1) * g
+        v = self.beta2 * v + (1 - self.beta2) * g * g
         m_hat = m / (1 - self.beta1**t)
-        return self.rate((m, v), t, lr) * m_hat, (m, v)
+        v_hat = v / (1 - self.beta2**t)
+        # The raw m and v are kept. Corrected ones would be corrected again at the next step.
+        return lr * m_hat / (np.sqrt(v_hat) + self.eps), (m, v)
 
     def rate(self, state: State, t: float, lr: Values) -> Values:
-        v_hat = state[1] / (1 - self.beta2**t)
-        return lr / (np.sqrt(v_hat) + self.eps)
+        _, v = state
+        return lr / (np.sqrt(v / (1 - self.beta2**t)) + self.eps)
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:
@@ -148,8 +153,8 @@ class Adam(Optimizer):
 class AdaDelta(Optimizer):
     """RMSprop that sets its own step size from its recent moves."""
 
-    alpha: float = 0.9
-    eps: float = 1e-6
+    alpha: float = fraction(0.9)
+    eps: float = positive(1e-6)
 
     slots = ("G", "D")
     rule = (
@@ -160,9 +165,10 @@ class AdaDelta(Optimizer):
     why_no_l1 = "the gradient left at an L1 minimum would keep inflating its step size"
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        G = self.alpha * state[0] + (1 - self.alpha) * g * g
-        delta = np.sqrt((state[1] + self.eps) / (G + self.eps)) * g
-        D = self.alpha * state[1] + (1 - self.alpha) * delta * delta
+        G, D = state
+        G = self.alpha * G + (1 - self.alpha) * g * g
+        delta = np.sqrt((D + self.eps) / (G + self.eps)) * g
+        D = self.alpha * D + (1 - self.alpha) * delta * delta
         return lr * delta, (G, D)
 
     @classmethod
@@ -174,7 +180,7 @@ class AdaDelta(Optimizer):
 class AdamW(Adam):
     """Adam that also shrinks the weights directly, outside the gradient."""
 
-    weight_decay: float = 0.01
+    weight_decay: float = field(default=0.01, metadata={"bounds": {"at_least": 0}})
 
     rule = Adam.rule + r" - \eta \lambda_{\text{decay}} w"
 
@@ -185,10 +191,11 @@ class AdamW(Adam):
         self, objective: Penalised, w: Array, state: State, t: int, lr: Values
     ) -> tuple[Array, State]:
         moved, state = super().step(objective, w, state, t, lr)
-        return moved - objective.mask * self.decay(w, lr), state
+        return moved - objective.where_penalised(self.decay(w, lr)), state
 
     def check(self, regularizer: Regularizer) -> None:
-        if regularizer.lam and self.weight_decay:
+        super().check(regularizer)
+        if self.weight_decay and (regularizer.lam or regularizer.has_prox):
             raise InputError(
                 "AdamW cannot take a regularizer: its weight decay is a second penalty, so it "
                 "would miss the minimum. Use Adam, or weight_decay=0."
@@ -206,12 +213,16 @@ class AMSGrad(Adam):
     )
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        m, v = self.moments(g, state)
-        u = np.maximum(state[2], v / (1 - self.beta2**t))
-        return self.rate((m, v, u), t, lr) * m / (1 - self.beta1**t), (m, v, u)
+        m, v, u = state
+        m = self.beta1 * m + (1 - self.beta1) * g
+        v = self.beta2 * v + (1 - self.beta2) * g * g
+        u = np.maximum(u, v / (1 - self.beta2**t))
+        m_hat = m / (1 - self.beta1**t)
+        return lr * m_hat / (np.sqrt(u) + self.eps), (m, v, u)
 
     def rate(self, state: State, t: float, lr: Values) -> Values:
-        return lr / (np.sqrt(state[2]) + self.eps)
+        _, _, u = state
+        return lr / (np.sqrt(u) + self.eps)
 
 
 @dataclass(frozen=True)
@@ -224,10 +235,14 @@ class Nadam(Adam):
     )
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        m, v = self.moments(g, state)
-        beta = self.beta1
-        ahead = beta * m / (1 - beta ** (t + 1)) + (1 - beta) * g / (1 - beta**t)
-        return self.rate((m, v), t, lr) * ahead, (m, v)
+        m, v = state
+        m = self.beta1 * m + (1 - self.beta1) * g
+        v = self.beta2 * v + (1 - self.beta2) * g * g
+        m_hat = m / (1 - self.beta1 ** (t + 1))
+        g_hat = g / (1 - self.beta1**t)
+        v_hat = v / (1 - self.beta2**t)
+        ahead = self.beta1 * m_hat + (1 - self.beta1) * g_hat
+        return lr * ahead / (np.sqrt(v_hat) + self.eps), (m, v)
 
 
 @dataclass(frozen=True)
@@ -239,13 +254,21 @@ class RAdam(Adam):
         r"r_t / (\sqrt{\hat v} + \epsilon) & \rho_t \ge 5 \\ 1 & \text{before that} \end{cases}"
     )
 
+    def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
+        m, v = state
+        m = self.beta1 * m + (1 - self.beta1) * g
+        v = self.beta2 * v + (1 - self.beta2) * g * g
+        m_hat = m / (1 - self.beta1**t)
+        return self.rate((m, v), t, lr) * m_hat, (m, v)
+
     def rate(self, state: State, t: float, lr: Values) -> Values:
+        _, v = state
         limit = 2 / (1 - self.beta2) - 1
         rho = limit - 2 * t * self.beta2**t / (1 - self.beta2**t)  # Gradients that v rests on.
         if rho < 5:
             return lr
         r = np.sqrt((rho - 4) * (rho - 2) * limit / ((limit - 4) * (limit - 2) * rho))
-        return lr * r / (np.sqrt(state[1] / (1 - self.beta2**t)) + self.eps)
+        return lr * r / (np.sqrt(v / (1 - self.beta2**t)) + self.eps)
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:
@@ -256,8 +279,8 @@ class RAdam(Adam):
 class Lion(Optimizer):
     """Uses only the sign of its momentum, so every coordinate moves by the full rate."""
 
-    beta1: float = 0.9
-    beta2: float = 0.99
+    beta1: float = fraction(0.9)
+    beta2: float = fraction(0.99)
 
     slots = ("m",)
     rule = (
@@ -267,8 +290,10 @@ class Lion(Optimizer):
     why_no_l1 = "it drops the gradient's size, which a threshold must be weighed against"
 
     def update(self, g: Values, state: State, t: float, lr: Values) -> tuple[Values, State]:
-        direction = np.sign(self.beta1 * state[0] + (1 - self.beta1) * g)
-        return lr * direction, (self.beta2 * state[0] + (1 - self.beta2) * g,)
+        (m,) = state
+        direction = np.sign(self.beta1 * m + (1 - self.beta1) * g)
+        m = self.beta2 * m + (1 - self.beta2) * g
+        return lr * direction, (m,)
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:
@@ -279,7 +304,7 @@ class Lion(Optimizer):
 class Newton(Optimizer):
     """Divides the gradient by the curvature, so a ravine looks like a round bowl."""
 
-    damping: float = 0.01
+    damping: float = positive(0.01)
 
     rule = r"w \gets w - \eta\, (|H| + \mu I)^{-1} g"
     why_no_l1 = "its step mixes the coordinates, so no threshold for each one is right"
@@ -305,7 +330,7 @@ class Newton(Optimizer):
 class LineSearch(Optimizer):
     """Gradient descent that halves its step until the loss really falls (Armijo's rule)."""
 
-    sufficient: float = 0.25
+    sufficient: float = fraction(0.25)
 
     slots = ("tries",)
     rule = (
@@ -314,7 +339,8 @@ class LineSearch(Optimizer):
     )
 
     def rate(self, state: State, t: float, lr: Values) -> Values:
-        return lr * 0.5 ** (state[0] - 1)
+        (tries,) = state
+        return lr * 0.5 ** (tries - 1)
 
     def step(
         self, objective: Penalised, w: Array, state: State, t: int, lr: Values
@@ -324,9 +350,7 @@ class LineSearch(Optimizer):
         tries = np.ones_like(loss)
         for _ in range(60):
             size = self.rate((tries,), t, lr)
-            trial = w - size * g
-            if objective.thresholds is not None:
-                trial = soft_threshold(trial, size * objective.thresholds)
+            trial = objective.prox(w - size * g, size) if objective.has_prox else w - size * g
             fall = self.sufficient * np.sum((trial - w) ** 2, axis=0) / size
             too_long = ~(objective.value(trial) < loss - fall) & (fall > rounding)
             if not too_long.any():
@@ -335,7 +359,8 @@ class LineSearch(Optimizer):
         return trial, (tries,)
 
     def cost(self, state: State, size: int) -> Values:
-        return 1 + state[0]
+        (tries,) = state
+        return 1 + tries
 
     @classmethod
     def sensible_lr(cls, curvature: float, distance: float) -> float:

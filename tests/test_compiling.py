@@ -21,13 +21,13 @@ def derivatives(loss, score, y):
 
 @kernel
 def penalty(regularizer, w):
-    return regularizer.l2, regularizer.threshold, regularizer.value(w), regularizer.gradient(w)
+    return regularizer.l2, regularizer.prox(w, 0.5), regularizer.value(w), regularizer.gradient(w)
 
 
 @kernel
-def proximal_step(optimizer, w, g):
+def proximal_step(optimizer, w, g, regularizer):
     move, state = optimizer.update(g, (0.1, 0.2), 3.0, optimizer.lr)
-    return optimizer.shrink(w - move, state, 3.0, optimizer.lr, 0.1)[0]
+    return optimizer.proximal_step(w - move, state, 3.0, optimizer.lr, regularizer)[0]
 
 
 @pytest.mark.parametrize("loss", [Squared(), Huber(2), Huber(0.5), Logistic(), Hinge()], ids=str)
@@ -47,7 +47,7 @@ def test_classes_with_the_same_fields_are_told_apart():
 
 
 def test_inherited_methods_call_overridden_ones():
-    step = Adam(1, beta1=0.5), 5.0, 0.3
+    step = Adam(1, beta1=0.5), 5.0, 0.3, L1(0.1)
     assert proximal_step(*step) == pytest.approx(proximal_step.py_func(*step))
 
 

@@ -252,3 +252,40 @@ def test_a_batch_with_nothing_to_correct_does_not_end_the_run():
 def test_bad_data(X, y, loss, message):
     with pytest.raises(InputError, match=message):
         LinearModel(X, y, loss)
+
+
+@given(
+    st.sampled_from(["x^2 + y^2", "x^2 - y^2", "(x - 1)^4 + y"]),
+    st.sampled_from([1e-12, 0.1, 0.4]),
+    st.integers(0, 300),
+    st.integers(1, 40),
+)
+def test_record_every_keeps_those_rows_of_the_whole_trace(text, rate, steps, every):
+    run = Formula(text), [1.5, 0], GradientDescent(rate)
+    whole, part = minimize(*run, steps=steps), minimize(*run, steps=steps, record_every=every)
+    assert (part.status, part.steps) == (whole.status, whole.steps)
+    assert part.step_numbers.tolist() == [*range(0, whole.steps, every), whole.steps]
+    assert_array_equal(part.weights, whole.weights[part.step_numbers])
+    assert_allclose(part.losses, whole.losses[part.step_numbers])
+
+
+def test_record_every_takes_the_loss_only_where_it_records():
+    seen = []
+    f = core.Function(lambda w: seen.append(w[0]) or w[0], gradient=np.ones_like)
+    minimize(f, [0], GradientDescent(1), steps=25, record_every=10)
+    assert seen == [0, -10, -20, -25]
+
+
+@pytest.mark.parametrize(("text", "rate"), [("log(x)", 0.01), ("x^4", 1), ("x^2", 1.1)])
+def test_a_thinned_trace_of_a_run_that_breaks_is_finite_and_true(text, rate):
+    run = Formula(text), [1], GradientDescent(rate)
+    trace = minimize(*run, record_every=7)
+    assert trace.status is Status.DIVERGED
+    assert_array_equal(trace.weights, minimize(*run, tol=0).weights[trace.step_numbers])
+    assert np.isfinite(trace.losses).all()
+
+
+def test_a_trace_prints_in_a_line_or_two():
+    trace = minimize(lambda w: w @ w, np.ones(50), GradientDescent(0.5))
+    assert repr(trace).startswith("Trace(converged at step 2, loss 50 -> ")
+    assert len(repr(trace)) < 200

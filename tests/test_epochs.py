@@ -35,7 +35,7 @@ from core import (
     StepDecay,
     minimize,
 )
-from core.solvers.training import Recipe
+from core.solvers.training import Method
 
 EPOCHS, SEED = 4, 3
 
@@ -114,8 +114,8 @@ def test_any_shape_batch_and_schedule(batch_size, shape, fit_intercept, schedule
 
 
 def test_all_but_two_optimizers_are_compiled():
-    recipes = {kind: Recipe(Squared(), L2(0), kind(1), Cosine(), 1) for kind in OPTIMIZERS.values()}
-    assert {kind for kind, recipe in recipes.items() if not recipe.compiled} == {Newton, LineSearch}
+    methods = {kind: Method(Squared(), L2(0), kind(1), Cosine(), 1) for kind in OPTIMIZERS.values()}
+    assert {kind for kind, method in methods.items() if not method.compiled} == {Newton, LineSearch}
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn import linear_model as peers
 from sklearn.datasets import load_diabetes, load_iris
+from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC, LinearSVC
-from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
+from sklearn.utils.estimator_checks import check_estimator
 
 from core import (
     L1,
@@ -74,7 +75,6 @@ def assert_same_model(ours, theirs, atol=1e-5):
 )
 def test_scikit_learns_checks(estimator):
     check_estimator(estimator)
-    check_dataframe_column_names_consistency("ours", estimator)
 
 
 @SOLVERS
@@ -331,7 +331,6 @@ def test_a_refused_chunk_leaves_the_stream_as_it_was():
         (Regressor(regularizer=0.1), "regularizer"),
         (Regressor(optimizer=Adam), "optimizer"),
         (Regressor(optimizer=Lion(0.1), regularizer=L1(0.1)), "cannot take an L1"),
-        (Regressor(loss=type("Own", (Squared,), {})()), "Give an optimizer"),
         (Regressor(batch_size=0), "batch_size"),
         (Regressor(epochs=2.5), "epochs"),
         (Regressor(tol=-1), "tol"),
@@ -367,12 +366,57 @@ def test_bad_data_is_refused(model, table, y, message):
         model.fit(table, y)
 
 
-def test_column_names_are_kept_and_guarded():
-    frame = pd.DataFrame(X, columns=list("abcde"))
-    model = RegressorCV().fit(frame, Y)
+@pytest.mark.parametrize("model", [RegressorCV(), Classifier(), Regressor(**DESCENT)], ids=str)
+def test_columns_are_matched_by_name(model):
+    frame, y = pd.DataFrame(X, columns=list("abcde")), 1.0 * (Y > 3)
+    model.fit(frame, y)
     assert model.feature_names_in_.tolist() == list("abcde")
-    with pytest.raises(InputError, match="same order"):
-        model.predict(frame[list("edcba")])
+    assert_allclose(model.predict(frame[list("edcba")]), model.predict(frame))
+    for message, other in ("missing:\n- e", frame[list("abcd")]), ("unseen", frame.assign(f=1)):
+        with pytest.raises(InputError, match=message):
+            model.predict(other)
+
+
+def test_a_streams_columns_are_matched_by_name():
+    frame = pd.DataFrame(X, columns=list("abcde"))
+    plain, mixed = (Regressor(**DESCENT).partial_fit(frame, Y) for _ in range(2))
+    assert_same_model(plain.partial_fit(frame, Y), mixed.partial_fit(frame[list("edcba")], Y), 0)
+
+
+def test_searches_reach_nested_parameters():
+    model = Regressor(Huber(1), L2(1), Newton(1), epochs=20, tol=0)
+    grid = {"regularizer__lam": [1e-3, 9], "optimizer__lr": [1e-9, 0.5], "loss__delta": [9]}
+    best = GridSearchCV(make_pipeline(model), {f"regressor__{k}": v for k, v in grid.items()}, cv=2)
+    chosen = best.fit(X, Y).best_estimator_[0]
+    assert (chosen.loss, chosen.regularizer, chosen.optimizer) == (Huber(9), L2(1e-3), Newton(0.5))
+    assert model.get_params()["regularizer__lam"] == 1
+    assert model.set_params(regularizer__lam=3, regularizer=L1(1)).regularizer == L1(3)
+    with pytest.raises(InputError, match="regularizer is None"):
+        Regressor().set_params(regularizer__lam=1)
+    with pytest.raises(InputError, match="lam must be"):
+        model.set_params(regularizer__lam=-1)
+
+
+@pytest.mark.parametrize("model", [Regressor(regularizer=L1(4)), RegressorCV(rule="1se")], ids=str)
+def test_select_from_model_keeps_the_weights_that_are_not_zero(model):
+    selector = SelectFromModel(model).fit(*load_diabetes(return_X_y=True, scaled=False))
+    assert_array_equal(selector.get_support(), selector.estimator_.coef_ != 0)
+    assert 4 <= selector.get_support().sum() < 10
+
+
+def test_n_iter_counts_epochs_or_the_solvers_steps():
+    model = Regressor(**DESCENT, epochs=7, tol=0).fit(X, Y)
+    assert (model.n_iter_, model.partial_fit(X, Y).n_iter_) == (7, 8)
+    assert Regressor().fit(X, Y).n_iter_ == 1 < ClassifierCV().fit(X, TWO).n_iter_
+
+
+@pytest.mark.parametrize("y", [TWO, THREE], ids=["logistic", "softmax"])
+def test_log_probabilities_keep_their_digits(y):
+    ours = Classifier(regularizer=L2(0.02)).fit(X, y)
+    peer = peers.LogisticRegression(C=1 / (N * 0.04), tol=1e-10).fit(X, y)
+    assert_allclose(ours.predict_log_proba(X), peer.predict_log_proba(X), atol=1e-3)
+    assert -np.inf < ours.predict_log_proba(1e4 * X).min() < -1000
+    assert not hasattr(Classifier(Hinge()), "predict_log_proba")
 
 
 def test_grid_search_over_a_pipeline_finds_the_true_degree():

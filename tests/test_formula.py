@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize as scipy_minimize
 
-from core import SURFACES, Formula, InputError
+from core import SURFACES, Adam, Formula, InputError, minimize
 from core.objectives.expression import FUNCTIONS
 from core.objectives.parsing import MAX_DEPTH, MAX_LENGTH
 
@@ -207,3 +207,35 @@ def test_a_surfaces_minima_are_its_lowest_points(surface):
         assert value(minimum) == pytest.approx(nearby.fun, abs=1e-8)
         assert value(minimum) <= value(surface.grid(201)).min() + 1e-8
         assert (abs(minimum - surface.centre) <= surface.radius).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "derivatives"),
+    [
+        ("1/(1+exp(-100x)) + x^2", -8, (64, -16, 2)),
+        ("log(1+exp(100x))", 8, (800, 100, 0)),
+        ("log(1+e^x)", 1e5, (1e5, 1, 0)),
+        ("exp(x)/(1+exp(x))", 400, (1, 0, 0)),
+        ("exp(x)/(1+exp(x))", 4000, (1, 0, 0)),
+        ("(e^x - e^-x)/(e^x + e^-x)", -900, (-1, 0, 0)),
+        ("log(exp(x) + 3exp(x))", -900, (math.log(4) - 900, 1, 0)),
+        ("log(max(exp(x), exp(2x)))", 900, (1800, 2, 0)),
+        ("log(sqrt(1 + exp(x)))", 900, (450, 0.5, 0)),
+        ("x tanh(log(1 + exp(x)))", 900, (900, 1, 0)),
+        ("cbrt(x)", -8, (-2, 1 / 12, 1 / 144)),
+    ],
+)
+def test_a_huge_step_on_the_way_costs_nothing(text, at, derivatives):
+    f = Formula(text)
+    for w in np.array([at], dtype=float), np.array([[at, 1.0]]):
+        found = [np.ravel(method(w))[0] for method in (f.value, f.gradient, f.hessian)]
+        assert_allclose(found, derivatives, rtol=1e-9, atol=1e-7)
+
+
+def test_tanh_keeps_its_slope_in_the_tails():
+    assert_allclose(Formula("tanh(x)").gradient(np.array([30.0])), 4 * math.exp(-60))
+
+
+def test_a_cube_root_by_a_power_is_pointed_to_cbrt():
+    with pytest.raises(InputError, match="cbrt"):
+        minimize(Formula("x^(1/3)"), [-8], Adam(0.1))

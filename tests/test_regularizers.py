@@ -19,19 +19,24 @@ def test_values_worked_by_hand(regularizer, expected):
     assert regularizer.value(np.array([3.0, -4.0, 0.0])).sum() == expected
 
 
-@pytest.mark.parametrize("proximal", [True, False])
 @pytest.mark.parametrize("kind", [L1, L2, ElasticNet])
-def test_gradient_and_threshold_make_up_the_numerical_derivative(kind, proximal):
-    penalty = kind(0.3, proximal=proximal)
+def test_the_gradient_is_the_numerical_derivative(kind):
+    penalty = kind(0.3)
     numerical = (penalty.value(WEIGHTS + 1e-6) - penalty.value(WEIGHTS - 1e-6)) / 2e-6
-    whole = penalty.gradient(WEIGHTS) + penalty.threshold * np.sign(WEIGHTS)
-    assert_allclose(whole, numerical, atol=1e-8)
+    assert_allclose(penalty.gradient(WEIGHTS), numerical, atol=1e-8)
     assert_allclose(penalty.subgradient(WEIGHTS, 1.0), numerical + 1, atol=1e-8)
 
 
-def test_only_a_proximal_l1_part_has_a_threshold():
+def test_only_a_proximal_l1_part_takes_a_proximal_step():
     penalties = [L1(2), L1(2, proximal=False), L2(2), ElasticNet(2, 0.25)]
-    assert [penalty.threshold for penalty in penalties] == [2, 0, 0, 0.5]
+    assert [penalty.has_prox for penalty in penalties] == [True, False, False, True]
+
+
+@given(st.floats(-5, 5), st.floats(0, 3), st.floats(0, 1))
+def test_the_proximal_step_minimises_distance_plus_penalty(w, step, ratio):
+    grid, penalty = np.linspace(-5, 5, 10_001), ElasticNet(0.7, ratio)
+    best = grid[np.argmin((grid - w) ** 2 / 2 + step * penalty.value(grid))]
+    assert penalty.prox(w, step) == pytest.approx(best, abs=1e-3)
 
 
 def test_the_corner_absorbs_a_slope_of_up_to_lam():

@@ -1,72 +1,142 @@
-"""What an optimizer needs from a function, and that function with a penalty added.
-
-Weights have shape (d,), or (d, runs) for many runs at once. A value then has shape () or (runs,),
-a gradient the shape of the weights, and a Hessian (d, d) or (d, d, runs).
-"""
+"""What an optimizer needs from a function, and that function with a penalty added."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ..checks import Array, InputError, Values
-from ..regularizers import L2, Regularizer
+from ..differences import across_corner, central_differences
+from ..regularizers import L2, ElasticNet, Regularizer
 
 NO_PENALTY = L2(0.0)
 
 
 class Objective(ABC):
+    """A function of a vector of weights. Only `value` is needed: derivatives can be numerical."""
+
     rows: int = 1
     """How many rows of data a gradient looks at. A formula counts as one."""
     convex: bool = False
     """Whether it is known that no direction ever curves down."""
+    vectorised: ClassVar[bool] = False
+    """Whether the methods also take many runs as (d, runs), and add that last axis to results."""
+
+    def __init_subclass__(cls) -> None:
+        if "value" in vars(cls) and "vectorised" not in vars(cls):
+            cls.vectorised = False  # The parent's promise does not cover a new `value`.
 
     @abstractmethod
     def value(self, w: Array) -> Values: ...
 
-    @abstractmethod
-    def gradient(self, w: Array) -> Array: ...
+    def gradient(self, w: Array) -> Array:
+        return central_differences(self.value, w)
 
-    @abstractmethod
-    def hessian(self, w: Array) -> Array: ...
+    def hessian(self, w: Array) -> Array:
+        return central_differences(lambda u: np.asarray(self.gradient(u)), w)
 
-    @abstractmethod
     def penalty_mask(self, size: int) -> Array:
         """1 for each weight that a penalty applies to, else 0. Refuses a size that does not fit."""
+        return np.ones(size)
 
     def batches(self, batch_size: int, seed: int) -> Iterator["Objective"]:
         """The objective on one mini-batch after another, without end."""
         raise InputError("batch_size needs rows of data. Use a LinearModel, or leave it out.")
 
+    def advice(self) -> str:
+        """What to do about a start at which there is no value."""
+        return "Move the start."
+
+
+class Function(Objective):
+    """A Python function of one vector, with its derivatives if you have them."""
+
+    vectorised = True
+
+    def __init__(
+        self,
+        f: Callable[[Array], Any],
+        gradient: Callable[[Array], Any] | None = None,
+        hessian: Callable[[Array], Any] | None = None,
+    ) -> None:
+        for name, given in ("f", f), ("gradient", gradient), ("hessian", hessian):
+            if not callable(given) and (given is not None or name == "f"):
+                raise InputError(f"{name} must be a function of the weights, but it is {given!r}.")
+        self._value = partial(_call, f, 0)
+        self._gradient = partial(_call, gradient or super().gradient, 1)
+        self._hessian = partial(_call, hessian or super().hessian, 2)
+
+    def value(self, w: Array) -> Values:
+        return self._value(w)
+
+    def gradient(self, w: Array) -> Array:
+        g = self._gradient(w)
+        if np.isnan(g).any():
+            corner = np.isnan(g) & np.isfinite(self.value(w))
+            return np.where(corner, across_corner(self._gradient, w), g)
+        return g
+
+    def hessian(self, w: Array) -> Array:
+        return self._hessian(w)
+
+
+def _call(f: Callable[[Array], Any], order: int, w: Array) -> Array:
+    """A user's derivative of that order at each run's weights, checked. It cannot change them."""
+    if w.ndim > 1:
+        return np.stack([_call(f, order, run) for run in w.T], axis=-1)
+    shape = w.shape * order
+    try:
+        result = np.array(f(w.copy())) if np.isfinite(w).all() else np.full(shape, np.nan)
+    except (ArithmeticError, ValueError) as error:
+        if isinstance(error, ValueError) and "math domain" not in str(error):
+            raise
+        return np.full(shape, np.nan)  # As NumPy answers, where `math` raises.
+    if result.size != len(w) ** order or result.dtype.kind not in "fiu":
+        name = ("value", "gradient", "Hessian")[order]
+        wanted = f"real numbers of shape {shape}" if order else "one real number"
+        raise InputError(f"The objective's {name} must be {wanted}, but it is {result!r}.")
+    return result.reshape(shape).astype(np.float64)
+
 
 class Penalised:
-    """An objective plus a regularizer, for weights of the given shape."""
+    """An objective plus a regularizer. It takes weights of shape (d,), or (d, runs)."""
 
     def __init__(
         self, objective: Objective, regularizer: Regularizer, shape: tuple[int, ...]
     ) -> None:
-        self.objective = objective
+        self.objective = self.loss = objective
+        if not objective.vectorised:
+            self.loss = Function(objective.value, objective.gradient, objective.hessian)
         self.regularizer = regularizer
-        self.mask = objective.penalty_mask(shape[0]).reshape(-1, *[1] * (len(shape) - 1))
-        self.thresholds = regularizer.threshold * self.mask if regularizer.threshold else None
+        self.mask = np.asarray(objective.penalty_mask(shape[0]))
+        self.penalises = bool(regularizer.lam) or not isinstance(regularizer, ElasticNet)
+        self.has_prox = regularizer.has_prox
+
+    def where_penalised(self, penalised: Values, free: Values = 0.0) -> Array:
+        return np.where(self.mask, penalised.T, np.transpose(free)).T
 
     def value(self, w: Array) -> Values:
-        if not self.regularizer.lam:
-            return self.objective.value(w)
-        return self.objective.value(w) + np.sum(self.regularizer.value(self.mask * w), axis=0)
+        return self.loss.value(w) + self.penalty(w) if self.penalises else self.loss.value(w)
+
+    def penalty(self, w: Array) -> Values:
+        return self.where_penalised(self.regularizer.value(w)).sum(axis=0)
 
     def gradient(self, w: Array) -> Array:
-        """The gradient of all but the part that `thresholds` stands for."""
-        g = self.objective.gradient(w)
-        if self.regularizer.lam:
-            g = g + self.mask * self.regularizer.gradient(w)
-        return g
+        """The gradient of all that `prox` does not handle."""
+        if self.has_prox or not self.penalises:
+            return self.loss.gradient(w)
+        return self.loss.gradient(w) + self.where_penalised(self.regularizer.gradient(w))
+
+    def prox(self, w: Array, step: Values) -> Array:
+        return self.where_penalised(self.regularizer.prox(w, step), w)
 
     def subgradient(self, w: Array) -> Array:
         """The smallest slope of the whole, which is 0 at a minimum."""
-        g = self.objective.gradient(w)
-        return np.where(self.mask, self.regularizer.subgradient(w, g), g)
+        g = self.loss.gradient(w)
+        return self.where_penalised(self.regularizer.subgradient(w, g), g) if self.penalises else g
 
     def hessian(self, w: Array) -> Array:
-        ridge = np.diag(2 * self.regularizer.l2 * self.mask.ravel())
-        return np.asarray(self.objective.hessian(w).T + ridge).T
+        diagonal = self.where_penalised(self.regularizer.curvature(w)).T[..., None]
+        return np.asarray(self.loss.hessian(w).T + diagonal * np.eye(len(w))).T

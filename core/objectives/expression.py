@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..checks import Array, Values
+from . import wide
 
 VARIABLES = ("x", "y", "z")
 CONSTANTS = {"pi": np.pi, "e": np.e}
@@ -24,6 +25,7 @@ FUNCTIONS: dict[str, Callable[..., Values]] = {
     "exp": np.exp,
     "log": np.log,
     "sqrt": np.sqrt,
+    "cbrt": np.cbrt,
     "abs": np.abs,
     "min": np.minimum,
     "max": np.maximum,
@@ -35,12 +37,14 @@ _OPERATIONS: dict[str, Callable[..., Values]] = {
     "/": operator.truediv,
     "^": operator.pow,
     "sign": np.sign,
+    "sech": lambda a: 2 * np.exp(-abs(a)) / (1 + np.exp(-2 * abs(a))),
     ">": lambda a, b: np.heaviside(a - b, 0.5),
     **FUNCTIONS,
 }
 # On a single point, Python's own floats are several times faster than NumPy's.
-_ON_FLOATS = _OPERATIONS | {"^": math.pow, "abs": abs}
+_ON_FLOATS = _OPERATIONS | {"^": math.pow, "abs": abs, "sech": lambda a: 1 / math.cosh(a)}
 _ON_FLOATS |= {name: getattr(math, name) for name in FUNCTIONS if hasattr(math, name)}
+_WIDE = {name: wide.operation(name, apply) for name, apply in _OPERATIONS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,14 @@ Expression: TypeAlias = Node | float | str
 
 def node(op: str, *operands: Expression) -> Node:
     return Node(op, operands)
+
+
+def has_root(f: Expression) -> bool:
+    """Whether f has a power that may be fractional."""
+    if not isinstance(f, Node):
+        return False
+    whole = isinstance(f.operands[-1], float) and f.operands[-1].is_integer()
+    return (f.op == "^" and not whole and f.operands[0] != "e") or any(map(has_root, f.operands))
 
 
 def derivative(f: Expression, variable: str) -> Expression:
@@ -97,7 +109,9 @@ def _outer_derivatives(f: Node) -> tuple[Expression, ...]:
         case "tan":
             return (_add(1.0, _power(f, 2.0)),)
         case "tanh":
-            return (node("-", 1.0, _power(f, 2.0)),)
+            return (_power(node("sech", a), 2.0),)  # 1 − tanh² would round to 0 in the tails.
+        case "sech":
+            return (_times(-1.0, _times(f, node("tanh", a))),)
         case "atan":
             return (node("/", 1.0, _add(1.0, _power(a, 2.0))),)
         case "exp":
@@ -106,6 +120,8 @@ def _outer_derivatives(f: Node) -> tuple[Expression, ...]:
             return (node("/", 1.0, a),)
         case "sqrt":
             return (node("/", 1.0, _times(2.0, f)),)
+        case "cbrt":
+            return (node("/", 1.0, _times(3.0, _power(f, 2.0))),)
         case "abs":
             return (node("sign", a),)
         case "min":
@@ -157,43 +173,70 @@ def _power(base: Expression, exponent: Expression) -> Expression:
     return 1.0 if exponent == 0 else base if exponent == 1 else node("^", base, exponent)
 
 
-def evaluator(outputs: Sequence[Expression], size: int) -> Callable[[Array], list[Values]]:
-    """A function from the first `size` variables to the outputs. It does each operation once."""
-    leaves: dict[float | str, int] = {name: i for i, name in enumerate(VARIABLES[:size])}
-    places: dict[Node, int] = {}
-    operations: dict[tuple[str, int, int | None], int] = {}
-    blank: list[Values] = [0.0] * size
+class Tape:
+    """Evaluates `outputs` as functions of the first `size` variables, each operation once."""
 
-    def place(f: Expression) -> int:
-        if not isinstance(f, Node):
-            if leaves.setdefault(f, len(blank)) == len(blank):
-                blank.append(CONSTANTS[f] if isinstance(f, str) else f)
-            return leaves[f]
-        if f not in places:
-            a, *b = map(place, f.operands)
-            places[f] = operations.setdefault((f.op, a, b[0] if b else None), len(blank))
-            if places[f] == len(blank):
-                blank.append(0.0)
-        return places[f]
+    def __init__(self, outputs: Sequence[Expression], size: int) -> None:
+        leaves: dict[float | str, int] = {name: i for i, name in enumerate(VARIABLES[:size])}
+        places: dict[Node, int] = {}
+        operations: dict[tuple[str, int, int | None], int] = {}
+        blank: list[Values] = [0.0] * size
 
-    results = [place(f) for f in outputs]
-    on_arrays, on_floats = (
-        [(out, table[op], a, b) for (op, a, b), out in operations.items()]
-        for table in (_OPERATIONS, _ON_FLOATS)
-    )
-    rest = blank[size:]
+        def place(f: Expression) -> int:
+            if not isinstance(f, Node):
+                if leaves.setdefault(f, len(blank)) == len(blank):
+                    blank.append(CONSTANTS[f] if isinstance(f, str) else f)
+                return leaves[f]
+            if f not in places:
+                a, *b = map(place, f.operands)
+                places[f] = operations.setdefault((f.op, a, b[0] if b else None), len(blank))
+                if places[f] == len(blank):
+                    blank.append(0.0)
+            return places[f]
 
-    def play(tape: list[Any], values: list[Values]) -> list[Values]:
-        for out, apply, a, b in tape:
-            values[out] = apply(values[a]) if b is None else apply(values[a], values[b])
-        return [values[i] for i in results]
+        self.results = [place(f) for f in outputs]
+        self.rest = blank[size:]
+        self.on_floats, self.on_arrays, self.on_wide = (
+            [(out, table[op], a, b) for (op, a, b), out in operations.items()]
+            for table in (_ON_FLOATS, _OPERATIONS, _WIDE)
+        )
 
-    def evaluate(w: Array) -> list[Values]:
+    def __call__(self, w: Array, at_corner: Callable[[Array], Array] | None = None) -> Array:
+        """The outputs along the first axis. `at_corner` stands in where a slope is 0 / 0."""
         if w.ndim == 1:
+            values = w.tolist() + self.rest
             try:
-                return play(on_floats, w.tolist() + rest)
+                if math.isfinite(sum(_play(self.on_floats, values))):
+                    return np.array([values[i] for i in self.results])
             except (ArithmeticError, ValueError):
                 pass  # Where Python raises, NumPy gives the inf or NaN that ends a run.
-        return play(on_arrays, [*w, *map(np.float64, rest)])
+            return self(w[:, None], at_corner)[:, 0]
 
-    return evaluate
+        trouble: list[object] = []
+        with np.errstate(
+            over="call", divide="call", invalid="call", call=lambda *_: trouble.append(_)
+        ):
+            values = _play(self.on_arrays, [*w, *map(np.float64, self.rest)])
+            outputs = np.empty((len(self.results), *w.shape[1:]))
+            for row, i in enumerate(self.results):  # A constant has no axis for the runs yet.
+                outputs[row] = values[i]
+            # Weights beyond 1e30 have run away, and are not worth a second look.
+            if trouble and (again := ~np.isfinite(sum(values)) & (np.abs(w) < 1e30).all(0)).any():
+                outputs[:, again] = self._mended(w[:, again], outputs[:, again], at_corner)
+        return outputs
+
+    def _mended(
+        self, w: Array, outputs: Array, at_corner: Callable[[Array], Array] | None
+    ) -> Array:
+        """The outputs again, where a step on the way to them was not finite."""
+        values = _play(self.on_wide, [wide.widen(x) for x in [*w, *self.rest]])
+        for row, i in enumerate(self.results):
+            outputs[row] = np.where(np.isnan(values[i][0]), outputs[row], wide.narrow(values[i]))
+        unknown = np.isnan(outputs)
+        return np.where(unknown, at_corner(w), outputs) if at_corner and unknown.any() else outputs
+
+
+def _play(tape: list[Any], values: list[Any]) -> list[Any]:
+    for out, apply, a, b in tape:
+        values[out] = apply(values[a]) if b is None else apply(values[a], values[b])
+    return values

@@ -1,13 +1,15 @@
 """A typed function of x, y and z, with exact derivatives."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from functools import reduce
 from itertools import product
 
 import numpy as np
 
 from ..checks import Array, InputError, Values, check_kind
+from ..differences import across_corner
 from .base import Objective
-from .expression import VARIABLES, Expression, derivative, evaluator
+from .expression import VARIABLES, Expression, Tape, derivative, has_root
 from .latex import latex
 from .parsing import parse
 
@@ -22,10 +24,12 @@ class Formula(Objective):
     '3 x'
     """
 
+    vectorised = True
+
     def __init__(self, text: str) -> None:
         self.text = check_kind("The formula", text, str, '"x^2 + y^2"')
         self._tree, self.variables = parse(text)
-        self._evaluators: dict[tuple[int, int], Callable[[Values], list[Values]]] = {}
+        self._tapes: dict[tuple[int, int], Tape] = {}
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -44,47 +48,42 @@ class Formula(Objective):
         return latex(self._derivative(by))
 
     def value(self, w: Array) -> Values:
-        with np.errstate(all="ignore"):  # Outside the domain the answer is NaN.
-            return self._derivatives(0, np.asarray(w, dtype=np.float64))[0]
+        """NaN outside the domain."""
+        return self._tape(0, len(w))(np.asarray(w, dtype=np.float64))[0]
 
     def gradient(self, w: Array) -> Array:
-        return self._derivatives(1, w)
+        return self._tape(1, len(w))(w, self._at_corner)
 
     def hessian(self, w: Array) -> Array:
-        return self._derivatives(2, w).reshape(len(w), *w.shape)
+        return self._tape(2, len(w))(w).reshape(len(w), *w.shape)
 
-    def penalty_mask(self, size: int) -> Array:
-        self._check_size(size)
-        return np.ones(size)
+    def advice(self) -> str:
+        if not has_root(self._tree):
+            return super().advice()
+        return (
+            "A negative number has no fractional power: for a cube root, write cbrt(x). "
+            "Otherwise move the start."
+        )
 
-    def _check_size(self, size: int) -> None:
-        if size < self.variables:
-            raise InputError(
-                f"The formula uses {VARIABLES[self.variables - 1]}, so it needs a start of "
-                f"{self.variables} numbers, not {size}."
-            )
-        if size > len(VARIABLES):
-            raise InputError(f"A formula has only x, y and z, but the start has {size} numbers.")
+    def _at_corner(self, w: Array) -> Array:
+        slopes = across_corner(self._tape(1, len(w)), w)
+        return np.where(np.isfinite(self.value(w)), slopes, np.nan)
 
-    def _derivative(self, by: str) -> Expression:
-        f = self._tree
-        for variable in by:
-            f = derivative(f, variable)
-        return f
+    def _derivative(self, by: Iterable[str]) -> Expression:
+        return reduce(derivative, by, self._tree)
 
-    def _derivatives(self, order: int, w: Array) -> Array:
-        """Every partial derivative of that order at w, stacked on the first axis."""
-        key = order, len(w)
-        if key not in self._evaluators:
-            self._check_size(len(w))
-            wanted = product(VARIABLES[: len(w)], repeat=order)
-            self._evaluators[key] = evaluator(
-                [self._derivative("".join(by)) for by in wanted], len(w)
-            )
-        parts = self._evaluators[key](w)
-        if w.ndim == 1:
-            return np.array(parts)
-        stacked = np.empty((len(parts), *w.shape[1:]))
-        for i, part in enumerate(parts):  # A constant part has no axis for the runs yet.
-            stacked[i] = part
-        return stacked
+    def _tape(self, order: int, size: int) -> Tape:
+        """Every partial derivative of that order."""
+        if (order, size) not in self._tapes:
+            if size < self.variables:
+                raise InputError(
+                    f"The formula uses {VARIABLES[self.variables - 1]}, so it needs a start of "
+                    f"{self.variables} numbers, not {size}."
+                )
+            if size > len(VARIABLES):
+                raise InputError(
+                    f"A formula has only x, y and z, but the start has {size} numbers."
+                )
+            wanted = product(VARIABLES[:size], repeat=order)
+            self._tapes[order, size] = Tape([self._derivative(by) for by in wanted], size)
+        return self._tapes[order, size]

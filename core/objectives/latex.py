@@ -3,7 +3,8 @@
 from .expression import Expression, Node
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_COMMANDS = {"atan": r"\arctan", "log": r"\ln", "sign": r"\operatorname{sign}"}
+_COMMANDS = {"atan": r"\arctan", "log": r"\ln"}
+_COMMANDS |= {name: rf"\operatorname{{{name}}}" for name in ("sign", "sech")}
 
 
 def latex(f: Expression) -> str:
@@ -44,6 +45,8 @@ def _write(f: Expression) -> tuple[str, int]:
             return f"e^{{{latex(a)}}}", _POWER
         case "sqrt":
             return rf"\sqrt{{{latex(a)}}}", _POWER
+        case "cbrt":
+            return rf"\sqrt[3]{{{latex(a)}}}", _POWER
         case "abs":
             return rf"\left|{latex(a)}\right|", _ATOM
         case ">":

@@ -1,5 +1,6 @@
 """The mean loss of a linear model on a table of data."""
 
+import math
 from collections.abc import Iterator
 from copy import copy
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..checks import Array, InputError, Values, check_kind
-from ..data import as_floats, as_targets
-from ..losses import Loss, Squared, softmax
+from ..data import as_floats
+from ..design.labels import as_targets
+from ..losses import Loss, Squared
 from .base import Objective
 
 
@@ -18,18 +20,32 @@ class LinearModel(Objective):
     With K classes the vector holds K such blocks, one after another. `size` is its length.
     """
 
-    convex = True
+    vectorised = True
 
     def __init__(
         self, X: Any, y: Any, loss: Loss | None = None, *, fit_intercept: bool = True
     ) -> None:
         X = as_floats("X", X, ndim=2)
-        self.loss = Squared() if loss is None else check_kind("loss", loss, Loss, "Squared()")
+        loss = Squared() if loss is None else check_kind("loss", loss, Loss, "Squared()")
+        targets, self.classes = as_targets(y, loss, len(X))
+        self._hold(X, targets, loss, fit_intercept)
+
+    @classmethod
+    def of(cls, X: Array, targets: Array, loss: Loss, fit_intercept: bool) -> "LinearModel":
+        """The model of rows that are already checked, and targets in the form that `loss` takes."""
+        model = cls.__new__(cls)
+        model._hold(X, targets, loss, fit_intercept)
+        return model
+
+    def _hold(self, X: Array, targets: Array, loss: Loss, fit_intercept: bool) -> None:
+        self.loss, self.convex, self.y = loss, loss.convex, targets
         self.rows, self.features = X.shape
         self.X = np.column_stack([X, np.ones(self.rows)]) if fit_intercept else X
-        self.y, self.classes = as_targets(y, self.loss, self.rows)
-        self.shape = (*self.y.shape[:-1], self.X.shape[1])
-        self.size = int(np.prod(self.shape))
+        self.shape = (*targets.shape[:-1], self.X.shape[1])
+        self.size = math.prod(self.shape)
+
+    def __repr__(self) -> str:
+        return f"LinearModel({self.rows:,} rows, {self.features:,} columns, {self.loss})"
 
     def scores(self, w: Array) -> Array:
         """Each row's score, with shape ([classes,] rows, runs)."""
@@ -46,12 +62,7 @@ class LinearModel(Objective):
         return total.reshape(w.shape) / self.rows
 
     def hessian(self, w: Array) -> Array:
-        scores = self.scores(w)
-        if self.y.ndim == 1:
-            curvatures = self.loss.curvature(scores, self.y[:, None])[None, None]
-        else:
-            p = softmax(scores)
-            curvatures = p[:, None] * (np.eye(len(p))[:, :, None, None] - p)
+        curvatures = self.loss.hessian(self.scores(w), self.y[..., None])
         # Xᵀ diag(curvature) X for each run and pair of classes.
         blocks: Array = (self.X.T * np.moveaxis(curvatures, -1, 0)[..., None, :]) @ self.X
         return blocks.transpose(1, 3, 2, 4, 0).reshape(self.size, *w.shape) / self.rows

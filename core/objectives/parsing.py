@@ -22,7 +22,7 @@ MAX_DEPTH = 40
 _SPELLINGS = {
     **dict.fromkeys("−–—‐‑", "-"),
     **dict.fromkeys("×·⋅∙∗", "*"),
-    **{"**": "^", "÷": "/", "π": "pi", "√": "sqrt", "ln": "log", "arctan": "atan"},
+    **{"**": "^", "÷": "/", "π": "pi", "√": "sqrt", "∛": "cbrt", "ln": "log", "arctan": "atan"},
 }
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")

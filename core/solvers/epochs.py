@@ -23,13 +23,13 @@ AHEAD = 16  # Shuffled rows come slowly from memory, so ask for each this many r
 def run_epoch(
     X: Array,
     centre: Array,
-    stretch: Array,
+    factor: Array,
     y: Array,
     order: NDArray[np.intp],
     batch_size: int,
     loss: Loss,
-    regularizer: Regularizer | None,
-    threshold: float | None,
+    smooth: Regularizer | None,
+    proximal: Regularizer | None,
     optimizer: Optimizer,
     decaying: AdamW | None,
     rates: Array,
@@ -41,7 +41,7 @@ def run_epoch(
     """Visit the rows in `order`, changing `w` and `state` in place. Step i has rate `rates[i]`.
 
     `w` is laid out as in `LinearModel`, and `y` has its rows first.
-    An argument that is None is compiled away.
+    A penalty comes as `smooth` or as `proximal`. An argument that is None is compiled away.
     """
     rows, features = X.shape
     classes = 1 if y.ndim == 1 else y.shape[1]
@@ -66,7 +66,7 @@ def run_epoch(
                 prefetch(y, soon * classes)
                 row = order[first + i]
                 for j in range(features):
-                    tile[i, j] = _standardised(X[row, j], centre[j], stretch[j])
+                    tile[i, j] = _standardised(X[row, j], centre[j], factor[j])
             _score(tile, count, points, slopes)
             for i in range(count):
                 if y.ndim == 1:
@@ -78,13 +78,13 @@ def run_epoch(
             _accumulate(tile, count, slopes, totals)
         t = taken + step + 1.0
         _step(
-            total, end - begin, regularizer, threshold, optimizer, decaying,
+            total, end - begin, smooth, proximal, optimizer, decaying,
             rates[step], t, mask, point, w, state,
         )  # fmt: skip
 
 
 @kernel(fastmath=FAST)
-def score_rows(X: Array, centre: Array, stretch: Array, points: Array) -> Array:
+def score_rows(X: Array, centre: Array, factor: Array, points: Array) -> Array:
     """Each row's score under each row of `points`, with shape (classes, rows).
 
     Memory serves four streams faster than one, so the four quarters of X are read side by side.
@@ -96,7 +96,7 @@ def score_rows(X: Array, centre: Array, stretch: Array, points: Array) -> Array:
         for k in range(len(points)):
             a = b = c = d = points[k, features] if points.shape[1] > features else 0.0
             for j in range(features):
-                weight = stretch[j] * points[k, j]
+                weight = factor[j] * points[k, j]
                 a += _standardised(X[i, j], centre[j], weight)
                 b += _standardised(X[i1, j], centre[j], weight)
                 c += _standardised(X[i2, j], centre[j], weight)
@@ -105,10 +105,30 @@ def score_rows(X: Array, centre: Array, stretch: Array, points: Array) -> Array:
     return scores
 
 
+@kernel(fastmath=FAST - {"reassoc", "arcp"})
+def column_sums(X: Array, origin: Array) -> tuple[Array, Array]:
+    """Of the distances from one of the rows, and of their squares. An offset costs no digits."""
+    rows, features = X.shape
+    sums, squares = np.zeros(features), np.zeros(features)
+    quarter = rows // 4
+    for i in range(quarter):  # Memory serves four streams faster than one.
+        for j in range(features):
+            a, b = X[i, j] - origin[j], X[i + quarter, j] - origin[j]
+            c, d = X[i + 2 * quarter, j] - origin[j], X[i + 3 * quarter, j] - origin[j]
+            sums[j] += (a + b) + (c + d)
+            squares[j] += (a * a + b * b) + (c * c + d * d)
+    for i in range(4 * quarter, rows):
+        for j in range(features):
+            gap = X[i, j] - origin[j]
+            sums[j] += gap
+            squares[j] += gap * gap
+    return sums, squares
+
+
 @kernel(inline=True)
-def _standardised(x: float, centre: float, stretch: float) -> float:
+def _standardised(x: float, centre: float, factor: float) -> float:
     """Never regrouped: a huge offset must cancel before anything is rounded."""
-    return (x - centre) * stretch
+    return (x - centre) * factor
 
 
 @kernel(fastmath=FAST, inline=True)
@@ -150,8 +170,8 @@ def _accumulate(tile: Array, count: int, slopes: Array, totals: Array) -> None:
 def _step(
     total: Array,
     rows: int,
-    regularizer: Regularizer | None,
-    threshold: float | None,
+    smooth: Regularizer | None,
+    proximal: Regularizer | None,
     optimizer: Optimizer,
     decaying: AdamW | None,
     lr: float,
@@ -164,12 +184,12 @@ def _step(
     """Spend the gradient summed in `total`, and leave in `point` where to take the next one."""
     for j in range(len(w)):
         g = total[j] / rows
-        if regularizer is not None:
-            g += mask[j] * regularizer.gradient(point[j])
+        if smooth is not None:
+            g += mask[j] * smooth.gradient(point[j])
         move, own = optimizer.update(g, read_state(state, j), t, lr)
         moved = w[j] - move
-        if threshold is not None:
-            moved, own = optimizer.shrink(moved, own, t, lr, mask[j] * threshold)
+        if proximal is not None:  # At a rate of 0 the elastic net's step does nothing.
+            moved, own = optimizer.proximal_step(moved, own, t, mask[j] * lr, proximal)
         if decaying is not None:
             moved -= mask[j] * decaying.decay(w[j], lr)
         write_state(state, j, own)

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from ..compiling import FAST, kernel
-
-__all__ = ["FAST", "kernel"]
