@@ -117,12 +117,12 @@ def cross_validate_path(
         whole, *sides = split_chunks(X, y, problem.loss, cv, seed, groups)
 
         def fold(train: list[RFactor | None], test: list[RFactor | None]) -> tuple[Design, Design]:
-            return SummarisedDesign(train, *options), SummarisedDesign(test, *options)
+            return SummarisedDesign(train, options), SummarisedDesign(test, options)
 
         chunked = [partial(fold, *pair) for pair in zip(sides[::2], sides[1::2], strict=True)]
-        result = cross_validate(problem, SummarisedDesign(whole, *options), chunked)
+        result = cross_validate(problem, SummarisedDesign(whole, options), chunked)
     else:
-        design, classes = problem.read(X, y, *options)
+        design, classes = problem.read(X, y, options)
         stratify = classes is not None
         splits = as_splits(cv, design.count, seed=seed, y=y, stratify=stratify, groups=groups)
         design, folds = folds_of(problem, design, splits)
@@ -161,14 +161,25 @@ def _ends_too_soon(loss: Loss, whole: Design, path: Path, fold_losses: Array) ->
     earlier = means[np.searchsorted(-lams, -2 * lams[-1]) - 1]  # At twice the last λ.
     if means[-1] == means.min() and earlier - means[-1] > 0.005 * abs(means[-1]):
         return True
-    if whole.summary is None or not whole.is_tall:
-        return False
-    # What only the difference of two near copies explains is found after a flat stretch of the
-    # path. Least squares has it, and Akaike's final prediction error says if that is real.
+    return whole.is_tall and whole.fit_intercept and _errors_are_predictable(loss, whole, path)
+
+
+def _errors_are_predictable(loss: Loss, whole: Design, path: Path) -> bool:
+    """Whether least squares finds more in the last fit's errors than chance would let it.
+
+    What only the difference of two near copies explains lies beyond a flat stretch of the path.
+    """
+    weights, intercepts = path.weights[-1:], path.intercepts[-1:]
+    errors, summary = whole.squared_errors(weights, intercepts, compiled=False), whole.summary
+    if errors is None or summary is None:  # Slopes are to any loss what errors are to squares.
+        scores = np.concatenate([weights[0] @ X.T for _, X, _ in whole.blocks()], axis=-1)
+        slopes = loss.slope(scores + intercepts[0, ..., None], whole.targets)
+        X = whole.X if whole.rows is None else whole.X[whole.rows]
+        summary = Design(X, np.atleast_2d(slopes)[0]).summarise(not loss.least_squares)
+        errors = summary.moments().variance[-1:]
     rows, size = whole.count, whole.features + 1
-    last = whole.squared_errors(path.weights[-1:], path.intercepts[-1:], compiled=False)
-    promised = whole.least_squared_error() * (rows + size) / max(rows - size, 1)
-    return last is not None and bool(promised < 0.8 * last[0])
+    promised = summary.unexplained() * (rows + size) / max(rows - size, 1)  # Akaike's FPE.
+    return bool(promised < 0.8 * errors[0])
 
 
 def rare_classes(classes: NDArray[Any], codes: Indices, splits: list[Split]) -> tuple[str, ...]:

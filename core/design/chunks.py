@@ -43,7 +43,7 @@ class SummarisedDesign(Design):
 
     has_rows = False
 
-    def __init__(self, parts: Sequence[RFactor | None], *options: bool) -> None:
+    def __init__(self, parts: Sequence[RFactor | None], options: tuple[bool, bool]) -> None:
         if (whole := _merge(parts)) is None:
             raise InputError("X, or one of its folds, has no rows. Use fewer folds or more rows.")
         centred = np.vstack([whole.r[1:, 1:], np.zeros(len(whole.origin))])
@@ -76,7 +76,7 @@ def split_chunks(
     X: Any, y: Any, loss: Loss, cv: Any, seed: int, groups: Any
 ) -> list[list[RFactor | None]]:
     """The factors of all the rows, and then of each split's training rows and test rows."""
-    from dask import compute, delayed  # type: ignore[attr-defined]
+    from dask import compute, delayed
 
     chunks = _pair(X, y, loss)
     if np.isscalar(cv) and groups is None:

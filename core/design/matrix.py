@@ -36,7 +36,7 @@ class Design:
     ) -> None:
         self.X, self.y, self.weights, self._given = X, y, weights, scaling
         self.standardize, self.fit_intercept = standardize, fit_intercept
-        self.count, self.features = X.shape
+        self.count, self.features = len(X), int(X.shape[1])
         self.rows: Indices | None = None  # Where a subset's rows are in X, y and `weights`.
         self.summary: Summary | None = None
 
@@ -199,18 +199,6 @@ class Design:
     def squared_errors(self, weights: Array, intercepts: Array, compiled: bool) -> Array | None:
         """Each model's mean squared error, if it can be had without reading the rows."""
         return self.summary and self.summary.squared_errors(weights, intercepts, compiled)
-
-    def least_squared_error(self) -> float:
-        """Roughly that of least squares: the last pivot of the Cholesky factor of [Z, y]'s Gram."""
-        gram, (spread, size) = self.gram(), self.spreads
-        assert gram is not None
-        both = np.block([[gram[0], gram[1][:, None]], [gram[1], size**2]])
-        # The shift covers rounding error, and gives a constant column a pivot.
-        both[np.diag_indices(len(both))] += 1e-13 * np.append(spread, size) ** 2 + 1e-300
-        try:
-            return float(np.linalg.cholesky(both)[-1, -1] ** 2)
-        except np.linalg.LinAlgError:
-            return np.inf
 
     def _places(self, rows: Any) -> Any:
         return rows if self.rows is None else self.rows[rows]

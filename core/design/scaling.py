@@ -79,7 +79,7 @@ class Moments:
         it stays as it is.
         """
         deviation = self.deviation
-        factor = 1.0 * ((deviation if fit_intercept else self.magnitude) > 0)
+        factor = np.sign(deviation if fit_intercept else self.magnitude)
         if standardize:
             np.divide(1, deviation, out=factor, where=deviation > 0)
         return Scaling(self.mean * fit_intercept, factor)

@@ -27,6 +27,16 @@ class Summary(NamedTuple):
         averages: Array = self.products / self.products[-1, -1]
         return averages[:-1, :-1] - averages[-1, :-1, None] * averages[-1, :-1]
 
+    def unexplained(self) -> float:
+        """The variance of y that least squares leaves: the last pivot of a Cholesky factor."""
+        covariance = self.covariance()
+        # The shift covers rounding error, and gives a constant column a pivot.
+        shift = 1e-13 * self.products.diagonal()[:-1] / self.products[-1, -1] + 1e-300
+        try:
+            return float(np.linalg.cholesky(covariance + np.diag(shift))[-1, -1] ** 2)
+        except np.linalg.LinAlgError:
+            return np.inf
+
     def without(self, part: "Summary") -> "Summary | None":
         """The summary of the other rows, unless a column of it would be mere rounding error."""
         rest = self.products - part.products

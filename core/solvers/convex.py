@@ -37,9 +37,7 @@ def fit_convex(design: Design, loss: Loss, l1_ratio: float, lams: Array | None) 
 
     gradient = fit.by_variables(fit.slopes[None], np.arange(len(fit.spreads)))[0]
     gradient[fit.working] = 0
-    steepest = float(
-        np.max(np.abs(gradient) * (np.abs(gradient) > 1e-13 * fit.slope_size * fit.spreads))
-    )
+    steepest = float(np.max(np.abs(gradient) * (np.abs(gradient) > fit.rounding)))
     lams = default_lams(design, l1_ratio, steepest) if lams is None else lams
     if l1_ratio:
         grid, places = continuation(lams, steepest / l1_ratio, 0.3)

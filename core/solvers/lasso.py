@@ -88,7 +88,7 @@ def _redo_doubtful(
     spread, target_spread = design.spreads
     terms = np.einsum("ij,j", np.abs(weights), spread)
     optimal &= terms <= CANCELLATION * target_spread
-    optimal &= (terms + target_spread) * (1e4 * EPS * spread.max()) <= lams
+    optimal &= (terms + target_spread) * (1e6 * EPS * spread.max()) <= lams
     if optimal.all():
         return
     root, target = design.root()

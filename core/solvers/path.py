@@ -50,10 +50,10 @@ def fit_path(
     problem = Problem.checked(loss, l1_ratio, lams)
     options = check_flag("standardize", standardize), check_flag("fit_intercept", fit_intercept)
     if is_chunked(X):
-        design: Design = SummarisedDesign(factor_chunks(X, y, problem.loss), *options)
+        design: Design = SummarisedDesign(factor_chunks(X, y, problem.loss), options)
         classes = None
     else:
-        design, classes = problem.read(X, y, *options)
+        design, classes = problem.read(X, y, options)
     path = replace(problem.fit(design), classes=classes, columns=column_names(X))
     if warn:
         issue(path.notes)
@@ -77,7 +77,7 @@ class Problem:
             check_number("Each λ", float(lams.max()), at_most=1e300)
         return cls(loss, check_number("l1_ratio", l1_ratio, at_least=0, at_most=1), lams)
 
-    def read(self, X: Any, y: Any, *options: bool) -> tuple[Design, NDArray[Any] | None]:
+    def read(self, X: Any, y: Any, options: tuple[bool, bool]) -> tuple[Design, NDArray[Any] | None]:
         """The caller's rows and any class labels, if the loss can be fitted to them."""
         X = as_table(X)
         targets, classes = as_targets(y, self.loss, len(X))

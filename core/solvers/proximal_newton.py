@@ -51,16 +51,13 @@ class ProximalNewton(WorkingSetSolver):
         self._work_on(len(columns) * np.arange(1, classes + 1) - 1)
         self.use(loss)
 
-    @property
-    def rounding(self) -> Array:  # type: ignore[override]
-        return 1e-11 * self.first_slope_size * self.spreads
-
     def use(self, loss: Loss, stiffness: float | None = None) -> None:
         """Set the loss. `stiffness` is its curvature where it has any, and scales the damping."""
         self.stiffness = stiffness or float(np.max(loss.curvature(self.scores, self.targets))) or 1
         self.loss, self.damping = loss, 1e-10
         self._arrive(loss.slope(self.scores, self.targets))
         self.first_slope_size = self.slope_size
+        self.rounding = 1e-13 * self.slope_size * self.spreads
         self.history: list[tuple[float, Array, Array]] = []
         self._renew_hessian()
 
@@ -182,8 +179,10 @@ class ProximalNewton(WorkingSetSolver):
 
     def _is_harmless(self, slack: Array) -> bool:
         """Whether slopes that pass as rounding error can hide little, even under huge weights."""
-        at_zero = self.loss.value(np.zeros(self.targets.shape), self.targets) @ self.shares
-        return bool(slack @ np.abs(self.w) <= 1e-5 * abs(at_zero))
+        at_zero = self.loss.value(np.zeros(self.targets.shape), self.targets)
+        now = self.loss.value(self.scores, self.targets) @ self.shares
+        typical = max(abs(np.median(at_zero)), abs(now))  # An outlier must not set the scale.
+        return bool(slack @ np.abs(self.w) <= 1e-5 * typical + 1e-12 * np.abs(at_zero).mean())
 
     def _predict(self, penalty: ElasticNet) -> bool:
         """Extend the last weights and gradients along log λ, and take the model's step from there.

@@ -42,6 +42,8 @@ def solve_by_qr(
         rounding = 8 * EPS * (sizes * remains[-1] + remains[:-1] * np.linalg.norm(target))
         violation = (np.abs(gradient) - (1 + TOLERANCE) * penalty.l1 - rounding) * (signs == 0)
         if violation.max() <= 0:
-            return w, True
+            # An outlier 10¹³ times the other rows leaves them too few digits to be fitted.
+            objective = remains[-1] ** 2 + penalty.value(w).sum()
+            return w, bool(objective > (1e3 * EPS * np.linalg.norm(target)) ** 2)
         signs[violation.argmax()] = -np.sign(gradient[violation.argmax()])
     return w, False

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit
 
 from core import InputError, Logistic, cross_validate_path, fit_path
 from tests.solvers.problems import regression
@@ -125,3 +125,12 @@ def test_memory_does_not_grow_with_the_rows():
 def test_bad_input_names_its_cause(cluster, call, message):
     with pytest.raises(InputError, match=message):
         call(*arrays())
+
+
+def test_a_splitter_that_goes_by_y_gets_the_same_folds_as_in_memory():
+    y, cv = np.round(Y / 5), StratifiedKFold(2)
+    result = cross_validate_path(da.from_array(X, chunks=200), da.from_array(y), cv, lams=[0.1])
+    expected = cross_validate_path(X, y, cv, lams=[0.1])
+    assert_allclose(result.fold_losses, expected.fold_losses, rtol=1e-6)
+    with pytest.raises(InputError, match=r"cannot split.*continuous"):
+        cross_validate_path(*arrays(), cv)

@@ -21,6 +21,7 @@ from core import (
     InputError,
     Logistic,
     Path,
+    Squared,
     cross_validate_path,
     fit_path,
 )
@@ -212,3 +213,42 @@ def test_a_common_class_that_a_fold_never_sees_is_not_called_rare():
     X, _ = regression(40, 3)
     result = cross_validate_path(X, np.arange(40) // 20, KFold(2), loss=Logistic(), warn=False)
     assert "The class 1 is missing from the training rows" in " ".join(result.notes)
+
+
+def explained(result, X, y):
+    return 1 - np.mean((result.path.scores(X)[result.index_min] - y) ** 2) / y.var()
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
+@pytest.mark.parametrize("size", [1e-2, 3e-3, 1e-4, 1e-6])
+def test_the_default_grid_reaches_what_only_a_difference_explains(l1_ratio, size):
+    a, d = np.random.default_rng(0).normal(size=(2, 200))
+    X = np.column_stack([a, a + size * d])
+    assert explained(cross_validate_path(X, d, 5, l1_ratio=l1_ratio), X, d) > 0.999
+
+
+@pytest.mark.parametrize("rows", [60, 300])
+def test_the_default_grid_goes_on_while_the_loss_falls_on_spectra(rows):
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 100)
+    peaks = np.exp(-(((x - np.linspace(0.3, 0.7, 6)[:, None]) / 0.2) ** 2))
+    amounts = rng.random((rows, 6))
+    X, y = amounts @ peaks + 1e-6 * rng.normal(size=(rows, 100)), amounts[:, 2]
+    result = cross_validate_path(X, y, 5)
+    assert len(result.lams) == 100
+    short = cross_validate_path(X, y, 5, lams=fit_path(X, y).lams)
+    assert short.index_min == 99
+    assert result.mean_losses.min() < min(1e-4 * y.var(), 0.01 * short.mean_losses.min())
+
+
+def test_the_default_grid_goes_on_for_classes_too():
+    rng = np.random.default_rng(0)
+    a, d = rng.normal(size=(2, 300))
+    X, y = np.column_stack([a, a + 1e-3 * d]), 3 * d > rng.logistic(size=300)
+    result = cross_validate_path(X, y, 3, loss=Logistic(), l1_ratio=0)
+    assert result.mean_losses.min() < 0.4
+
+
+@pytest.mark.parametrize("loss", [None, Logistic()], ids=repr)
+def test_the_default_grid_of_ordinary_data_is_that_of_the_path(loss):
+    X, y = problem_for(loss or Squared(), 200, 5)
+    assert_allclose(cross_validate_path(X, y, 3, loss=loss).lams, fit_path(X, y, loss).lams)
