@@ -79,10 +79,10 @@ def _costs(contest: Contest, title: str, unit: str, *costs: Array) -> Chart:
 
 def _weights(contest: Contest, clock: Clock) -> Chart:
     weights, solution = contest.weights[:, :MOST_BARS], contest.solution[:MOST_BARS]
-    at, now = np.arange(len(solution)), clock.frames[:, None]
+    at, now = np.arange(len(solution)) + 1, clock.frames[:, None]
     return Chart(
         "Weights" if len(contest.solution) <= MOST_BARS else f"First {MOST_BARS} weights",
-        Axis("Feature", names=[str(j + 1) for j in at]),
+        Axis("Feature", limits=(0.4, len(at) + 0.6), whole=True),
         Axis("Weight"),
         [
             boxes(

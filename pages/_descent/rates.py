@@ -98,22 +98,12 @@ def picture(result: Comparison) -> Picture:
 def _every_rate(result: Comparison, names: list[str], low: float, high: float) -> Chart:
     rates, sweep = result.settings.rates, result.sweep
     ends = result.finals[sweep.searchsorted(rates)]
+    tips = [f"{fate(walk)}, f = {number(f)}" for walk, f in zip(result.walks, ends, strict=True)]
+    top = np.where(ends > high, high - 0.03 * (high - low), np.nan)  # It points to a dot above.
     layers = [
         line(sweep, result.finals, colour=GREY, **charts.named("Every rate")),
-        points(
-            rates,
-            np.clip(
-                ends, low, high - 0.03 * (high - low)
-            ),  # A dot off the chart waits at its edge.
-            size=70,
-            colour=COLOURS,
-            series=names,
-            legend=False,
-            tip=[
-                f"{fate(walk)}, f = {number(f)}" for walk, f in zip(result.walks, ends, strict=True)
-            ],
-            data={"x": rates, "y": ends},
-        ),
+        points(rates, ends, size=70, colour=COLOURS, tip=tips, series=names, legend=False),
+        points(rates, top, size=90, shape="triangle", colour=COLOURS, tip=tips, data={}),
     ]
     if result.limit:
         layers.append(rule(x=result.limit, series="Limit"))

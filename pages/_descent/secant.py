@@ -7,6 +7,7 @@ from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, PINK
 from core.charts.marks import note, points, rule, segments
 from core.checks import Array
+from core.experiments.descent import secant
 from core.experiments.descent.secant import GAPS, Secants, Settings, run
 from core.experiments.descent.surfaces import CURVES
 from core.wording import number
@@ -57,15 +58,16 @@ def _sentence(secants: Secants, i: int) -> str:
 
 
 def readings(secants: Secants) -> dict[str, object]:
-    i = np.abs(np.log(GAPS / secants.settings.h)).argmin()
+    gaps = secant.GAPS
+    i = np.abs(np.log(gaps / secants.settings.h)).argmin()
     return {
         "x": secants.settings.surface.start[0],
-        "h": GAPS[i],
+        "h": gaps[i],
         "Secant's slope": secants.slopes[i],
         "Tangent's slope": None if secants.corner else secants.derivative,
         "Error": None if secants.corner else secants.errors[i],
         "Least error": None if secants.corner else secants.errors[secants.best],
-        "h of the least error": None if secants.corner else GAPS[secants.best],
+        "h of the least error": None if secants.corner else gaps[secants.best],
     }
 
 

@@ -91,7 +91,10 @@ def picture(runs: Runs) -> Picture:
     alt = "The graph of f, with each start coloured by the minimum that it leads to."
     main = charts.on_ground("Click to move the start", surface, across, up, layers, alt)
     side = []
-    for title, axis, rows in ("Loss", up, f), ("Weight x", across, x):
+    for title, axis, rows in (
+        ("Loss", up, f),
+        ("Weight x", charts.padded("x", *surface.grid(2)[0]), x),
+    ):
         layers = [
             line(clock.values[:, None], rows[:, few], width=1.2, opacity=0.7, since=now, **others),
             line(

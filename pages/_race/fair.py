@@ -28,13 +28,12 @@ def verdict(contest: Contest) -> str:
     if len(tied) > 1:
         opening = f"With each tuned, {_who(tied)} tie."
     most, share = max(c.usable_rates for c in field), percent(1 - fair.USABLE)
+    first = f"the first {fair.RATES} rates"
     if not most:
-        return f"{opening} In the tuning, no rate closes {share} of the gap for anyone."
+        return f"{opening} For nobody does one of {first} close {share} of the gap."
     forgiving = _who([c.entry.name for c in field if c.usable_rates == most])
-    close = "closes" if most == 1 else "close"
     return (
-        f"{opening} Most forgiving: {forgiving}, with {count(most, 'rate')} that "
-        f"{close} {share} of the gap."
+        f"{opening} Most forgiving: {forgiving}, closing {share} of the gap at {most} of {first}."
     )
 
 
@@ -58,7 +57,7 @@ def readings(contest: Contest) -> dict[str, object]:
         "Racers with the most working rates": sum(c.usable_rates == most for c in field),
     } | {
         c.entry.name: f"learning rate {c.optimizer.lr}, typical gap {c.score}, final gap "
-        f"{c.quartiles[1, -1]}, {c.usable_rates} of {len(c.rates)} rates work"
+        f"{c.quartiles[1, -1]}, {c.usable_rates} of the first {fair.RATES} rates work"
         for c in field
     }
 
@@ -115,7 +114,7 @@ def standings_rows(contest: Contest) -> list[dict[str, str]]:
         {
             "Racer": f"{rank}\\. {c.entry.name}",
             "Tuned rate η": _rate(c),
-            "Rates that work": f"{c.usable_rates} of {len(c.rates)}",
+            "Rates that work": f"{c.usable_rates} of {fair.RATES}",
             "Typical gap": number(c.score, 2),
             "Final gap": number(c.quartiles[1, -1], 2),
         }
@@ -168,7 +167,7 @@ VIEW = View(
             lambda contest: max(contest.contestants, key=lambda c: c.usable_rates).entry.name,
             lambda contest: (
                 "A big first gradient shrinks AdaGrad's own rate, so too large an η mends itself: "
-                f"{_usable(contest)['AdaGrad']} of its rates work, against "
+                f"{_usable(contest)['AdaGrad']} of its first {fair.RATES} rates work, against "
                 f"{_usable(contest)['Gradient descent']} for gradient descent."
             ),
         )

@@ -47,8 +47,9 @@ def _heading(steps: Steps, at: int, turn: float) -> str:
 
 def readings(steps: Steps) -> dict[str, object]:
     return {
-        f"Step {at}": f"{turn} degrees from straight downhill, length {np.hypot(*move)}"
-        for at, (turn, move) in enumerate(zip(steps.turns, steps.moves, strict=True))
+        "Steps": list(range(len(steps.moves))),
+        "Degrees from straight downhill": steps.turns.round(3).tolist(),
+        "Lengths": np.hypot(*steps.moves.T).tolist(),
     }
 
 

@@ -208,7 +208,7 @@ def test_fair_race(seed):
     if "wins" in lead:
         assert read(lead, "rate #") == about(field[best.pop()].optimizer.lr, digits=2)
     most = max(c.usable_rates for c in field.values())
-    assert (read(rest, "with # rate") or [0]) == [most]
+    assert (read(rest, "gap at # of") or [0]) == [most]
     assert all(field[name].usable_rates == most for name in names_in(rest, field))
 
 
@@ -221,6 +221,7 @@ def test_on_wine_no_tuned_rate_is_the_largest_tried():
     contest = fair.run(Settings(Track(load("Wine"), steps=300, batch_size=32)))
     assert all(c.optimizer.lr < c.rates[-1] for c in contest.contestants)
     assert any(len(c.rates) > fair.RATES for c in contest.contestants)
+    assert max(c.usable_rates for c in contest.contestants) < 12  # The widest search has no edge.
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -29,7 +29,7 @@ class Contestant:
     rates: Array
     tuning_scores: Array
     usable_rates: int
-    """How many of the rates tried closed 99% of the gap."""
+    """How many of the first `RATES` closed 99% of the gap. A wider search earns no more."""
     gaps: Array
     """Shape (costs, starts), from starts that the tuning never saw."""
     norms: Array
@@ -76,10 +76,10 @@ def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) 
     final = replace(track, seed=track.seed + 1)  # Fresh batches, like the starts.
     contestants = []
     for entry, optimizer in optimizers.items():
-        rates, scores, ends = tune(track, optimizer, starts[:, :TUNING_STARTS], gaps)
+        rates, scores, usable = tune(track, optimizer, starts[:, :TUNING_STARTS], gaps)
         tuned = replace(optimizer, lr=float(rates[scores.argmin()]))
         weights = final.runs(tuned, starts[:, TUNING_STARTS:], tuned.lr, costs)
-        reached, usable = gaps(weights), int((ends < USABLE).sum())
+        reached = gaps(weights)
         sizes = np.linalg.norm(np.clip(np.nan_to_num(weights, nan=1e30), -1e30, 1e30), axis=0)
         norms, score = np.median(sizes, axis=1), float(np.median(typical_gap(reached, costs)))
         contestants.append(Contestant(entry, tuned, rates, scores, usable, reached, norms, score))
@@ -89,20 +89,21 @@ def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) 
 
 def tune(
     track: Track, optimizer: Optimizer, starts: Array, gaps: Callable[[Array], Array]
-) -> Array:
-    """A grid search. Its rows are the rates, rising, and each one's typical and final gap."""
+) -> tuple[Array, Array, int]:
+    """A grid search: the rates tried, rising, their typical gaps, and `usable_rates`."""
     costs = np.linspace(0, track.steps, 11).astype(np.int64)
-    rates, tried = optimizer.lr * np.logspace(-2.5, 2.5, RATES), np.empty((3, 0))
-    for _ in range(1 + WIDENINGS):
+    rates, tried = optimizer.lr * np.logspace(-2.5, 2.5, RATES), np.empty((2, 0))
+    for widening in range(1 + WIDENINGS):
         each = np.tile(starts, len(rates)), rates.repeat(starts.shape[1])
         reached = gaps(track.runs(optimizer, *each, costs)).reshape(len(costs), len(rates), -1)
-        medians = np.median([typical_gap(reached, costs), reached[-1]], axis=2)
-        tried = np.unique(np.hstack([tried, [rates, *medians]]), axis=1)
-        best = tried[1].argmin()
-        if 0 < best < len(tried[1]) - 1:
+        scores, ends = np.median([typical_gap(reached, costs), reached[-1]], axis=2)
+        if not widening:
+            usable = int((ends < USABLE).sum())
+        tried = np.unique(np.hstack([tried, [rates, scores]]), axis=1)
+        if 0 < (best := tried[1].argmin()) < len(tried[1]) - 1:
             break
         rates = tried[0, best] * 10 ** (np.arange(1, WIDER + 1) / (3 if best else -3))
-    return tried
+    return tried[0], tried[1], usable
 
 
 def typical_gap(gaps: Array, costs: NDArray[np.int64]) -> Array:
