@@ -4,7 +4,7 @@ import numpy as np
 
 from ..checks import Array
 from ..losses import CrossEntropy, Logistic
-from ..objectives.base import Objective, Penalised
+from ..objectives.base import Penalised
 from ..objectives.linear import LinearModel
 from ..objectives.surfaces import Surface
 from ..regularizers import Regularizer
@@ -13,11 +13,10 @@ BENDS = {Logistic(): 0.25, CrossEntropy(): 0.5}
 """The most that a loss bends. The squared losses reach 2, which also suits the hinge's corner."""
 
 
-def largest_curvature(
-    objective: Objective, regularizer: Regularizer, points: Array, distance: float
-) -> float:
-    """The largest at the start, which is the first column of `points`, or at any lower point."""
-    problem = Penalised(objective, regularizer, points.shape)
+def surface_curvature(surface: Surface, regularizer: Regularizer) -> float:
+    """The largest that a descent can meet: at the start, or at any lower point in view."""
+    points = np.column_stack([surface.start, surface.grid(31**2)])
+    problem = Penalised(surface.formula, regularizer, points.shape)
     with np.errstate(all="ignore"):
         losses, hessians = problem.value(points), problem.hessian(points).T
         slope = np.linalg.norm(problem.gradient(points)[:, 0])
@@ -27,13 +26,7 @@ def largest_curvature(
     usual = np.median(sizes[sizes > 0]) if sizes.any() else 0
     largest = sizes[sizes <= 1e9 * usual].max(initial=0)
     # Flat faces have no curvature, and then the slope sets the scale.
-    return float(np.clip(largest or np.nan_to_num(slope) / distance or 1, 1e-100, 1e100))
-
-
-def surface_curvature(surface: Surface, regularizer: Regularizer) -> float:
-    """The largest that a descent from the start can meet in view."""
-    points = np.column_stack([surface.start, surface.grid(31**2)])
-    return largest_curvature(surface.formula, regularizer, points, surface.radius)
+    return float(np.clip(largest or np.nan_to_num(slope) / surface.radius or 1, 1e-100, 1e100))
 
 
 def curvature_bound(model: LinearModel, regularizer: Regularizer) -> float:

@@ -27,10 +27,6 @@ def race_clock(race: Race) -> Clock:
     return Clock("Step", frame_steps(last, 900 // max(len(race.racers) + len(rivals(race)), 6)))
 
 
-def start_clock(race: Race, autoplay: bool) -> bool:
-    return autoplay
-
-
 def rivals(race: Race) -> list[Racer]:
     """The pinned race's racers, if it ran on the same function or table."""
     if race.pinned is None:

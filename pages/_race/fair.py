@@ -11,7 +11,7 @@ from core.datasets import Dataset
 from core.experiments.batched import run_batched
 from core.experiments.race import fair
 from core.experiments.race.fair import Contest, Contestant
-from core.wording import count, listed, number, percent
+from core.wording import listed, number, percent
 from pages._ui.predictions import Prediction
 from pages._ui.view import View
 

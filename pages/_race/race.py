@@ -12,7 +12,7 @@ from pages._ui import controls
 from pages._ui.live import weight_chart
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
-from pages._ui.view import View, show_picture
+from pages._ui.view import View
 
 from . import charts, listing, words
 from .ask import ask_with_pin
@@ -31,10 +31,6 @@ def map_picture(race: Race) -> Picture:
     """The map alone, for the home page."""
     clock = charts.race_clock(race)
     return Picture(clock, charts.map_chart(clock, race, clickable=False))
-
-
-def draw_map(autoplay: bool, race: Race, clickable: bool) -> None:
-    show_picture(map_picture(race), autoplay=autoplay)
 
 
 def standings_and_pin(race: Race) -> None:

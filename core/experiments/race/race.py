@@ -64,7 +64,11 @@ class Race:
 def run(settings: Settings) -> Race:
     track, lowest = settings.track, settings.track.lowest
     optimizers, refusals = track.field(settings.entries, settings.boost)
-    traces = {entry: descend(track, optimizer) for entry, optimizer in optimizers.items()}
+    problem = track.objective, track.start
+    traces = {
+        entry: minimize(*problem, optimizer, track.regularizer, track.steps, TOL, **track.rules)
+        for entry, optimizer in optimizers.items()
+    }
     if lowest is not None:  # The search for it can miss a narrow pit that a racer falls into.
         lowest = min(lowest, *(float(trace.losses.min()) for trace in traces.values()))
     racers = []
@@ -74,20 +78,6 @@ def run(settings: Settings) -> Race:
             step = arrival(trace.losses - lowest, track.noisy)
         racers.append(Racer(entry, optimizers[entry], trace, step))
     return Race(track, racers, refusals, lowest, run(settings.pinned) if settings.pinned else None)
-
-
-def descend(track: Track, optimizer: Optimizer) -> Trace:
-    return minimize(
-        track.objective,
-        track.start,
-        optimizer,
-        track.regularizer,
-        track.steps,
-        TOL,
-        schedule=track.schedule,
-        batch_size=track.batch_size,
-        seed=track.seed,
-    )
 
 
 def arrival(gaps: Array, noisy: bool = False) -> int | None:

@@ -36,7 +36,7 @@ def run(settings: race.Settings) -> Steps:
     result = race.run(settings)
     track, optimizer, trace = result.track, result.racers[0].optimizer, result.racers[0].trace
     problem = track.problem(track.start)
-    path = walk(problem, track.start, optimizer, track.steps, schedule=track.schedule)
+    path = walk(problem, track.start, optimizer, track.steps, **track.rules)
     before = optimizer.init(track.start)
     gradients, states, moves = [], [], []
     with np.errstate(all="ignore"):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from ...schedules import Constant, Schedule
 from ...solvers.path import fit_path
 from ...stepping import Optimizer
 from ..batched import run_batched
-from ..curvature import largest_curvature, rounded, surface_curvature
+from ..curvature import curvature_bound, rounded, surface_curvature
 from .minima import lowest_loss
 
 MOST_NEWTON_WEIGHTS = 64
@@ -76,6 +77,10 @@ class Track:
         """Whether a step sees only some of the rows."""
         return self.batch_size is not None and self.batch_size < self.objective.rows
 
+    @property
+    def rules(self) -> dict[str, Any]:
+        return {"schedule": self.schedule, "batch_size": self.batch_size, "seed": self.seed}
+
     def rows_seen(self, steps: NDArray[np.int64]) -> NDArray[np.int64]:
         """Each epoch sees every row once, so its last batch may be short."""
         rows, batch = self.objective.rows, self.batch_size or self.objective.rows
@@ -91,8 +96,8 @@ class Track:
         """The largest curvature that a descent from the start can meet."""
         if isinstance(self.ground, Surface):
             return surface_curvature(self.ground, self.regularizer)
-        start = self.start[:, None]
-        return largest_curvature(self.objective, self.regularizer, start, self.distance)
+        assert isinstance(self.objective, LinearModel)
+        return curvature_bound(self.objective, self.regularizer)
 
     @property
     def rate_limit(self) -> float:
@@ -136,9 +141,8 @@ class Track:
             # A user's rule may take a norm, say, and that would mix the runs of a batch.
             alone = zip(starts.T, np.broadcast_to(rates, starts.shape[1]), strict=True)
             return np.dstack([self.runs(optimizer, w[:, None], lr, costs) for w, lr in alone])
-        rules = {"schedule": self.schedule, "batch_size": self.batch_size, "seed": self.seed}
         return run_batched(
-            self.objective, starts, optimizer, costs, self.regularizer, lr=rates, **rules
+            self.objective, starts, optimizer, costs, self.regularizer, lr=rates, **self.rules
         )
 
     @cached_property
