@@ -76,6 +76,9 @@ def _definitions(function: Callable[..., Any], names: dict[str, Any]) -> list[st
             found += _definitions(value, names)
         elif inspect.ismodule(value) or callable(value):
             names[name] = value
+        elif isinstance(value, np.ndarray):
+            names["np"] = np
+            found.insert(0, f"{name} = np.array({value.tolist()})")
         else:
             names |= {type(part).__name__: type(part) for part in _parts(value)}
             found.insert(0, f"{name} = {value!r}")

@@ -15,7 +15,7 @@ from core.tables.export import csv_text
 from .driving import all_views, charts, view_of, visit
 from .experiments import NAMES, own_table, settings_at, usual_settings
 
-DECORATION = {"Exactly 0"}
+DECORATION = {"Exactly 0", "No miss", "Track as λ grows"}
 """The series that a legend explains, but that only mark what other rows already say."""
 
 
@@ -107,14 +107,16 @@ def assert_matches(text, spec, tables, context):
     for axis, title in numeric.items():
         sent = [rows.filter([axis, f"{axis}2"]) for _, rows in layers if axis in rows]
         values = np.concatenate([np.append(part, part.mean(axis=1)) for part in sent])
+        for part in sent:  # A histogram's bar stands for all the values in its narrow bin.
+            width = part.max(axis=1) - part.min(axis=1)
+            bins = part[width < 0.1 * (window[f"{axis}_high"] - window[f"{axis}_low"])].to_numpy()
+            values = np.append(values, np.linspace(bins[:, 0], bins[:, -1], 7)[1:-1])
         drawn = places(pd.DataFrame({axis: values}), window, {axis: axis})
         assert_among(places(marks, window, {axis: title}), drawn, (context, "points not drawn"))
 
 
 @pytest.mark.parametrize(("page", "label"), all_views())
 def test_each_file_holds_what_its_chart_is_sent(page, label, downloads):
-    if not view_of(page, label).picture:
-        pytest.skip()
     for name, text, spec, tables in downloads(page, view=label):
         assert_named(text, name)
         assert_matches(text, spec, tables, name)
@@ -123,8 +125,6 @@ def test_each_file_holds_what_its_chart_is_sent(page, label, downloads):
 @pytest.mark.parametrize(("page", "label"), all_views())
 def test_so_do_the_files_of_presets_and_own_tables(page, label):
     view = view_of(page, label)
-    if not view.picture:
-        pytest.skip()
     for case, settings in list(usual_settings(view).items())[1:]:
         picture = view.picture(view.compute(settings))
         for chart in picture.charts:
@@ -158,3 +158,35 @@ def test_a_map_holds_its_heights():
     gaps = np.mean((w * x + b - y) ** 2, axis=1) - least
     assert len(grid) > 10_000
     assert np.allclose(grid["Height of the map"], gaps)
+
+
+def test_leave_one_out_has_every_fold():
+    file, run = file_of("validation", "Folds", "Loss", {"data": "Diabetes", "folds": "Leave-one-out"})
+    errors = file.loc[file["series"] == "Validation", "Squared error"]
+    X = np.column_stack([run.table.standardized(), np.ones(442)])
+    hat = X @ np.linalg.pinv(X)
+    left_out = ((run.table.y - hat @ run.table.y) / (1 - hat.diagonal())) ** 2
+    assert sorted(errors[1:]) == pytest.approx(sorted(left_out))  # The first is the holdout's.
+
+
+def test_the_race_s_files_have_the_gap_and_the_norm():
+    link = {"problem": "Diabetes"}
+    gaps, race = file_of("race", "Race", "Loss", link)
+    norms, _ = file_of("race", "Race", "Size of the weights", link)
+    assert race.lowest > 0.4
+    for racer in race.racers:
+        gap, norm = (file[file["series"] == racer.entry.name] for file in (gaps, norms))
+        expected = racer.trace.losses[gap["Step"].astype(int)] - race.lowest
+        assert gap["Gap to the lowest known loss"].tolist() == expected.tolist()
+        weights = racer.trace.weights[norm["Step"].astype(int)]
+        assert norm["‖w‖"].tolist() == pytest.approx(np.linalg.norm(weights, axis=1))
+        assert gap["Step"].max() == norm["Step"].max() == racer.trace.steps
+
+
+def test_a_dot_that_waits_at_the_chart_s_edge_has_its_true_value():
+    file, result = file_of("descent", "Rates", "Every rate")
+    first, second = result.walks[2].trace.weights[:2, 0]
+    lowest = (second + 1.2 * first) / 2.2  # Each step multiplies the distance to it by 1 − 2η.
+    end = result.surface.formula.value(np.array([lowest + (first - lowest) * 1.2**50]))
+    assert file.loc[file["series"] == "C: η = 1.1", "f after 50 steps"].item() == pytest.approx(end)
+    assert end > 1e5

@@ -28,8 +28,6 @@ def output_of(script, capsys):
 @pytest.mark.parametrize(("page", "label"), all_views())
 def test_the_script_prints_the_numbers_of_the_sentence(page, label, capsys):
     view = view_of(page, label)
-    if not view.picture:
-        pytest.skip()
     for name, settings in usual_settings(view).items():
         script, sentence = script_and_sentence(view, settings)
         output = output_of(script, capsys)
