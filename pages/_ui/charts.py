@@ -35,9 +35,7 @@ def _heights(stack: Sequence[Chart], total: int) -> list[int]:
     return [chart.height or left // sum(not c.height for c in stack) for chart in stack]
 
 
-def draw_chart(
-    chart: Chart, clock: Clock | None = None, height: int = SMALL, table: Any = None
-) -> None:
+def draw_chart(chart: Chart, clock: Clock | None = None, height: int = SMALL) -> None:
     slug = "-".join("".join(c if c.isalnum() else " " for c in chart.title.lower()).split())
     legend = "".join(
         f'<span><i class="{swatch}" style="color: {colour}"></i>{escape(name)}</span>'
@@ -50,12 +48,10 @@ def draw_chart(
             controls.go(dict(zip(chart.click, place, strict=False)))
 
     def csv() -> bytes:
-        import pandas as pd
-
         from core.tables.export import csv_text
 
         # Without the byte-order mark, Excel garbles λ and η.
-        return csv_text(pd.DataFrame(table()) if table else chart.table(clock)).encode("utf-8-sig")
+        return csv_text(chart.table(clock)).encode("utf-8-sig")
 
     clicks: dict[str, Any] = {"key": f"_click-{slug}", "on_select": clicked} if chart.click else {}
     with st.container(key=f"chart-{slug}", gap=None):
@@ -77,9 +73,3 @@ def draw_chart(
             type="tertiary",
             on_click="ignore",
         )
-
-
-def chart(*parts: Any, clock: Any = None, on_click: Any = None, **options: Any) -> None:
-    table = options.pop("table", None)
-    options["legend"] = options.get("legend") or {}
-    draw_chart(Chart(*parts, click="xy" if on_click else (), **options), clock, table=table)

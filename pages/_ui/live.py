@@ -10,8 +10,6 @@ from core.charts import Axis, Chart, Clock, Layer
 from core.charts.colours import BLUE, INK
 from core.charts.marks import Options, boxes, line, points
 
-from .charts import SMALL, draw_chart
-
 STEP = Axis("Step", limits=(0, None), whole=True)
 
 
@@ -112,8 +110,3 @@ def weight_chart(
         alt=f"{title}: one bar for each, following the player. A ring marks an exact zero.",
         height=height,
     )
-
-
-def weight_bars(clock: Any, *parts: Any, **options: Any) -> None:
-    chart = weight_chart(clock, *parts, **options)
-    draw_chart(chart, clock, chart.height or SMALL)

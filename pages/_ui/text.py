@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from core import Regularizer
-from core.wording import count as count
-from core.wording import listed as listed
-from core.wording import number as number
-from core.wording import scientific
+from core.wording import number, scientific
 
 
 def tex(value: float, digits: int = 3) -> str:

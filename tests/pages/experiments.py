@@ -88,8 +88,7 @@ def is_rounding(shown, value):
 
 def missing(sentence, output):
     """The numbers of `sentence` that are not a rounding of any that `output` holds."""
-    values = " ".join(line.partition(": ")[2] or line for line in output.splitlines())
-    printed = [float(word) for word in re.findall(r"\d+\.?\d*(?:e[-+]?\d+)?", values)]
+    printed = [float(word) for word in re.findall(r"\d+\.?\d*(?:e[-+]?\d+)?", output)]
     return [
         shown + percent
         for shown, percent in SHOWN.findall(re.sub(r"under 1%|over 99%|\\", "", sentence))

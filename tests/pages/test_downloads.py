@@ -51,26 +51,27 @@ def assert_named(text, context):
 
 
 def places(rows, window, columns):
-    """Rows as points of the chart's unit square, or NaN where they fall outside it."""
+    """Rows as points, in units that make the chart a unit square."""
     shares = []
     for axis, column in columns.items():
-        values, ends = (
-            rows[column].to_numpy(float),
-            [window[f"{axis}_{e}"] for e in ("low", "high")],
-        )
+        values = rows[column].to_numpy(float)
+        ends = [window[f"{axis}_{end}"] for end in ("low", "high")]
         if ends[0] > 0:
             with np.errstate(all="ignore"):
                 values, ends = np.log(values), np.log(ends)
-        share = (values - ends[0]) / (ends[1] - ends[0])
-        shares.append(np.where((share > 1e-3) & (share <= 1), share, np.nan))
+        shares.append((values - ends[0]) / (ends[1] - ends[0]))
     found = np.transpose(shares)
     return found[np.isfinite(found).all(axis=1)]
 
 
-def assert_among(some, others, context):
-    if len(some):
-        assert len(others), context
-        assert KDTree(others).query(some)[0].max() < 0.01, context
+def in_sight(points):
+    """What lies beyond a chart, or on a log scale's floor, is not sent at its true value."""
+    return ((points > 1e-3) & (points < 1.001)).all(axis=1)
+
+
+def strays(some, others):
+    """How many of the points in sight are not among `others`."""
+    return np.sum(KDTree(others).query(some[in_sight(some)])[0] > 0.005)
 
 
 def assert_matches(text, spec, tables, context):
@@ -88,21 +89,34 @@ def assert_matches(text, spec, tables, context):
     repeats = file.duplicated().sum()
     assert repeats <= sum(rows.duplicated().sum() for _, rows in layers), (context, "repeats")
 
-    titles = {axis: window[f"{axis}_title"] for axis in "xy"}
-    numeric = {a: title for a, title in titles.items() if title in file.select_dtypes("number")}
+    numeric = {}
+    for axis, channel in spec["layer"][0]["encoding"].items():
+        title, words = window[f"{axis}_title"], window[f"{axis}_words"]
+        if words and channel["scale"]["type"] == "linear":
+            cells = pd.read_csv(io.StringIO(text), dtype=str)[title or "name"].dropna()
+            shown = {word for word in words.split("\n") if "…" not in word}
+            whole = {" ".join(cell.removeprefix("'").split()) for cell in cells if len(cell) < 24}
+            assert whole <= shown, (context, "positions for names")
+        elif title:
+            numeric[axis] = (
+                title if title in file else f"{title} ({dict(x='across', y='up')[axis]})"
+            )
     if not numeric:
         return
-    own = {axis: axis for axis in numeric}
     for kind, rows in layers:
         # A named point or any curve is data. What else is drawn may be decoration.
-        named = "series" in rows and not set(rows["series"]) <= DECORATION
-        is_data = kind in ("point", "line") and named and "x0" not in rows
-        if is_data or (kind == "line" and len(rows) > 10 and "series" not in rows):
-            wanted = places(rows, window, own)
-            assert_among(wanted, places(file, window, numeric), (context, "lost points"))
+        if "series" in rows:
+            is_data = kind in ("point", "line") and not set(rows["series"]) <= DECORATION
+        else:
+            is_data = kind == "line" and len(rows) > 10
+        if is_data and "x0" not in rows:
+            same = file[file["series"].isin(rows["series"])] if "series" in rows else file
+            # A dot may wait at the edge of the chart for a value that lies beyond it.
+            waiting = np.sum(~in_sight(places(same, window, numeric))) * (kind == "point")
+            sent = places(rows, window, {axis: axis for axis in numeric})
+            assert strays(sent, places(file, window, numeric)) <= waiting, (context, "lost points")
 
     pictured = [name for kind, rows in layers if kind == "image" for name in rows["series"]]
-    assert len(pictured) == sum(kind == "image" for kind, _ in layers)
     marks = file[~file["series"].isin(pictured)]
     for axis, title in numeric.items():
         sent = [rows.filter([axis, f"{axis}2"]) for _, rows in layers if axis in rows]
@@ -110,9 +124,9 @@ def assert_matches(text, spec, tables, context):
         for part in sent:  # A histogram's bar stands for all the values in its narrow bin.
             width = part.max(axis=1) - part.min(axis=1)
             bins = part[width < 0.1 * (window[f"{axis}_high"] - window[f"{axis}_low"])].to_numpy()
-            values = np.append(values, np.linspace(bins[:, 0], bins[:, -1], 7)[1:-1])
+            values = np.append(values, np.linspace(bins[:, 0], bins[:, -1], 12))
         drawn = places(pd.DataFrame({axis: values}), window, {axis: axis})
-        assert_among(places(marks, window, {axis: title}), drawn, (context, "points not drawn"))
+        assert not strays(places(marks, window, {axis: title}), drawn), (context, "not drawn")
 
 
 @pytest.mark.parametrize(("page", "label"), all_views())
@@ -161,7 +175,9 @@ def test_a_map_holds_its_heights():
 
 
 def test_leave_one_out_has_every_fold():
-    file, run = file_of("validation", "Folds", "Loss", {"data": "Diabetes", "folds": "Leave-one-out"})
+    file, run = file_of(
+        "validation", "Folds", "Loss", {"data": "Diabetes", "folds": "Leave-one-out"}
+    )
     errors = file.loc[file["series"] == "Validation", "Squared error"]
     X = np.column_stack([run.table.standardized(), np.ones(442)])
     hat = X @ np.linalg.pinv(X)

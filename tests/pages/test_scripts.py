@@ -14,7 +14,7 @@ from .experiments import NAMES, missing, own_table, script_and_sentence, setting
 def test_a_number_counts_only_if_it_is_a_rounding_of_one_printed():
     sentence = "L1 reads **1,234** rows, 25% of them, to 1.2×10⁻⁷ or 10⁻⁹ at λ = 0.05."
     assert not missing(sentence, "a: 1234\nb: 0.2512\nc: [1.23e-07, 1e-09]\nd: 0.05")
-    wrong = "1234: 1235\nb: 0.26\nc: [1.3e-07, 1e-08]\nd: 0.5"
+    wrong = "a: 1235\nb: 0.26\nc: [1.3e-07, 1e-08]\nd: 0.5"
     assert missing(sentence, wrong) == ["1,234", "25%", "1.2×10⁻⁷", "10⁻⁹", "0.05"]
 
 

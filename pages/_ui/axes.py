@@ -1,1 +1,0 @@
-from core.charts import Axis as Axis

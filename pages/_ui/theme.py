@@ -1,1 +1,0 @@
-from core.charts.colours import *  # noqa: F403
