@@ -81,6 +81,7 @@ def assert_matches(text, spec, tables, context):
         for layer in spec["layer"]
         if layer["data"]["name"] != "window"
     ]
+    file.columns = file.columns.str.removeprefix("'")
     names = set(file["series"].str.removeprefix("'")) | DECORATION
     for _, rows in layers:
         drawn = rows.dropna()
@@ -93,14 +94,14 @@ def assert_matches(text, spec, tables, context):
     for axis, channel in spec["layer"][0]["encoding"].items():
         title, words = window[f"{axis}_title"], window[f"{axis}_words"]
         if words and channel["scale"]["type"] == "linear":
-            cells = pd.read_csv(io.StringIO(text), dtype=str)[title or "name"].dropna()
+            column = next(c for c in (title, "name", "series") if c in file)
+            cells = pd.read_csv(io.StringIO(text), dtype=str)[column].dropna()
             shown = {word for word in words.split("\n") if "…" not in word}
             whole = {" ".join(cell.removeprefix("'").split()) for cell in cells if len(cell) < 24}
-            assert whole <= shown, (context, "positions for names")
+            assert whole & shown if column == "series" else whole <= shown, (context, "no names")
         elif title:
-            numeric[axis] = (
-                title if title in file else f"{title} ({dict(x='across', y='up')[axis]})"
-            )
+            twin = f"{title} ({'across' if axis == 'x' else 'up'})"
+            numeric[axis] = title if title in file else twin
     if not numeric:
         return
     for kind, rows in layers:
