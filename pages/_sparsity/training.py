@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from core import Regularizer
+from core import ElasticNet
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import INK, L1_COLOUR, L2_COLOUR
 from core.charts.marks import line
@@ -143,7 +143,7 @@ VIEW = View(
     picture=picture,
     readings=readings,
     explain=explain,
-    sources=lambda _: [experiment.run, soft_threshold, Regularizer, Optimizer.step],
+    sources=lambda _: [experiment.run, soft_threshold, ElasticNet, Optimizer.step],
     presets={
         "Sign chatters": {"step": SIGN},
         "A small rate": {"step": SIGN, "pace": 0.1, "steps": 200},

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from core import Regularizer
+from core import ElasticNet
 from core.wording import number, scientific
 
 
@@ -25,7 +25,7 @@ def setting(name: str, value: float, digits: int = 3) -> str:
     return f"{name}{' =' if len(name) == 1 else ''} {number(value, digits)}"
 
 
-def penalty_tex(regularizer: Regularizer, l1: str = r"\sum |w|", l2: str = r"\sum w^2") -> str:
+def penalty_tex(regularizer: ElasticNet, l1: str = r"\sum |w|", l2: str = r"\sum w^2") -> str:
     """What the regularizer adds to a loss, in LaTeX, each part behind its plus sign."""
     parts = (regularizer.l1, l1), (regularizer.l2, l2)
     return "".join(rf" + {tex(strength)}\, {size}" for strength, size in parts if strength)

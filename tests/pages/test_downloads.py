@@ -125,7 +125,8 @@ def assert_matches(text, spec, tables, context):
         for part in sent:  # A histogram's bar stands for all the values in its narrow bin.
             width = part.max(axis=1) - part.min(axis=1)
             bins = part[width < 0.1 * (window[f"{axis}_high"] - window[f"{axis}_low"])].to_numpy()
-            values = np.append(values, np.linspace(bins[:, 0], bins[:, -1], 12))
+            reach = np.linspace(-0.5, 1.5, 24)  # An outlier just beyond it joins an end bin.
+            values = np.append(values, bins[:, :1] + reach * (bins[:, -1:] - bins[:, :1]))
         drawn = places(pd.DataFrame({axis: values}), window, {axis: axis})
         assert not strays(places(marks, window, {axis: title}), drawn), (context, "not drawn")
 
