@@ -29,9 +29,12 @@ def downloads(monkeypatch):
 
     def press_all(page, state=None, **link):
         files = {}
-        monkeypatch.setattr(
-            st, "download_button", lambda _, make, name, *args, **more: files.update({name: make})
-        )
+
+        def button(_, make, name, *args, key="", **more):
+            if key.startswith("csv-"):
+                files[name] = make
+
+        monkeypatch.setattr(st, "download_button", button)
         sent = charts(visit(page, state, **link))
         assert len(files) == len(sent) > 0
         texts = [(name, make().decode("utf-8-sig")) for name, make in files.items()]
@@ -208,3 +211,10 @@ def test_a_dot_that_waits_at_the_chart_s_edge_has_its_true_value():
     end = result.surface.formula.value(np.array([lowest + (first - lowest) * 1.2**50]))
     assert file.loc[file["series"] == "C: η = 1.1", "f after 50 steps"].item() == pytest.approx(end)
     assert end > 1e5
+
+
+@pytest.mark.parametrize("example", ["Diabetes", "Wine"])
+def test_so_do_the_files_of_a_table_s_report(example, downloads):
+    for name, text, spec, tables in downloads("your_data", example=example):
+        assert_named(text, name)
+        assert_matches(text, spec, tables, name)
