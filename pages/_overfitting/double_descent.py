@@ -18,6 +18,8 @@ from . import shared
 from .shared import error_text
 
 DAMPINGS = {"None": 0.0, "1/k": 1.0, "1/k²": 2.0}
+FALL = 1.1
+"""A first descent divides the validation error by more than this."""
 
 
 def ask() -> Settings:
@@ -38,7 +40,8 @@ def verdict(run: Descents) -> str:
             "**No clear rise and second fall.** The best small model has a validation error of "
             f"{error_at(run.best_small)}, and the largest has {error_at(-1)}."
         )
-    lead = "Double descent" if run.best_small else "A peak, then a descent"
+    falls_first = run.validation[0] > FALL * run.validation[run.best_small]
+    lead = "Double descent" if falls_first else "A peak, then a descent"
     return (
         f"**{lead}.** The validation error goes from {error_at(run.best_small)} up to "
         f"{error_at(run.peak)}, then falls to {error_at(-1)}, with only "

@@ -16,7 +16,7 @@ from pages._ui.text import penalty_tex
 from pages._ui.view import View
 
 from . import shared
-from .shared import error_text
+from .shared import beyond_rounding, error_text
 
 EIGHT_ROWS = {"curve": "sin x", "rows": 8, "noise": 0.1, "degree": 8, "seed": 11}
 LATE_RISE = 1.2
@@ -42,13 +42,12 @@ def _at(fits: Fits) -> int:
 def verdict(fits: Fits) -> str | list[str]:
     if fits.descent:
         return _descent_verdict(fits, fits.descent)
-    own, plain = fits.by_degree, fits.unpenalised
-    pairs = zip(fits.diagnoses(own), fits.diagnoses(plain), strict=True)
-    return [_degree_verdict(fits, at, *pair) for at, pair in enumerate(pairs)]
+    return [_degree_verdict(fits, at) for at in range(len(DEGREES))]
 
 
-def _degree_verdict(fits: Fits, at: int, diagnosis: Diagnosis, untreated: Diagnosis) -> str:
+def _degree_verdict(fits: Fits, at: int) -> str:
     own, plain = fits.by_degree, fits.unpenalised
+    diagnosis, untreated = fits.diagnoses[at], fits.unpenalised_diagnoses[at]
     heading = diagnosis.value
     if untreated is Diagnosis.OVERFIT and own.validation[at] < plain.validation[at]:
         if diagnosis is Diagnosis.GOOD:
@@ -104,9 +103,9 @@ def readings(fits: Fits) -> dict[str, object]:
             "At step": steps.values[steps.best],
         }
     return {
-        "Diagnosis": fits.diagnoses(exact)[at].value,
+        "Diagnosis": fits.diagnoses[at].value,
         "Degree": fits.settings.degree,
-        "Training error": exact.training[at].round(15),
+        "Training error": beyond_rounding(exact.training[at]),
         "Validation error": exact.validation[at],
         "Largest weight": exact.largest_weights[at],
         "Validation error with no penalty": plain.validation[at],
@@ -198,7 +197,7 @@ VIEW = View(
     picture=picture,
     readings=readings,
     explain=explain,
-    sources=lambda _: [sweep_degrees, fit, Fits.diagnoses, fitting.descend, Directions],
+    sources=lambda _: [sweep_degrees, fit, fitting.diagnose, fitting.descend, Directions],
     presets={
         "Underfit": {"degree": 1},
         "Good fit": {"degree": 3},
@@ -212,7 +211,7 @@ VIEW = View(
             [diagnosis.value for diagnosis in Diagnosis],
             Diagnosis.GOOD.value,
             {"rows": 100},
-            lambda fits: fits.diagnoses(fits.by_degree)[_at(fits)].value,
+            lambda fits: fits.diagnoses[_at(fits)].value,
             lambda fits: (
                 "Thirteen parameters cannot chase the noise of 100 rows. The validation error is "
                 f"{error_text(fits.by_degree.validation[_at(fits)])}, and the best degree's is "

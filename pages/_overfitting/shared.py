@@ -121,9 +121,13 @@ def weight_chart(
     return live.weight_chart(clock, present, names, title=title, colour=FIT, log=True, limit=top)
 
 
-def error_text(error: float) -> str:
+def beyond_rounding(error: float) -> float:
     """What is left of an exact fit's error is rounding."""
-    return number(error if error > 1e-15 else 0.0, 2)
+    return error if error > 1e-10 else 0.0
+
+
+def error_text(error: float) -> str:
+    return number(beyond_rounding(error), 2)
 
 
 def data_latex(samples: Samples) -> str:

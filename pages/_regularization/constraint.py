@@ -1,11 +1,14 @@
 """The penalty as a constraint: a circle or a diamond that touches a contour of the loss."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import FIT, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
 from core.charts.marks import line, note, points, polygon, rule, segments
+from core.checks import Array
 from core.experiments.regularization import constraint
 from core.experiments.regularization.constraint import BUDGETS, LAMS, Outcome, Settings, Sweep
 from core.experiments.regularization.norm_ball import TURNS, NormBall, refine
@@ -98,20 +101,27 @@ def picture(sweep: Sweep) -> Picture:
     return Picture(clock, _map(clock, sweep), side=[_losses(clock, sweep), _weights(clock, sweep)])
 
 
+def _outline(clock: Clock, name: str, corners: Array) -> dict[str, Any]:
+    """The options of a shape in each frame. Its corners are numbered, since some coincide."""
+    data = {"x": corners[0], "y": corners[1], "Corner": 1 + np.arange(corners.shape[-1])}
+    return {"series": name, "only": clock.frames[:, None], "data": data}
+
+
 def _map(clock: Clock, sweep: Sweep) -> Chart:
-    surface, power, frame = sweep.surface, sweep.settings.power, clock.frames[:, None]
+    surface, power = sweep.surface, sweep.settings.power
     turns = np.append(TURNS[:: 64 if power == 1 else 4], 0)
     outline = sweep.ball.point(sweep.radii[:, None], turns)
+    contours = sweep.contours.transpose(2, 0, 1)
     return Chart(
         "Where the constraint meets a contour",
         *square(surface.centre, surface.radius),
         [
             contour_map(surface.formula, surface.centre, surface.radius),
             *origin_lines(),
-            polygon(*outline, only=frame, colour=COLOURS[power], series="Allowed", opacity=0.3),
-            line(
-                *sweep.contours.transpose(2, 0, 1), only=frame, colour=ORANGE, series="Equal loss"
+            polygon(
+                *outline, colour=COLOURS[power], opacity=0.3, **_outline(clock, "Allowed", outline)
             ),
+            line(*contours, colour=ORANGE, **_outline(clock, "Equal loss", contours)),
             points(*sweep.weights.T, colour=FIT, series="Track as λ grows", size=16, data={}),
             points(
                 *sweep.weights.T,
@@ -142,7 +152,7 @@ def _losses(clock: Clock, sweep: Sweep) -> Chart:
         Axis("Budget δ, shrinking", limits=(0, widest), reverse=True),
         Axis("Lowest loss", limits=(known.min() - margin, known.max() + margin)),
         [
-            line(delta, losses, colour=ORANGE, series="Lowest loss", legend=False),
+            line(delta, losses, colour=ORANGE, data={}),
             segments(
                 *tangents,
                 only=clock.frames,
@@ -151,7 +161,15 @@ def _losses(clock: Clock, sweep: Sweep) -> Chart:
                 legend=False,
                 data={"x": delta, "λ": sweep.lams},
             ),
-            points(delta, losses, only=clock.frames, colour=FIT, size=70, data={}),
+            points(
+                delta,
+                losses,
+                only=clock.frames,
+                colour=FIT,
+                size=70,
+                series="Lowest loss",
+                legend=False,
+            ),
             note(words, only=clock.frames),
         ],
         alt="The lowest loss that is allowed against the budget, with a tangent as steep as λ.",

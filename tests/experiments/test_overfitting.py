@@ -62,7 +62,7 @@ def preset(name):
 
 
 def diagnosed(fits):
-    return fits.diagnoses(fits.by_degree)[fits.settings.degree - 1]
+    return fits.diagnoses[fits.settings.degree - 1]
 
 
 class TestPolynomials:

@@ -74,6 +74,15 @@ def test_the_cure_by_l2_is_recognised(degree):
     assert verdict("Fit", after)[degree - 1].startswith("**Good fit: the penalty cures")
 
 
+def test_a_penalty_that_holds_a_high_degree_back_too_much_underfits():
+    strong, weak = (
+        fitting.run(fitting.Settings(Samples("Hill", 5, 0.05, 166), penalty=L2(lam)))
+        for lam in (0.01, 0.003)
+    )
+    assert weak.by_degree.validation[8] < strong.by_degree.validation[8] / 1.5
+    assert verdict("Fit", strong)[8].startswith("**Underfit")
+
+
 @pytest.mark.parametrize("lam", [0, 1e-8])
 def test_a_fit_through_every_point_is_an_overfit(lam):
     run = fitting.run(fitting.Settings(Samples(rows=10), penalty=L2(lam)))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...checks import Array, check_count
 from ...objectives.base import NO_PENALTY
@@ -56,30 +55,37 @@ class Fits:
     settings: Settings
     by_degree: Sweep
     unpenalised: Sweep
+    diagnoses: list[Diagnosis]
+    unpenalised_diagnoses: list[Diagnosis]
     descent: Descent | None
 
-    def memorises(self, sweep: Sweep) -> NDArray[np.bool_]:
-        return sweep.training < MEMORISED * self.settings.samples.noise**2
 
-    def diagnoses(self, sweep: Sweep) -> list[Diagnosis]:
-        """Each fit against the best unpenalised degree: is it worse, and is it more flexible?"""
-        plain = self.unpenalised
-        sound = np.where(self.memorises(plain), np.inf, plain.validation).argmin()
-        flexible = sweep.training < plain.training[sound]
-        allowed = np.where(flexible, OVERFIT_BEYOND, UNDERFIT_BEYOND) * plain.validation.min()
-        poor = np.where(flexible, "Overfit", "Underfit")
-        names = np.where(sweep.validation <= allowed, "Good fit", poor)
-        return list(map(Diagnosis, np.where(self.memorises(sweep), "Overfit", names)))
+def diagnose(own: Sweep, weaker: Sweep, plain: Sweep, noise: float) -> list[Diagnosis]:
+    """Each degree against the best unpenalised one: is it worse, and is it too flexible?
+
+    It is if it has the lower training error, unless a `weaker` penalty does clearly better.
+    """
+    memorised = MEMORISED * noise**2
+    sound = np.where(plain.training < memorised, np.inf, plain.validation).argmin()
+    flexible = (own.training < plain.training[sound]) & (own.validation < 1.1 * weaker.validation)
+    allowed = np.where(flexible, OVERFIT_BEYOND, UNDERFIT_BEYOND) * plain.validation.min()
+    cases = [own.training < memorised, own.validation <= allowed, flexible]
+    names = np.select(cases, ["Overfit", "Good fit", "Overfit"], "Underfit")
+    return list(map(Diagnosis, names))
 
 
 def run(settings: Settings) -> Fits:
     samples, penalty = settings.samples, settings.penalty
     check_count("degree", settings.degree, at_most=MAX_DEGREE)
-    plain = sweep_degrees(samples)
+    own = weaker = plain = sweep_degrees(samples)
+    if lam := penalty.lam:
+        own, weaker = (sweep_degrees(samples, at, penalty.l1 / lam) for at in (lam, lam / 5))
     return Fits(
         settings,
-        sweep_degrees(samples, penalty.lam, penalty.l1 / penalty.lam) if penalty.lam else plain,
+        own,
         plain,
+        diagnose(own, weaker, plain, samples.noise),
+        diagnose(plain, plain, plain, samples.noise),
         descend(samples, settings.degree, penalty) if settings.descend else None,
     )
 
