@@ -242,12 +242,7 @@ VIEW = View(
     picture=picture,
     readings=readings,
     explain=explain,
-    sources=lambda run: [
-        experiment.run,
-        holdout,
-        k_fold,
-        experiment.fit_classes if run.table.classes else experiment.fit_numbers,
-    ],
+    sources=lambda _: [experiment.run, holdout, k_fold, experiment.fit],
     presets={
         "Unlucky holdout": {"share": 10, "seed": 3},
         "Leave-one-out": {"folds": ask.EVERY_ROW, "rows": 20, "degree": 3},

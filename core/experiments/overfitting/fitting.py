@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from ...checks import Array, check_count
+from ...checks import Array, Values, check_count
 from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
@@ -19,6 +19,8 @@ UNDERFIT_BEYOND, OVERFIT_BEYOND = 1.25, 1.5
 """How many times the best validation error a simpler fit may have, and a more flexible one."""
 MEMORISED = 0.01
 """A training error below this share of noise² has fitted the noise."""
+LAMS = np.logspace(0, -6, 13)
+"""The strengths that a penalty is compared with."""
 FRAMES = 56
 LONG_RUN = 100_000
 WALKED_STEPS = 5_000
@@ -60,34 +62,32 @@ class Fits:
     descent: Descent | None
 
 
-def diagnose(own: Sweep, weaker: Sweep, plain: Sweep, noise: float) -> list[Diagnosis]:
+def diagnose(own: Sweep, plain: Sweep, noise: float, hint: Values = 0) -> list[Diagnosis]:
     """Each degree against the best unpenalised one: is it worse, and is it too flexible?
 
-    It is if it has the lower training error, unless a `weaker` penalty does clearly better.
+    It is if a stronger penalty does clearly better (a `hint` above 0), and not if a weaker one does
+    (below 0). Failing that, it is if it has the lower training error.
     """
     memorised = MEMORISED * noise**2
     sound = np.where(plain.training < memorised, np.inf, plain.validation).argmin()
-    flexible = (own.training < plain.training[sound]) & (own.validation < 1.1 * weaker.validation)
+    flexible = np.where(hint, hint > 0, own.training < plain.training[sound])
     allowed = np.where(flexible, OVERFIT_BEYOND, UNDERFIT_BEYOND) * plain.validation.min()
     cases = [own.training < memorised, own.validation <= allowed, flexible]
-    names = np.select(cases, ["Overfit", "Good fit", "Overfit"], "Underfit")
-    return list(map(Diagnosis, names))
+    return list(map(Diagnosis, np.select(cases, ["Overfit", "Good fit", "Overfit"], "Underfit")))
 
 
 def run(settings: Settings) -> Fits:
-    samples, penalty = settings.samples, settings.penalty
+    samples, penalty, lam = settings.samples, settings.penalty, settings.penalty.lam
     check_count("degree", settings.degree, at_most=MAX_DEGREE)
-    own = weaker = plain = sweep_degrees(samples)
-    if lam := penalty.lam:
-        own, weaker = (sweep_degrees(samples, at, penalty.l1 / lam) for at in (lam, lam / 5))
-    return Fits(
-        settings,
-        own,
-        plain,
-        diagnose(own, weaker, plain, samples.noise),
-        diagnose(plain, plain, plain, samples.noise),
-        descend(samples, settings.degree, penalty) if settings.descend else None,
-    )
+    own = plain = sweep_degrees(samples)
+    diagnoses = untreated = diagnose(plain, plain, samples.noise)
+    if lam:
+        own, rivals = (sweep_degrees(samples, at, penalty.l1 / lam) for at in (lam, LAMS))
+        improvable = own.validation > UNDERFIT_BEYOND * rivals.validation.min(axis=1)
+        hint = improvable * (LAMS[rivals.validation.argmin(axis=1)] - lam)
+        diagnoses = diagnose(own, plain, samples.noise, hint)
+    descent = descend(samples, settings.degree, penalty) if settings.descend else None
+    return Fits(settings, own, plain, diagnoses, untreated, descent)
 
 
 def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = FRAMES) -> Descent:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...checks import Array
+from ...checks import Array, Values
 from ..polynomials import Samples, fit, mean_squared_error, predict
 
 MAX_DEGREE = 15
@@ -55,7 +55,7 @@ def stacked(polynomials: Sequence[Array]) -> Array:
 
 
 def sweep_degrees(
-    samples: Samples, lam: float = 0.0, l1_ratio: float = 0.0, highest: int = MAX_DEGREE
+    samples: Samples, lam: Values = 0.0, l1_ratio: float = 0.0, highest: int = MAX_DEGREE
 ) -> Sweep:
     (x, y), degrees = samples.training(), DEGREES[:highest]
     fits = [fit(x, y, degree, lam, l1_ratio) for degree in degrees.tolist()]

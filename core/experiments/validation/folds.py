@@ -1,13 +1,15 @@
 """Holdout and k-fold on one data set, fit by fit."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ...checks import Array, Indices
 from ...datasets import Dataset
-from ...solvers.least_squares import least_squares
-from ...solvers.path import fit_path
+from ...design.matrix import Design
+from ...solvers.folds import row_losses
+from ...solvers.path import Problem
 from ...splits import Split, holdout, k_fold
 from ..polynomials import POWER_NAMES, Samples, powers
 
@@ -80,29 +82,15 @@ def fold_name(rows: int, folds: int) -> str:
     return "Leave-one-out" if folds == rows else f"{folds}-fold"
 
 
-def fit_numbers(table: Dataset, split: Split) -> Fit:
+def fit(problem: Problem, design: Design, split: Split) -> Fit:
     train, test = split
-    weights, intercept = least_squares(table.X[train], table.y[train])
-    predictions = table.X @ weights + intercept
-    errors = table.loss.value(predictions, table.y)
-    coefficients = np.append(intercept, weights)
-    return Fit(test, coefficients, predictions[test], errors[train].mean(), errors[test].mean())
-
-
-def fit_classes(table: Dataset, split: Split) -> Fit:
-    train, test = split
-    X, y, classes = table.X, table.y, len(table.classes)
-    seen = np.unique(y[train])
-    # As in `cross_validate_path`, a row of a class that the fit never saw costs a blank guess.
-    errors, coefficients = np.full(len(y), np.log(classes)), np.zeros(1 + X.shape[1])
-    if len(seen) > 1:
-        loss = table.loss
-        path = fit_path(X[train], y[train], loss, l1_ratio=0.0, lams=[CLASS_LAM], warn=False)
-        targets = 2.0 * y - 1 if classes == 2 else 1.0 * (seen[:, None] == y)
-        errors = np.where(np.isin(y, seen), loss.value(path.scores(X)[0], targets), errors)
-        each = np.column_stack([path.intercepts.ravel(), np.atleast_2d(path.weights[0])])
-        coefficients = each[np.abs(each).argmax(axis=0), np.arange(each.shape[1])]
-    return Fit(test, coefficients, np.exp(-errors[test]), errors[train].mean(), errors[test].mean())
+    seen = design.subset(train)
+    path = problem.fit(seen)
+    (errors,) = row_losses(problem.loss, path, seen, design)
+    outputs = np.exp(-errors) if problem.loss.classifies else path.scores(design.X)[0]
+    each = np.column_stack([path.intercepts.ravel(), np.atleast_2d(path.weights[0])])
+    coefficients = each[np.abs(each).argmax(axis=0), np.arange(each.shape[1])]
+    return Fit(test, coefficients, outputs[test], errors[train].mean(), errors[test].mean())
 
 
 def shuffled(settings: Settings) -> Dataset:
@@ -119,13 +107,14 @@ def shuffled(settings: Settings) -> Dataset:
 
 def run(settings: Settings) -> Folds:
     table = shuffled(settings)
-    rows, fit, most = len(table.y), fit_numbers, MOST_FOLDS
-    if table.classes:
-        affordable = CLASS_WORK // (table.X.size * (len(table.classes) - 1))
-        fit, most = fit_classes, int(np.clip(affordable, *CLASS_FOLDS))
+    rows, classes, most = len(table.y), len(table.classes), MOST_FOLDS
+    if classes:
+        most = int(np.clip(CLASS_WORK // (table.X.size * (classes - 1)), *CLASS_FOLDS))
+    design = Design(table.X, table.loss.encode(table.y, classes) if classes else 1.0 * table.y)
+    fit_to = partial(fit, Problem.checked(table.loss, 0.0, CLASS_LAM * bool(classes)), design)
     true_error = None
     if isinstance(samples := settings.data, Samples):
-        final = fit(table, (np.arange(rows), np.arange(rows)))
+        final = fit_to((np.arange(rows), np.arange(rows)))
         true_error = float(samples.truth.true_error(final.coefficients, samples.noise))
-    folds = [fit(table, split) for split in k_fold(rows, min(settings.folds or rows, rows, most))]
-    return Folds(settings, table, fit(table, holdout(rows, settings.share)), folds, true_error)
+    folds = list(map(fit_to, k_fold(rows, min(settings.folds or rows, rows, most))))
+    return Folds(settings, table, fit_to(holdout(rows, settings.share)), folds, true_error)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks import Array
-from ...solvers.stacks import weighted_ridge
+from ...solvers.stacks import Directions
 from ...splits import Split, as_splits
 from .scenarios import ROWS, SETS, Draw, Groups, Scenario
 
@@ -44,8 +44,9 @@ class Splitting:
     true_errors: Array
 
 
-def scores(X: Array, weights: Array) -> Array:
-    return (X @ weights[..., None])[..., 0]
+def ridge(X: Array, y: Array, sample_weights: Array) -> Array:
+    """X's first column is ones, whose weight is the intercept."""
+    return Directions(X[..., 1:], y, sample_weights).ridge(PENALTY / sample_weights.sum(axis=-1))
 
 
 def cross_validate(
@@ -57,12 +58,10 @@ def cross_validate(
         train, test = (np.array(rows * (SETS // len(plans))) for rows in zip(*splits, strict=True))
         training = np.zeros((SETS, ROWS))
         training[sets, train] = 1
-        weights.append(
-            weighted_ridge(X, data.y, scenario.sample_weights(data.y, training), PENALTY)
-        )
-        errors.append(scenario.error(scores(X[sets, test], weights[-1]), data.y[sets, test]))
+        weights.append(ridge(X, data.y, scenario.sample_weights(data.y, training)))
+        errors.append(scenario.error(np.matvec(X[sets, test], weights[-1]), data.y[sets, test]))
     first = np.array(weights)[:, 0]
-    fitted = scores(X[0], first), scores(scenario.features(grid), first)
+    fitted = first @ X[0].T, first @ scenario.features(grid).T
     return Validated(np.mean(errors, axis=0), plans[0], np.array(errors)[:, 0], first, *fitted)
 
 
@@ -74,6 +73,6 @@ def run(settings: Settings) -> Splitting:
     shuffles = [as_splits(folds, ROWS, seed=SHUFFLES * seed + i) for i in range(SHUFFLES)]
     plain = cross_validate(scenario, data, X, shuffles, grid)
     suited = cross_validate(scenario, data, X, [scenario.splits(folds, seed)], grid)
-    final = weighted_ridge(X, data.y, scenario.sample_weights(data.y, np.ones(ROWS)), PENALTY)
-    truth = scenario.error(scores(scenario.features(data.test_x), final), data.test_y)
+    final = ridge(X, data.y, scenario.sample_weights(data.y, np.ones(ROWS)))
+    truth = scenario.error(np.matvec(scenario.features(data.test_x), final), data.test_y)
     return Splitting(settings, x, y, grid, plain, suited, truth)
