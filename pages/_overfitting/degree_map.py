@@ -52,7 +52,7 @@ def verdict(found: Map) -> str:
 def readings(found: Map) -> dict[str, object]:
     (row, column), along = found.best, found.along
     return {
-        "Best degree": DEGREES[row],
+        "Best degree": row + 1,
         "Best λ": along.values[column],
         "Its cross-validated error": found.errors.min(),
         "Its test error": found.test_error,

@@ -122,14 +122,13 @@ def _map(clock: Clock, sweep: Sweep) -> Chart:
                 *outline, colour=COLOURS[power], opacity=0.3, **_outline(clock, "Allowed", outline)
             ),
             line(*contours, colour=ORANGE, **_outline(clock, "Equal loss", contours)),
-            points(*sweep.weights.T, colour=FIT, series="Track as λ grows", size=16, data={}),
+            points(*sweep.weights.T, colour=FIT, size=16, data={}),
             points(
                 *sweep.weights.T,
                 only=clock.frames,
                 colour=FIT,
                 size=130,
                 series="Best point",
-                legend=False,
             ),
         ],
         alt=f"A map of the loss. A shrinking {SHAPES[power]} touches a contour at its best point.",

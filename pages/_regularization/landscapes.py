@@ -14,7 +14,7 @@ from core.checks import Array
 from core.experiments.frames import frame_steps
 from core.experiments.regularization import landscapes
 from core.experiments.regularization.landscapes import LATE, Descent, Settings
-from core.regularizers import Regularizer, soft_threshold
+from core.regularizers import ElasticNet, soft_threshold
 from core.wording import count, listed, number
 from pages._ui import controls
 from pages._ui.live import curves, zero_rings
@@ -192,10 +192,11 @@ def explain(descent: Descent) -> None:
         rf"\underbrace{{{penalty}}}_{{\text{{penalty}}}}"
     )
     st.latex(rf"{descent.optimizer.rule},\quad \eta = {tex(descent.optimizer.lr)}")
-    if regularizer.threshold:
+    if regularizer.has_prox:
+        divisor = rf"\,/\,(1 + {tex(2 * regularizer.l2)}\,\eta_w)" if regularizer.l2 else ""
         st.latex(
             r"\text{then } w \gets \operatorname{sign}(w)\,\max(|w| - "
-            rf"{tex(regularizer.threshold)}\,\eta_w,\ 0)"
+            rf"{tex(regularizer.l1)}\,\eta_w,\ 0){divisor}"
         )
     st.markdown(
         f"Here x and y are a model's two weights, and bluer is lower. {surface.lesson} A penalty "
@@ -206,7 +207,7 @@ def explain(descent: Descent) -> None:
         "of L1 stays the same all the way, and would throw the weight past 0. So L1 gets a step "
         "of its own, the *proximal step*, which stops there."
         + r" It uses each weight's own rate $\eta_w$."
-        * bool(regularizer.threshold)
+        * regularizer.has_prox
     )
 
 
@@ -227,7 +228,7 @@ VIEW = View(
     picture=picture,
     readings=readings,
     explain=explain,
-    sources=lambda _: [landscapes.descend, Regularizer, soft_threshold],
+    sources=lambda _: [landscapes.descend, ElasticNet, soft_threshold],
     presets={
         "No penalty": {"penalty": "None"},
         "Gentle L2": {"penalty": "L2", "lam": 0.1},

@@ -53,7 +53,12 @@ def histograms(
     bars = boxes(
         *(centres - width / 2, floor, centres + width / 2),
         floor - 0.72 * heights / heights.max(axis=1, keepdims=True),
-        data={counted: 1 + np.arange(values.shape[1]), "x": values},
+        data={
+            counted: 1 + np.arange(values.shape[1]),
+            "Value": values,
+            "x": centres,
+            "Count so far": heights,
+        },
         legend=False,
         **each,
     )

@@ -110,7 +110,7 @@ def _estimates(clock: Clock, run: Repeats) -> Chart:
         labels(limits[1], np.arange(len(misses)), captions, align="right", size=13),
     ]
     if known:
-        layers.append(rule(x=0, width=1.5, series="No miss", data={}))
+        layers.append(rule(x=0, width=1.5, series="No miss"))
     return Chart(
         "How far each estimate falls from the truth" if known else "Estimates",
         Axis("Estimate − true error" if known else "Estimated squared error", limits=limits),

@@ -7,7 +7,7 @@ import numpy as np
 from ...checks import Array, Indices
 from ...datasets import Dataset
 from ...losses import CrossEntropy, log_softmax, softmax
-from ...regularizers import L2, Regularizer
+from ...regularizers import L2, ElasticNet
 from ..frames import frame_steps
 from .samples import Sample, blobs, from_table
 from .training import Fit, train
@@ -23,7 +23,7 @@ class Settings:
     """Whether the model sees all of a table's columns, or only the best two."""
     classes: int = 3
     spread: float = 1.0
-    regularizer: Regularizer = L2(0.001)
+    regularizer: ElasticNet = L2(0.001)
     steps: int = 100
     near: tuple[float, float] | None = None
     """Follow the held-out row nearest this point of the picture, not one that is in doubt."""

@@ -9,7 +9,7 @@ from ...losses import Loss
 from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent, Nesterov
-from ...regularizers import Regularizer
+from ...regularizers import ElasticNet
 from ...stepping import Optimizer
 from ..batched import run_batched
 from ..curvature import curvature_bound, rounded
@@ -49,7 +49,7 @@ def train(
     loss: Loss,
     start: Array,
     steps: Indices,
-    regularizer: Regularizer = NO_PENALTY,
+    regularizer: ElasticNet = NO_PENALTY,
     momentum: bool = True,
 ) -> Fit:
     """Descend on the training rows, at a rate that cannot diverge, and keep each of `steps`."""

@@ -9,7 +9,7 @@ from ...checks import Array, Values, check_count
 from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
-from ...regularizers import Regularizer
+from ...regularizers import ElasticNet
 from ...solvers.stacks import Directions
 from ..batched import run_batched
 from ..polynomials import Samples, powers
@@ -19,7 +19,7 @@ UNDERFIT_BEYOND, OVERFIT_BEYOND = 1.25, 1.5
 """How many times the best validation error a simpler fit may have, and a more flexible one."""
 MEMORISED = 0.01
 """A training error below this share of noise² has fitted the noise."""
-LAMS = np.logspace(0, -6, 13)
+LAMS = np.logspace(1, -7, 17)
 """The strengths that a penalty is compared with."""
 FRAMES = 56
 LONG_RUN = 100_000
@@ -36,7 +36,7 @@ class Diagnosis(Enum):
 class Settings:
     samples: Samples = Samples()
     degree: int = 12
-    penalty: Regularizer = NO_PENALTY
+    penalty: ElasticNet = NO_PENALTY
     descend: bool = False
     """Also follow gradient descent at this degree."""
 
@@ -90,7 +90,7 @@ def run(settings: Settings) -> Fits:
     return Fits(settings, own, plain, diagnoses, untreated, descent)
 
 
-def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = FRAMES) -> Descent:
+def descend(samples: Samples, degree: int, penalty: ElasticNet, frames: int = FRAMES) -> Descent:
     """Gradient descent from w = 0, seen at steps that are evenly spaced on a log scale.
 
     An overfit can take trillions of steps to arrive. The closed form reaches any of them at once.
@@ -98,7 +98,7 @@ def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = F
     x, y = samples.training()
     features = powers(x, degree)
     directions = Directions(features, y)
-    curvatures = 2 * (directions.variances + penalty.l2)
+    curvatures = 2 * (directions.spectrum.variances + penalty.l2)
     lr = 0.5 / curvatures.max()
     last = WALKED_STEPS if penalty.l1 else 10 / (lr * curvatures.min())  # e⁻¹⁰ of the way is left.
     steps = np.unique([float(f"{step:.2g}") for step in np.geomspace(1, last, frames).round()])
@@ -111,7 +111,7 @@ def descend(samples: Samples, degree: int, penalty: Regularizer, frames: int = F
     return Descent(Sweep.scored(steps, path, samples), lr, condition, long_run_weight)
 
 
-def _walked(features: Array, y: Array, penalty: Regularizer, lr: float, steps: Array) -> Array:
+def _walked(features: Array, y: Array, penalty: ElasticNet, lr: float, steps: Array) -> Array:
     """The polynomial after so many proximal steps, on centred features like the closed form."""
     centre, start = features.mean(axis=0), np.zeros((features.shape[1], 1))
     model = LinearModel(features - centre, y - y.mean(), fit_intercept=False)

@@ -9,7 +9,7 @@ from ...descent import Trace, minimize
 from ...objectives.base import NO_PENALTY, Penalised
 from ...objectives.surfaces import Surface
 from ...optimizers import OPTIMIZERS
-from ...regularizers import L2, Regularizer
+from ...regularizers import L2, ElasticNet
 from ...stepping import Optimizer
 from ..curvature import rounded, surface_curvature
 from .surfaces import LOSSES
@@ -21,7 +21,7 @@ LATE = 100
 @dataclass(frozen=True)
 class Settings:
     surface: Surface = LOSSES["Flat valley"]
-    regularizer: Regularizer = L2(0.1)
+    regularizer: ElasticNet = L2(0.1)
     optimizer: str = "Gradient descent"
     boost: float = 1.0
     """Multiplies the rate that suits the surface."""
