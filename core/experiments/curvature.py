@@ -7,13 +7,13 @@ from ..losses import CrossEntropy, Logistic
 from ..objectives.base import Penalised
 from ..objectives.linear import LinearModel
 from ..objectives.surfaces import Surface
-from ..regularizers import Regularizer
+from ..regularizers import ElasticNet
 
 BENDS = {Logistic(): 0.25, CrossEntropy(): 0.5}
 """The most that a loss bends. The squared losses reach 2, which also suits the hinge's corner."""
 
 
-def surface_curvature(surface: Surface, regularizer: Regularizer) -> float:
+def surface_curvature(surface: Surface, regularizer: ElasticNet) -> float:
     """The largest that a descent can meet: at the start, or at any lower point in view."""
     points = np.column_stack([surface.start, surface.grid(31**2)])
     problem = Penalised(surface.formula, regularizer, points.shape)
@@ -29,7 +29,7 @@ def surface_curvature(surface: Surface, regularizer: Regularizer) -> float:
     return float(np.clip(largest or np.nan_to_num(slope) / surface.radius or 1, 1e-100, 1e100))
 
 
-def curvature_bound(model: LinearModel, regularizer: Regularizer) -> float:
+def curvature_bound(model: LinearModel, regularizer: ElasticNet) -> float:
     """No weights have a larger curvature, so any rate below 2 / this is stable."""
     stretch = np.linalg.eigvalsh(model.X.T @ model.X / model.rows)[-1]
     return float(BENDS.get(model.loss, 2) * stretch + 2 * regularizer.l2)

@@ -8,11 +8,11 @@ from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import BLUE, ORANGE, RED
 from core.charts.marks import labels, line, points, rule
 from core.checks import Array
-from core.descent import PATIENCE, is_minimum
 from core.experiments.descent import stopping
 from core.experiments.descent.stopping import Settings, Stop
 from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import at_steps, frame_steps
+from core.stopping import PATIENCE, is_minimum
 from core.wording import number
 from pages._ui import controls
 from pages._ui.live import STEP, curves
@@ -37,7 +37,7 @@ def verdict(stop: Stop) -> str:
         return f"The rule did not end this run. {words.ending(stop.walk)}"
     reason = "but nothing shows that this is a minimum"
     if trace.status is Status.CONVERGED:
-        reason = "the gradient is small too, and no direction curves down"
+        reason = "and f stops falling close by"
     elif stop.curvature < 0:
         reason = f"but f curves down here (curvature {number(stop.curvature, 2)})"
     elif stop.slope:
@@ -120,7 +120,7 @@ def explain(stop: Stop) -> None:
     settings = stop.walk.settings
     st.markdown(
         "Descent seldom lands exactly on a minimum, so it needs a rule for stopping. The usual one "
-        "waits for a short step. But a step is the rate times the slope:"
+        "waits for a short step. But a step is η times the gradient:"
     )
     st.latex(
         rf"\|\Delta w\| = \eta\, \|\nabla f\| < \varepsilon \iff \|\nabla f\| < "
@@ -128,10 +128,11 @@ def explain(stop: Stop) -> None:
         rf"{tex(settings.tol / settings.rate)}"
     )
     st.markdown(
-        "A terrace, a saddle or a tiny rate gives a short step too. So a run has *converged* only "
-        "if the slope is also tiny beside the start's, and no direction curves down. If those "
-        f"checks fail for {PATIENCE} short steps in a row, it has *stalled* at the first of them. "
-        "Even the checks see only the ground underfoot, so it pays to try a smaller ε."
+        "A terrace, a saddle or a tiny learning rate gives a short step too. So a run has "
+        "*converged* only if the gradient is also tiny beside the start's, or cancels around a "
+        "corner, and f stops falling close by in every direction tried. If those checks fail for "
+        f"{PATIENCE} short steps in a row, it has *stalled* at the first of them. Even the checks "
+        "see only what is near, so it pays to try a smaller ε."
     )
 
 

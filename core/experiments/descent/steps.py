@@ -28,6 +28,7 @@ class UpsideDown(Objective):
     """−f. To descend it is to climb f."""
 
     f: Objective
+    vectorised = True
 
     def value(self, w: Array) -> Values:
         return -self.f.value(w)
@@ -37,9 +38,6 @@ class UpsideDown(Objective):
 
     def hessian(self, w: Array) -> Array:
         return -self.f.hessian(w)
-
-    def penalty_mask(self, size: int) -> Array:
-        return self.f.penalty_mask(size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +91,7 @@ def run(settings: Settings) -> Walk:
     if trace.status is not Status.DIVERGED and trace.losses[-1] < trace.losses[0]:
         surface = surface.holding(trace.weights)
     slopes = surface.slopes(trace.weights.T).T
-    trace = Trace(trace.weights, sign * trace.losses, trace.status)
+    trace = replace(trace, losses=sign * trace.losses)
     return Walk(settings, surface, trace, slopes, -sign * settings.rate * slopes)
 
 

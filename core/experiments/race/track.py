@@ -13,7 +13,7 @@ from ...objectives.base import NO_PENALTY, Objective, Penalised
 from ...objectives.linear import LinearModel
 from ...objectives.surfaces import SURFACES, Surface
 from ...optimizers import OPTIMIZERS, Newton
-from ...regularizers import Regularizer
+from ...regularizers import ElasticNet
 from ...schedules import Constant, Schedule
 from ...solvers.path import fit_path
 from ...stepping import Optimizer
@@ -48,7 +48,7 @@ class Track:
     """A surface or a table to fit, and the rules that every racer runs under."""
 
     ground: Surface | Dataset = SURFACES["Ravine"]
-    regularizer: Regularizer = NO_PENALTY
+    regularizer: ElasticNet = NO_PENALTY
     schedule: Schedule = Constant()
     steps: int = 500
     batch_size: int | None = None
