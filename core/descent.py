@@ -20,7 +20,6 @@ from .stopping import is_minimum as is_minimum
 
 MAX_STEPS = 10_000_000
 BLOCK = 250  # Losses are taken for many steps at once: each alone would cost as much as its step.
-BLOCK_SCORES = 200_000  # On many rows a block is shorter, to bound its memory.
 RUNAWAY = 1e6  # A loss this many times the start's, with growing steps, is on its way to overflow.
 
 
@@ -76,7 +75,7 @@ def minimize(
     >>> minimize(lambda w: (w[0] - 1) ** 2, [3, 2], Adam(0.1), L1(0.1)).weights[-1].round(4)
     array([0.95, 0.  ])
     """
-    if isinstance(objective, type) or not isinstance(objective, Objective | Callable):  # type: ignore[arg-type]
+    if isinstance(objective, type) or not (isinstance(objective, Objective) or callable(objective)):
         raise InputError(
             'objective must be a function of the weights, or an object such as Formula("x^2"), '
             f"but it is {objective!r}."
@@ -142,9 +141,10 @@ def follow(
     keep_weights: bool = True,
 ) -> Trace:
     """Record `path` until it converges, stalls, breaks or ends. Its items are steps or epochs."""
-    block = min(BLOCK, 1 + BLOCK_SCORES // max(rule.problem.objective.rows, len(rule.start)))
+    block = min(BLOCK, rule.problem.most_runs)
     kept = slice(None if keep_weights else 0)
-    weights, losses, waiting = [rule.start[None, kept]], [first_loss], []
+    weights, losses = [rule.start[None, kept]], [first_loss]
+    waiting: list[Array] = []
 
     def record() -> bool:
         """Take the losses of the rows that wait, and say whether all are finite."""
@@ -170,6 +170,7 @@ def follow(
     if status is Status.STALLED:  # It ended where the steps first became short.
         steps, last = steps - rule.streak + 1, rule.first_short
     record()
+    # The last row replaces whichever one follows it.
     rows, skipped = 1 + math.ceil(steps / record_every), -steps % record_every
     if skipped or len(losses) < rows:
         weights[:] = [np.vstack(weights)[: rows - 1]]

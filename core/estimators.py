@@ -115,7 +115,7 @@ class _Fitted(LinearEstimator):
 
     def _solve(self, X: NDArray[Any], targets: list[Target]) -> None:
         penalty = self.regularizer or NO_PENALTY
-        if not isinstance(penalty, ElasticNet) or type(penalty).value is not ElasticNet.value:
+        if not isinstance(penalty, ElasticNet) or not penalty.is_elastic_net:
             raise InputError(
                 f"The direct solvers keep to L1, L2 and ElasticNet, and {penalty} is none of them. "
                 "Give an optimizer, such as optimizer=Adam(0.01)."
@@ -251,8 +251,9 @@ class _CrossValidated(LinearEstimator):
         results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
         lams, losses = results[0].lams, np.sum([result.mean_losses for result in results], axis=0)
         if self.lams is None and losses.argmin() == len(lams) - 1:  # Go as far as any class would.
-            alone = (cross_validate_path(X, y, cv, **options | {"lams": None}) for y, _ in targets)
-            options["lams"] = np.geomspace(lams[0], min(r.lams[-1] for r in alone), len(lams))
+            del options["lams"]
+            least = min(cross_validate_path(X, y, cv, **options).lams[-1] for y, _ in targets)
+            options["lams"] = np.geomspace(lams[0], least, len(lams))
             results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
         # Those fits know the classes only as ±1, so the rare ones are named here instead.
         notes = [tuple(n for n in result.notes if not n.startswith(RARE)) for result in results]

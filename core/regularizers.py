@@ -48,6 +48,11 @@ class Regularizer(ABC):
         """Whether descent takes the proximal step, in place of following the gradient."""
         return self.proximal and type(self).prox is not Regularizer.prox
 
+    @property
+    def is_elastic_net(self) -> bool:
+        """Whether it costs l1·|w| + l2·w², which is convex and suits the direct solvers."""
+        return type(self).value is ElasticNet.value
+
     def curvature(self, w: Values) -> Values:
         return central_differences(lambda u: self.gradient(u[0]), np.array([w]))[0]
 
@@ -61,6 +66,8 @@ class Regularizer(ABC):
     @np.errstate(all="ignore")
     def check(self) -> None:
         """Refuse methods that describe different penalties, as one that is inherited can."""
+        if type(self).__module__ == __name__:
+            return
         name, w = type(self).__name__, np.array([-2.3, -0.37, 0.19, 0.83, 3.1])
         if np.shape(self.value(w)) != w.shape:
             raise InputError(f"{name}.value must return each weight's own cost, not their sum.")

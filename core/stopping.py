@@ -5,6 +5,8 @@ prompts the test of `is_minimum`.
 """
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
@@ -13,7 +15,6 @@ from numpy.linalg import norm
 from .checks import Array
 from .differences import STEP, central_differences
 from .objectives.base import Penalised
-from .regularizers import ElasticNet
 
 PATIENCE = 25  # Short steps in a row that make a stall. Momentum can pause and then go on.
 MOST_AXES = 200  # Beyond this many weights, a whole Hessian would cost more than the run.
@@ -114,9 +115,13 @@ def is_minimum(problem: Penalised, w: Array, start: Array, tol: float, unit: flo
 
     # A slope can fade beside a steep start's and still be large, and at a flat saddle the
     # curvature says nothing. So look at the function itself.
-    probe = _Probe(problem, w, max(near, 0.004 * scale), scale, slopes, curvatures, axes)
+    reach = max(near, 0.004 * scale)
+    close = np.abs(slopes) < reach * curvatures
+    left = float(np.sum(slopes[close] ** 2 / curvatures[close]))
+    bends = np.abs(axes * np.sqrt(np.abs(curvatures))).T
+    probe = _Probe(problem, w[:, None], start, reach, scale, left, bends)
     largest = np.abs(curvatures).max(initial=0)
-    if problem.objective.convex and isinstance(problem.regularizer, ElasticNet):
+    if problem.objective.convex and problem.regularizer.is_elastic_net:
         newton = axes @ (slopes / (np.abs(curvatures) + (1e-10 * largest or 1)))
         return not (newton.any() and probe.falls(newton[:, None] / norm(newton)))
     flat = curvatures <= FLAT * largest
@@ -168,8 +173,11 @@ def _directions(axes: Array) -> Array:
 
 def _slopes_cancel(problem: Penalised, w: Array, radius: float, axes: Array) -> bool:
     """Whether some mean of the slopes around w is 0, as at a minimum with or without a corner."""
+    uphill = axes @ (problem.subgradient(w) @ axes)
+    if problem.subgradient(w - radius * uphill / norm(uphill)) @ uphill > 0:
+        return False  # The usual case, at the price of one gradient: it goes on downhill.
     offsets = radius * _directions(axes)
-    slopes = axes.T @ problem.subgradient(w[:, None] + np.hstack([offsets, -offsets]))
+    slopes = axes.T @ _at(problem, problem.subgradient, w[:, None] + np.hstack([offsets, -offsets]))
     slopes = slopes[:, np.isfinite(slopes).all(axis=0)]
     if not ((slopes >= 0).any(axis=1) & (slopes <= 0).any(axis=1)).all():
         return False
@@ -182,24 +190,26 @@ def _slopes_cancel(problem: Penalised, w: Array, radius: float, axes: Array) -> 
     return bool(nnls(np.vstack([shares_add_up, slopes]), np.eye(len(slopes) + 1)[0])[1] < 1e-7)
 
 
+def _at(problem: Penalised, method: Callable[[Array], Array], points: Array) -> Array:
+    """`method` at each column of `points`, a few at a time."""
+    firsts = range(0, points.shape[1], problem.most_runs)
+    return np.concatenate([method(points[:, i : i + problem.most_runs]) for i in firsts], axis=-1)
+
+
+@dataclass(frozen=True)
 class _Probe:
     """Follows lines outward from w, each until the function rises."""
 
-    def __init__(
-        self,
-        problem: Penalised,
-        w: Array,
-        reach: float,
-        scale: float,
-        slopes: Array,
-        curvatures: Array,
-        axes: Array,
-    ) -> None:
-        self.problem, self.w, self.reach, self.scale = problem, w[:, None], reach, scale
-        self.bends = np.abs(axes * np.sqrt(np.abs(curvatures))).T
-        close = np.abs(slopes) < reach * curvatures
-        self.left = np.sum(slopes[close] ** 2 / curvatures[close])
-        """What is still to gain along the axes whose lowest point is within reach."""
+    problem: Penalised
+    w: Array
+    start: Array
+    reach: float
+    """How far away the minimum may be."""
+    scale: float
+    left: float
+    """What is still to gain along the axes whose lowest point is within reach."""
+    bends: Array
+    """The axes times the roots of their curvatures. They size the function's terms."""
 
     def falls(self, lines: Array, walls: Array | None = None) -> bool:
         """Whether some line falls on both sides of w, falls beyond reach, or lies on a plateau."""
@@ -218,22 +228,29 @@ class _Probe:
             if on_a_ridge or (radius > self.reach and fell.any()):
                 return True
             going, radius = going[change <= rounding], 4 * radius
+        if (
+            len(going) == len(lowest) > 0
+        ):  # All flat. It may have been thrown here, or begun far out.
+            elsewhere = self.problem.value(np.column_stack([self.start, 0 * self.start]))
+            if (elsewhere < lowest.min() - 1e-14 * abs(here)).any():
+                return True
         return bool(len(going)) and self._underflows(self.w + radius * rays[:, going] + 1e-3)
 
     def _heights(self, points: Array, walls: Array | None) -> Array:
         """The function at each point, or lower after two Newton steps down the `walls`."""
-        heights: Array = self.problem.value(points)
-        for _ in range(2 if walls is not None and walls.size else 0):
-            points = points - walls @ (walls.T @ self.problem.subgradient(points))
-            heights = np.fmin(heights, self.problem.value(points))
+        problem = self.problem
+        heights = _at(problem, problem.value, points)
+        if walls is not None and walls.size:
+            for _ in range(2):
+                points = points - walls @ (walls.T @ _at(problem, problem.subgradient, points))
+                heights = np.fmin(heights, _at(problem, problem.value, points))
         return heights
 
     def _underflows(self, points: Array) -> bool:
         """Whether the function only looks flat, because its slope is too small for a float."""
+        some = points[:, :: 1 + points.shape[1] // 8]
         try:
             with np.errstate(under="raise"):  # A `Function` answers the error with NaN.
-                return bool(
-                    np.isnan(self.problem.value(points) + self.problem.gradient(points)).any()
-                )
+                return bool(np.isnan(self.problem.value(some) + self.problem.gradient(some)).any())
         except FloatingPointError:
             return True

@@ -1,5 +1,7 @@
 """Statuses, on functions whose stationary points are known."""
 
+import math
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -146,6 +148,14 @@ def test_a_steep_start_excuses_nothing(text, start, optimizer):
 )
 def test_flat_places_and_corners(text, start, optimizer, status):
     assert minimize(Formula(text), start, optimizer).status is status
+
+
+@pytest.mark.parametrize("start", [6, 40, 400])
+def test_a_plateau_of_a_plain_python_function(start):
+    assert (
+        minimize(lambda w: -math.exp(-(w[0] ** 2)), [start], Adam(0.1), steps=30).status
+        is not CONVERGED
+    )
 
 
 def test_gathering_speed_toward_a_deep_minimum_is_not_divergence():

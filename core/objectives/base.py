@@ -9,9 +9,10 @@ import numpy as np
 
 from ..checks import Array, InputError, Values
 from ..differences import across_corner, central_differences
-from ..regularizers import L2, ElasticNet, Regularizer
+from ..regularizers import L2, Regularizer
 
 NO_PENALTY = L2(0.0)
+MOST_SCORES = 200_000
 
 
 class Objective(ABC):
@@ -111,8 +112,13 @@ class Penalised:
             self.loss = Function(objective.value, objective.gradient, objective.hessian)
         self.regularizer = regularizer
         self.mask = np.asarray(objective.penalty_mask(shape[0]))
-        self.penalises = bool(regularizer.lam) or not isinstance(regularizer, ElasticNet)
+        self.penalises = bool(regularizer.lam) or not regularizer.is_elastic_net
         self.has_prox = regularizer.has_prox
+
+    @property
+    def most_runs(self) -> int:
+        """How many runs to evaluate at once, so that their scores take little memory."""
+        return 1 + MOST_SCORES // max(self.objective.rows, len(self.mask))
 
     def where_penalised(self, penalised: Values, free: Values = 0.0) -> Array:
         return np.where(self.mask, penalised.T, np.transpose(free)).T

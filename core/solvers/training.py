@@ -87,7 +87,7 @@ class DesignModel(Objective):
     def gradient(self, w: Array) -> Array:
         slopes = self.loss.slope(*self.scores(w, slice(None))) / self.rows
         g = np.concatenate([self.design.transposed_times(slopes), slopes.sum(-1)[..., None]], -1)
-        return g[..., : self.shape[-1]].swapaxes(-1, -2).reshape(w.shape)
+        return np.reshape(g[..., : self.shape[-1]].swapaxes(-1, -2), w.shape)
 
     def hessian(self, w: Array) -> Array:
         parts = map(self.subset, self.blocks)
