@@ -20,7 +20,6 @@ from core import (
     Cosine,
     ElasticNet,
     InverseTime,
-    Regularizer,
     Schedule,
     StepDecay,
     datasets,
@@ -216,9 +215,9 @@ def data(names: Sequence[str], suits: Callable[[Dataset], bool] = bool) -> Datas
     return table(menu("Data", "data", GENERATED, table_names([GENERATED, *names], suits)))
 
 
-def penalty(default: str, lam: float, lams: Sequence[float]) -> Regularizer:
+def penalty(default: str, lam: float, lams: Sequence[float]) -> ElasticNet:
     """None, L2, L1 or Elastic (half of each), and its λ."""
-    kinds: dict[str, type[Regularizer]] = {
+    kinds: dict[str, type[ElasticNet]] = {
         "None": L2,
         "L2": L2,
         "L1": L1,
