@@ -15,7 +15,7 @@ from core.tables.export import csv_text
 from .driving import all_views, charts, view_of, visit
 from .experiments import NAMES, own_table, settings_at, usual_settings
 
-DECORATION = {"Exactly 0", "No miss", "Track as λ grows"}
+DECORATION = {"Exactly 0", "No miss", "Perfect prediction", "Track as λ grows"}
 """The series that a legend explains, but that only mark what other rows already say."""
 
 
@@ -215,6 +215,6 @@ def test_a_dot_that_waits_at_the_chart_s_edge_has_its_true_value():
 
 @pytest.mark.parametrize("example", ["Diabetes", "Wine"])
 def test_so_do_the_files_of_a_table_s_report(example, downloads):
-    for name, text, spec, tables in downloads("your_data", example=example):
+    for name, text, spec, tables in downloads("your_data", data=example):
         assert_named(text, name)
         assert_matches(text, spec, tables, name)
