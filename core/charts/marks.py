@@ -5,7 +5,7 @@ changes with the clock is `line(grid, fits, only=clock.frames[:, None])`.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -44,8 +44,6 @@ class Layer:
     """The numbers that it shows. Unless they are given, they are its places."""
     swatch: str | None = None
     """How its series look in the legend, if they are listed."""
-    fits: bool = True
-    """Whether an axis without limits grows to hold it."""
     extra: dict[str, Any] = field(default_factory=dict)
     """More Vega-Lite for the layer, such as transforms."""
 
@@ -191,5 +189,6 @@ def image(
 ) -> Layer:
     """An image, given as a data URI, stretched between two corners. `data` says what it shows."""
     mark = {"type": "image", "aspect": False, "smooth": False}
-    layer = _layer(mark, "block", options, url=url, x=x, y=y, x2=x2, y2=y2, data={})
-    return replace(layer, swatch=None, fits=False)
+    return _layer(
+        mark, "block", options | {"legend": False}, url=url, x=x, y=y, x2=x2, y2=y2, data={}
+    )

@@ -83,7 +83,7 @@ def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
         layer.columns[place].ravel()
         for layer in layers
         for place in _PLACES[name]
-        if layer.fits and place in layer.columns
+        if place in layer.columns and "url" not in layer.columns  # A map reaches beyond the view.
     ]
     values = np.concatenate([np.zeros(0), *places])
     low, high = axis.span(values)
