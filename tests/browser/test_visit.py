@@ -164,7 +164,7 @@ def test_a_random_walk(visitor, classmate, server, passengers):
             assert visitor.link == before
         elif turn % 100 == 20:
             visitor.lesson("Your data")
-            visitor.upload(passengers)
+            visitor.upload(passengers, "Survived")
             visitor.lesson("Validation")
             history.clear()
             seen.clear()
@@ -186,7 +186,7 @@ def test_a_random_walk(visitor, classmate, server, passengers):
 def test_the_whole_course_with_a_table_of_ones_own(visitor, classmate, server, passengers, half):
     for person in visitor, classmate:
         person.open(f"{server.url}/your_data")
-        person.upload(passengers)
+        person.upload(passengers, "Survived")
     sent, offered = [], 0
     for name, label in (pair for pair in all_views() if pair[0] in half):
         if not visitor.link.startswith(f"{server.url}/{name}"):

@@ -3,7 +3,6 @@
 import time
 from urllib.parse import urlsplit
 
-from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser import settle
@@ -117,10 +116,13 @@ class Visitor:
                 break
         return options
 
-    def upload(self, path):
+    def upload(self, path, target):
         self.act(lambda: self.page.locator("input[type=file]").first.set_input_files(path))
-        expect(self.page.get_by_text(path.name).first).to_be_visible()
-        self._settle()
+        self.page.get_by_role("button", name="Remove", exact=True).wait_for(timeout=120_000)
+        self.rest()
+        menu = self.page.get_by_role("combobox", name="Column to predict")
+        if menu.input_value() != target:
+            self.act(self.options(menu).get_by_text(target, exact=True).click)
 
     def back(self):
         return self.act(lambda: self.page.evaluate("history.back()"))
