@@ -30,7 +30,7 @@ def find_missing_codes(study: Study) -> dict[float, list[str]]:
 
 def is_clear_code(code: float, columns: list[str], study: Study) -> bool:
     """Whether a suspect is far below 0, recurs, and is an ordinary value of no other column."""
-    counts = {name: np.count_nonzero(values == code) for name, values in study.numbers.items()}
+    counts = {name: int(np.sum(values == code)) for name, values in study.numbers.items()}
     return code <= -99 and sum(counts[name] for name in columns) == sum(counts.values()) >= 5
 
 

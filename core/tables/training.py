@@ -104,7 +104,9 @@ class Training:
             raise InputError(
                 "The categories hardly repeat, so there is nothing to learn. Add rows."
             )
-        return Design(X, self.problem.loss.encode(y, self.classes) if self.classes else y)
+        if self.classes:
+            y = self.problem.loss.encode(y.astype(np.intp), self.classes)
+        return Design(X, y)
 
 
 def _affordable_levels(study: Study, max_cells: int) -> int:

@@ -65,7 +65,7 @@ def confusion_matrix(report: Report) -> Chart:
         [f"{n:,} of {name} taken for {guess}" for guess, n in zip(short, row, strict=True)]
         for name, row in zip(short, counts, strict=True)
     ]
-    cells = {"x": predicted, "y": actual, "Rows": counts}
+    cells: dict[str, Any] = {"x": predicted, "y": actual, "Rows": counts}
     corners = (predicted - 0.48, actual - 0.48, predicted + 0.48, actual + 0.48)
     return Chart(
         "Test rows" if len(shown) == len(classes) else f"Test rows of {len(shown)} common classes",
@@ -98,7 +98,7 @@ def weights(report: Report) -> Chart:
     directions = ["Lowers", "Raises"]
     if len(report.model.classes) == 2:
         directions = [f"Towards {label}" for label in shortened(report.model.classes, 18)]
-    bars = {"x": effects, "Weight": shown["weight"], "Survives": shown["survival"]}
+    bars: dict[str, Any] = {"x": effects, "Weight": shown["weight"], "Survives": shown["survival"]}
     heading = np.arange(-1, len(shown))
     layers = [
         boxes(

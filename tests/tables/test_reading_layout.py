@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.checks import InputError
+from core.tables.options import Limits
 from core.tables.reader import read_table
+from core.tables.reader.delimited import read_text
 
 CLEAN = "city,price,sold\nKöln,1.5,10\nLyon,2.25,20\nOslo,4,35\n"
 TABLE = {"city": ["Köln", "Lyon", "Oslo"], "price": [1.5, 2.25, 4], "sold": [10, 20, 35]}
@@ -53,7 +55,7 @@ SPELLINGS = {
     "title with a comma": ("Sales, by city\n" + CLEAN, "line 1, above"),
     "padded title": ("Sales;;\n;;\n" + EUROPEAN, "line 1, above"),
     "merged groups": (",Result,\n" + CLEAN, "line 1, above"),
-    "comments": (f"# a, b, c, d\n{HEAD}\n# checked\n{BODY}", "comments on line 3"),
+    "comments": (f"# a, b, c, d\n{HEAD}\n# checked\n{BODY}", "line 3, a comment"),
     "numpy header": ("# " + CLEAN, "line 1"),
     "numpy header and spaces": ("# " + CLEAN.replace(",", " "), "line 1"),
     "units": (f"{HEAD}\n,$,-\n{BODY}", "line 2, a second heading"),
@@ -69,10 +71,10 @@ SPELLINGS = {
     "blank columns": ("".join(f",{line},,\n" for line in CLEAN.split()), "3 blank columns"),
     "trailing commas": (HEAD + "\n" + BODY.replace("\n", ",\n"), "1 blank column"),
     "joined files": (CLEAN.replace("Oslo", HEAD + "\nOslo"), "line 4, where the header"),
-    "total": (CLEAN + "Total,7.75,65\n", "line 5, which sums"),
-    "partial total": (CLEAN + "\nGrand total,,65\n", "line 6, which sums"),
-    "unlabelled total": (CLEAN + ",7.75,65\n", "line 5, which sums"),
-    "total and mean": (CLEAN + "Total,7.75,65\nAverage,2.58,21.67\n", "lines 5 and 6, which sum"),
+    "total": (CLEAN + "Total,7.75,65\n", "line 5, a total"),
+    "partial total": (CLEAN + "\nGrand total,,65\n", "line 6, a total"),
+    "unlabelled total": (CLEAN + ",7.75,65\n", "line 5, a total"),
+    "total and mean": (CLEAN + "Total,7.75,65\nAverage,2.58,21.67\n", "lines 5 and 6, a total"),
     "source": (CLEAN + "Source: shops, markets, and fairs\n", "line 5, a note"),
     "footnotes": (CLEAN + "Total,7.75,65\n\nProvisional,,\n* rounded,,\n", "lines 7 and 8, a note"),
     "sentence": (CLEAN + "All prices include tax at 20%\n", "line 5, a note"),
@@ -184,6 +186,25 @@ def test_a_category_called_total_is_kept_with_a_word():
 def test_subtotals_that_add_up_are_left_out():
     rows = "North,1\nNorth,2\nNorth Total,3\nSouth,4\nSouth,7\nSouth Total,11\nGrand Total,14\n"
     assert cells(read("area,n\n" + rows))["n"] == [1, 2, 4, 7]
+
+
+def test_a_category_called_average_is_data():
+    rows = [f"{['Good', 'Poor', 'Average'][i % 3]},{2000 + i % 7}" for i in range(30)]
+    assert len(read("\n".join(["quality,year", *rows]))) == 30
+
+
+def test_a_separator_outside_ascii():
+    assert cells(read('a§b\n"x§y"§1\nç§2\n', separator="§")) == {"a": ["x§y", "ç"], "b": [1, 2]}
+
+
+@given(st.lists(st.lists(st.text('a ,"\n', max_size=4), min_size=1, max_size=4), min_size=1))
+def test_ragged_rows_are_split_as_they_were_written(rows):
+    rows = [[f"x{cell}" for cell in row] for row in rows]
+    csv.writer(file := io.StringIO()).writerows(rows)
+    grid, _ = read_text(file.getvalue().encode(), "utf-8", ",", {}, Limits(), [])
+    assert [grid.row(i) for i in range(len(grid))] == [[c.strip() for c in row] for row in rows]
+    heights = [1 + "".join(row).count("\n") for row in rows]
+    assert grid.lines.tolist() == np.cumsum([1, *heights[:-1]]).tolist()
 
 
 def test_a_first_column_of_long_texts():

@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ...checks import Indices
-from ..wording import quoted
 from .grid import MARGIN, Cells, Grid, Mask, matches
 from .headers import Row, filled, is_value
 from .marks import is_mark
-from .numbers import is_number, read_numbers
+from .numbers import is_number, read_numbers, read_plain
 
 MEAN = "average|mean|overall"
 TOTAL = (
@@ -37,10 +36,7 @@ def drop_footnotes(body: Grid, values: list[int], notes: list[str]) -> Grid:
             end = i
         elif filled(rows[i]) != 1 or any(map(is_value, rows[i])) or rows[i][0]:
             break
-    if end < len(rows):
-        where, text = tail.where(range(end, len(rows))), quoted(" ".join(rows[end]))
-        notes.append(f"Left out {where}, a note under the table: {text}.")
-    return body[: len(body) - len(rows) + end]
+    return body.leave_out(range(len(body))[-len(rows) :][end:], "a note under the table", notes)
 
 
 def _is_footnote(row: Row, above: list[Row], values: list[int], apart: bool, short: bool) -> bool:
@@ -59,47 +55,46 @@ def _is_footnote(row: Row, above: list[Row], values: list[int], apart: bool, sho
 
 
 def drop_totals(body: Grid, values: list[int], notes: list[str]) -> Grid:
-    """A total says that it is one, or has a blank label at the end, and adds up the rows above."""
-    places = [j for j in range(min(3, body.table.num_columns)) if j == 0 or j not in values]
-    labels = [body.table.column(j) for j in places]
-    says = np.any([matches(cells, rf"(?i)(?:^| )(?:{TOTAL})(?:$|[ :])") for cells in labels], 0)
-    last = body[-1:].rows()[0]
+    """A total adds up the rows above it, and says so or is last with a blank label."""
+    column, end, last = body.table.column, len(body) - 1, body[-1:].rows()[0]
+    labels = [column(j) for j in range(min(3, len(last))) if j == 0 or j not in values]
     words = [cell for j, cell in enumerate(last) if cell and j not in values]
-    unlabelled = len(body) > 3 and any(last) and not last[0] and not words
-    says[-1] |= unlabelled
-    if len(rows := np.flatnonzero(says)) == 0:
-        return body
 
-    def labelled(pattern: str) -> Mask:
-        return np.any([matches(cells.take(rows), pattern) for cells in labels], axis=0)
+    def labelled(pattern: str) -> Indices:
+        return np.flatnonzero(np.any([matches(cells, pattern) for cells in labels], axis=0))
 
-    plainly, averages = labelled(IS_TOTAL), labelled(rf"(?i)^\s*(?:{MEAN})\s*:?\s*$")
-    fits = {j: _adds_up(body.table.column(j), rows, averages) for j in values}
-    total = np.any([np.zeros(len(rows), bool), *fits.values()], axis=0)
-    if unlabelled:
-        total[-1] &= all(fit[-1] for j, fit in fits.items() if last[j])
-    total &= (2 * total.sum() > len(rows)) | (rows >= len(body) - 3)  # A few may fit by chance.
+    rows = labelled(rf"(?i)(?:^| )(?:{TOTAL})(?:$|[ :])")
+    means = labelled(rf"(?i)^\s*(?:{MEAN})\s*:?\s*$") if len(rows) else rows
+    if len(means) > 1 or (means < end - 2).any():  # A category, as in Good, Average, Poor.
+        rows = np.setdiff1d(rows, means)
+    total = np.zeros(len(rows), bool)
+    for j in values if len(rows) else ():
+        total |= _adds_up(column(j), rows, np.isin(rows, means))
+    total &= (2 * total.sum() > len(rows)) | (rows >= end - 2)  # A few may fit by chance.
+    plainly = np.isin(rows, labelled(IS_TOTAL) if len(rows) else rows)
     # A lone Total at the end that is unlike the data needs no proof.
     unlike = len(words) < 2 and len(last) > 1 and ("" in last or 0 in values or not values)
-    total[-1] |= unlike and rows[-1] == len(body) - 1 > 0 and plainly[-1] and plainly.sum() < 3
-    if total.any():
-        sums = "sums" if total.sum() == 1 else "sum"
-        notes.append(f"Left out {body.where(rows[total])}, which {sums} up the rows above.")
+    total |= plainly & (rows == end) & (unlike and end > 0 and plainly.sum() < 3)
     if len(kept := rows[plainly & ~total]):
         notes.append(f"Kept {body.where(kept)} as data. Remove any that sums up other rows.")
-    return body.without(rows[total])
+    totals = rows[total]
+    if end > 2 and any(last) and not last[0] and not words:
+        rows = np.append(totals, end)
+        if all(_adds_up(column(j), rows, np.isin(rows, means))[-1] for j in values if last[j]):
+            totals = rows
+    return body.leave_out(totals, "a total of the rows above", notes)
 
 
-def _adds_up(cells: Cells, rows: Indices, averages: Mask) -> Mask:
+def _adds_up(cells: Cells, rows: Indices, is_mean: Mask) -> Mask:
     """Whether each of `rows` is the sum, or the mean, of all above or those since the last."""
     fits = np.zeros(len(rows), bool)
-    readings = read_numbers(pc.utf8_trim_whitespace(cells))
+    readings = read_plain(cells) or read_numbers(pc.utf8_trim_whitespace(cells))
     for numbers in map(readings.by, readings.values):
         data = abs(numbers) < 1e300
         data[rows] = False
         counts, sums = np.cumsum([data, np.where(data, numbers, 0)], axis=1)[:, rows]
         for count, total in (counts, sums), np.diff([counts, sums], prepend=0):
-            expected = total / np.where(averages, np.maximum(count, 1), 1)
-            close = np.isclose(numbers[rows], expected, rtol=np.where(averages, 0.02, 0.002))
+            expected = total / np.where(is_mean, np.maximum(count, 1), 1)
+            close = np.isclose(numbers[rows], expected, rtol=np.where(is_mean, 0.02, 0.002))
             fits |= close & (count > 1) & (total != 0)
     return fits

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ...checks import Indices
 from ...wording import listed
 from ..options import Limits
+from ..wording import quoted
 
 Cells: TypeAlias = Any
 """One column, as an Arrow array."""
@@ -47,10 +48,22 @@ class Grid:
     def without(self, rows: Indices) -> "Grid":
         if len(rows) == 0:
             return self
+        if rows[0] == len(self) - len(rows):  # A slice copies nothing.
+            return self[: rows[0]]
+        if rows[-1] == len(rows) - 1:
+            return self[len(rows) :]
         keep = np.ones(len(self), bool)
         keep[rows] = False
         table = self.table.filter(keep)
         return replace(self, table=table, lines=self.lines[keep], widths=self.widths[keep])
+
+    def leave_out(self, rows: Iterable[int], why: str, notes: list[str]) -> "Grid":
+        """The grid without `rows`, and a note that says so. The note quotes the first of them."""
+        if len(rows := np.fromiter(rows, np.intp)):
+            notes.append(
+                f"Left out {self.where(rows)}, {why}: {quoted(' '.join(self.row(rows[0])))}."
+            )
+        return self.without(rows)
 
     def rows(self, columns: int = SAMPLE_COLUMNS) -> list[list[str]]:
         """The cells of the first columns as Python strings, without the spaces round them."""

@@ -30,9 +30,7 @@ def find_table(
     if len(blank) == len(grid):
         raise InputError(EMPTY)
     start, named = _find_start(grid, blank, header, known, spaced)
-    if titles := np.setdiff1d(np.arange(start), blank).tolist():
-        text = quoted(" ".join(grid.row(titles[0])))
-        notes.append(f"Left out {grid.where(titles)}, above the table: {text}.")
+    grid.leave_out(np.setdiff1d(np.arange(start), blank), "above the table", notes)
 
     first = start + named
     if keep_blank_rows and grid.widths[start] > 1:
@@ -91,17 +89,13 @@ def _find_start(
 def _drop_headings(body: Grid, names: Row, keep_blank_rows: bool, notes: list[str]) -> Grid:
     """Leave out a row of units under the header, and the header again where files were joined."""
     if len(repeats := body.find(names)) and filled(names) > 1 and len(repeats) < len(body):
-        notes.append(f"Left out {body.where(repeats)}, where the header is repeated.")
-        body = body.without(repeats)
+        body = body.leave_out(repeats, "where the header is repeated", notes)
     rows, end = body[:10].rows(), 0
     while end < min(3, len(rows) - 1) and _is_heading(rows[end], rows[end + 1 :], end > 0):
         if keep_blank_rows and all(map(is_mark, rows[end])):
             break
         end += 1
-    if end:
-        text = quoted(" ".join(rows[0]))
-        notes.append(f"Left out {body.where(range(end))}, a second heading or the units: {text}.")
-    return body[end:]
+    return body.leave_out(range(end), "a second heading or the units", notes)
 
 
 def _is_heading(row: Row, below: list[Row], after_another: bool) -> bool:
@@ -124,9 +118,7 @@ def _drop_comments(body: Grid, notes: list[str]) -> Grid:
     """A row that starts with "# " is a comment, unless it has as many cells as the data."""
     odd = np.flatnonzero(body.widths != np.bincount(body.widths).argmax())
     comments = odd[matches(body.table.column(0).take(odd), r"^#(\s|$)")]
-    if len(comments):
-        notes.append(f"Left out the comments on {body.where(comments)}.")
-    return body.without(comments)
+    return body.leave_out(comments, "a comment", notes)
 
 
 def _line_up(names: Row, body: Grid, values: list[int], spaced: bool, notes: list[str]) -> Row:
@@ -142,7 +134,7 @@ def _line_up(names: Row, body: Grid, values: list[int], spaced: bool, notes: lis
         names = ["", *names]
     width = len(names) or usual
     # A slip moves the last value out. Words after a value that is in its place are only a remark.
-    slip = r"\d" if width - 1 in values else r"\S"
+    slip = r"\d" if spaced and width - 1 in values else r"\S"
     for j in range(width, body.table.num_columns):
         if len(extra := np.flatnonzero(matches(column(j), slip))):
             raise _uneven(body, extra[0], width, "Put quotes round a cell that holds the separator")

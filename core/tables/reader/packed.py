@@ -87,9 +87,9 @@ def _simplify(name: str, cells: Cells, pandas_type: str) -> Cells | None:
 def _unpack(data: bytes, sheet: str | None, limits: Limits) -> tuple[dict[str, Any], memoryview]:
     """What `unpacker` says about the table, and the table."""
     kind = "parquet" if is_parquet(data) else "workbook"
-    needed = 3 * limits.unpacked_bytes
+    needed = 2 * limits.unpacked_bytes
     if kind == "workbook":  # A sheet loads as the whole rectangle up to its farthest cell.
-        needed = min(needed, MOST_GROWTH * len(data))
+        needed = min(2 * needed, MOST_GROWTH * len(data))
     memory = max(needed, LEAST_MEMORY)
     job = json.dumps([kind, memory, limits.unpacked_bytes, sheet])
     frugal = os.environ | FRUGAL

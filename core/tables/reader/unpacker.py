@@ -49,8 +49,9 @@ def workbook(data: bytes, memory: int, sheet: str | None) -> Iterator[bytes]:
     for (top, left), (bottom, _) in merges:
         for i in range(top + 1, bottom + 1):
             from_above[i].append(left - first_column)
+    rows: Any = cells.iter_rows(preserve_errors=True)
     above = [""] * cells.width
-    for i, values in enumerate(cells.iter_rows(preserve_errors=True)):
+    for i, values in enumerate(rows):
         copied = from_above.pop(i, [])
         above = [above[j] if j in copied else _text(value) for j, value in enumerate(values)]
         csv.writer(text := io.StringIO()).writerow(above)
@@ -98,7 +99,9 @@ def parquet(data: bytes, memory: int, sheet: None) -> Iterator[Any]:
     flat = [field for field in schema if not pa.types.is_nested(field.type)]
     plain = pa.schema([(f.name, getattr(f.type, "value_type", f.type)) for f in flat])
     yield plain.with_metadata(schema.metadata or {}).serialize()
-    for batch in file.iter_batches(columns=list(dict.fromkeys(plain.names)), use_threads=False):
+    for batch in file.iter_batches(
+        8192, columns=list(dict.fromkeys(plain.names)), use_threads=False
+    ):
         yield batch.cast(plain).serialize()
 
 
