@@ -16,7 +16,6 @@ from .schedules import Constant, Schedule
 from .stepping import Optimizer, State
 from .stopping import PATIENCE, StoppingRule
 from .stopping import Status as Status
-from .stopping import is_minimum as is_minimum
 
 MAX_STEPS = 10_000_000
 BLOCK = 250  # Losses are taken for many steps at once: each alone would cost as much as its step.

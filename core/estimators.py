@@ -245,16 +245,11 @@ class _CrossValidated(LinearEstimator):
         if len(targets) == 1:
             labels = y if self.loss_.classifies else targets[0].y
             return cross_validate_path(X, labels, cv, **options)
-        # One class against the rest: all share one λ, on the grid that starts highest.
+        # One class against the rest: all share one λ, on a grid that spans those of them all.
         if self.lams is None:
-            options["lams"] = max((fit_path(X, y, **options).lams for y, _ in targets), key=max)
+            grids = [cross_validate_path(X, y, cv, **options).lams for y, _ in targets]
+            options["lams"] = np.geomspace(np.max(grids), np.min(grids), len(grids[0]))
         results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
-        lams, losses = results[0].lams, np.sum([result.mean_losses for result in results], axis=0)
-        if self.lams is None and losses.argmin() == len(lams) - 1:  # Go as far as any class would.
-            del options["lams"]
-            least = min(cross_validate_path(X, y, cv, **options).lams[-1] for y, _ in targets)
-            options["lams"] = np.geomspace(lams[0], least, len(lams))
-            results = [cross_validate_path(X, y, cv, **options) for y, _ in targets]
         # Those fits know the classes only as ±1, so the rare ones are named here instead.
         notes = [tuple(n for n in result.notes if not n.startswith(RARE)) for result in results]
         return CrossValidation(

@@ -108,10 +108,6 @@ class ElasticNet(Regularizer):
         return self.lam - self.l1
 
     @property
-    def threshold(self) -> float:
-        return self.l1 if self.proximal else 0.0
-
-    @property
     def has_prox(self) -> bool:
         return self.proximal and self.l1 > 0
 

@@ -453,6 +453,14 @@ def test_a_cross_validated_classifier_is_the_plain_one_at_its_lam(loss, y):
     assert not model.result_.path.weights[0].any()
 
 
+def test_one_against_the_rest_goes_down_the_grid_while_the_loss_falls():
+    table = np.c_[X[:, 0], X[:, 0] + 1e-4 * X[:, 1]]
+    labels = np.digitize(X[:, 1], [-0.5, 0.5])
+    model = ClassifierCV(l1_ratio=0, loss=Squared()).fit(table, labels)
+    exact = Classifier(Squared()).fit(table, labels)
+    assert model.score(table, labels) >= exact.score(table, labels) - 0.02 > 0.6
+
+
 def test_a_class_rarer_than_the_folds_gets_a_warning():
     table, y = load_iris(return_X_y=True)
     with pytest.warns(FitWarning) as caught:

@@ -1,6 +1,7 @@
 """A function, a penalty or an optimizer of the user's own is served, or refused with the reason."""
 
 import math
+import pickle
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,6 +65,11 @@ def test_newton_needs_no_hessian(gradient):
     trace = minimize(Function(optimize.rosen, gradient), np.zeros(5), Newton(1))
     assert trace.status is Status.CONVERGED
     assert_allclose(trace.weights[-1], 1, atol=1e-5)
+
+
+def test_a_function_can_be_sent_to_another_process():
+    f = pickle.loads(pickle.dumps(Function(np.linalg.norm)))
+    assert_allclose(f.gradient([3, 4]), [0.6, 0.8])
 
 
 def test_the_math_modules_errors_end_a_run_as_numpys_nan_does():

@@ -65,31 +65,30 @@ class Function(Objective):
         for name, given in ("f", f), ("gradient", gradient), ("hessian", hessian):
             if not callable(given) and (given is not None or name == "f"):
                 raise InputError(f"{name} must be a function of the weights, but it is {given!r}.")
-        self._value = partial(_call, f, 0)
-        self._gradient = partial(_call, gradient or super().gradient, 1)
-        self._hessian = partial(_call, hessian or super().hessian, 2)
+        self._f, self._gradient, self._hessian = f, gradient, hessian
 
     def value(self, w: Array) -> Values:
-        return self._value(w)
+        return _call(self._f, 0, w)
 
     def gradient(self, w: Array) -> Array:
-        g = self._gradient(w)
+        slopes = partial(_call, self._gradient or super().gradient, 1)
+        g = slopes(w)
         if np.isnan(g).any():
-            corner = np.isnan(g) & np.isfinite(self.value(w))
-            return np.where(corner, across_corner(self._gradient, w), g)
+            return np.where(np.isnan(g) & np.isfinite(self.value(w)), across_corner(slopes, w), g)
         return g
 
     def hessian(self, w: Array) -> Array:
-        return self._hessian(w)
+        return _call(self._hessian or super().hessian, 2, w)
 
 
 def _call(f: Callable[[Array], Any], order: int, w: Array) -> Array:
     """A user's derivative of that order at each run's weights, checked. It cannot change them."""
+    w = np.array(w, dtype=np.float64)
     if w.ndim > 1:
         return np.stack([_call(f, order, run) for run in w.T], axis=-1)
     shape = w.shape * order
     try:
-        result = np.array(f(w.copy())) if np.isfinite(w).all() else np.full(shape, np.nan)
+        result = np.array(f(w)) if np.isfinite(w).all() else np.full(shape, np.nan)
     except (ArithmeticError, ValueError) as error:
         if isinstance(error, ValueError) and "math domain" not in str(error):
             raise

@@ -65,14 +65,6 @@ def node(op: str, *operands: Expression) -> Node:
     return Node(op, operands)
 
 
-def has_root(f: Expression) -> bool:
-    """Whether f has a power that may be fractional."""
-    if not isinstance(f, Node):
-        return False
-    whole = isinstance(f.operands[-1], float) and f.operands[-1].is_integer()
-    return (f.op == "^" and not whole and f.operands[0] != "e") or any(map(has_root, f.operands))
-
-
 def derivative(f: Expression, variable: str) -> Expression:
     """The chain rule: add up, over the operands, outer derivative times inner derivative."""
     if not isinstance(f, Node):

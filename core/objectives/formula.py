@@ -1,5 +1,6 @@
 """A typed function of x, y and z, with exact derivatives."""
 
+import re
 from collections.abc import Iterable
 from functools import reduce
 from itertools import product
@@ -9,9 +10,11 @@ import numpy as np
 from ..checks import Array, InputError, Values, check_kind
 from ..differences import across_corner
 from .base import Objective
-from .expression import VARIABLES, Expression, Tape, derivative, has_root
+from .expression import VARIABLES, Expression, Tape, derivative
 from .latex import latex
 from .parsing import parse
+
+_FRACTIONAL_POWER = re.compile(r"(\^|\*\*)[-\s(\[{]*\d*\s*[./]")
 
 
 class Formula(Objective):
@@ -58,7 +61,7 @@ class Formula(Objective):
         return self._tape(2, len(w))(w).reshape(len(w), *w.shape)
 
     def advice(self) -> str:
-        if not has_root(self._tree):
+        if not _FRACTIONAL_POWER.search(self.text):
             return super().advice()
         return (
             "A negative number has no fractional power: for a cube root, write cbrt(x). "
