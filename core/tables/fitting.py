@@ -158,7 +158,7 @@ def _notes(study: Study, encodings: Sequence[Encoding]) -> Iterator[str]:
     for reason, columns in by_reason.items():
         yield f"Left out {named(columns)}: {reason}."
     yield from study.notes
-    if gaps := [encoding.column for encoding in encodings if encoding.flags_missing]:
+    if gaps := dict.fromkeys(s.column for s in study.sources if s.is_missing(train).any()):
         yield (
             f"Missing cells in {named(gaps, 3)} take the training rows' average, and an "
             '"is missing" feature marks them.'

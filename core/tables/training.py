@@ -1,7 +1,7 @@
 """Every fit that a report needs. Each learns its encodings from its own rows, never a test row."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..design.scaling import Moments
 from ..losses import usual_loss
 from ..solvers.path import Problem
 from ..validation import CrossValidation, cross_validate
-from .features import Encoding, encode, learn
+from .features import Encoding, Source, encode, learn
 from .study import Study
 
 MAX_LEVELS = 200
@@ -93,7 +93,15 @@ class Training:
         return survived / max(tried, 1), tried
 
     def _learn(self, rows: Indices) -> tuple[Encoding, ...]:
-        return tuple(learn(source, rows, self.max_levels) for source in self.study.sources)
+        """Columns that go missing together share one flag: a lasso could split it in any way."""
+        encodings, flagged = [], dict[bytes, Source]()
+        for source in self.study.sources:
+            encoding = learn(source, rows, self.max_levels)
+            if encoding.flags_missing:
+                first = flagged.setdefault(source.is_missing(rows).tobytes(), source)
+                encoding = replace(encoding, flags_missing=first is source)
+            encodings.append(encoding)
+        return tuple(encodings)
 
     def _varies(self, rows: Indices) -> bool:
         return len(rows) > 1 and bool(np.ptp(self.study.target.values[rows]) > 0)

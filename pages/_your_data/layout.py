@@ -14,7 +14,7 @@ from core.tables.report import METRIC_NAMES, Report, score_cells
 from core.tables.study import MIN_ROWS
 from core.tables.wording import printable
 from core.wording import count, listed, shortened
-from pages._ui import controls, text
+from pages._ui import address, text
 from pages._ui.charts import draw_chart
 from pages._ui.text import plain
 from pages._ui.uploads import offer, uploaded
@@ -34,7 +34,8 @@ def show() -> None:
         files.uploader(slot, "Your table: CSV, Excel or Parquet", _limits_hint())
     with st.container():
         if is_new := files.admit(slot, _check_table):
-            controls.go({}, controls.EVERYTHING)  # The example's settings leave the link.
+            address.go({})  # No control has read the example's settings, so they leave the link.
+            address.publish()
     if slot.kept is not st.session_state.get("_table-shown"):  # What came of the old table goes.
         offer(None)
         files.slot("second").clear()

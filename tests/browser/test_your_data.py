@@ -52,6 +52,7 @@ def test_upload_a_table_and_download_predictions(open_link):
     table = houses().rename(columns={"area": "area [m²]: **net**"}).iloc[:, ::-1]
     upload(page, "houses.csv", table.to_csv(index=False, sep=";", decimal=","))
     expect(verdict).to_contain_text("Regression of area [m²]", timeout=SLOW)
+    assert page.url.endswith("/your_data")
     choose(page, "Column to predict", "price")
     expect(verdict).to_contain_text("Regression of price")
     expect(page.locator(".st-key-chart-largest-weights")).to_contain_text("area [m²]: **net**")

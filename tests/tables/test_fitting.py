@@ -223,6 +223,13 @@ def test_a_clear_code_is_missing_unless_it_is_kept_or_ordinary_elsewhere(code):
     assert unsure.model.missing_codes == () and warned(unsure, str(code), '"area"')
 
 
+def test_columns_that_go_missing_together_share_one_flag():
+    table = houses()
+    table.loc[::9, ["area", "age"]] = table.loc[::7, "noise"] = np.nan
+    flags = [name for name in fit(table).model.features if name.endswith("is missing")]
+    assert flags == ["area is missing", "noise is missing"]
+
+
 def test_ordinary_extremes_are_not_taken_for_codes():
     rng = np.random.default_rng(0)
     table = houses().assign(score=rng.integers(60, 100, 300), change=rng.integers(-1, 8, 300))
