@@ -121,12 +121,11 @@ def _boundaries(clock: Clock, run: Comparison) -> Chart:
     for fit in run.squared, run.rival:
         looks = {"series": LOSS_NAMES[fit.loss], "colour": LOSS_COLOURS[fit.loss]}
         layers.append(shared.boundary(sample, fit.weights, 0, only=clock.frames, width=3, **looks))
-    return Chart(
+    return shared.rows_chart(
         "Training rows",
-        *shared.plane(sample),
+        sample,
         layers,
         alt="The training rows of two classes, and the boundary that each loss has learned so far.",
-        true_aspect=True,
     )
 
 

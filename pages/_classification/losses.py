@@ -100,9 +100,9 @@ def _rows(clock: Clock, run: Rotation) -> Chart:
     sample, weights = run.sample, run.weights(ANGLES)
     words = [f"w = ({number(round(a, 2))}, {number(round(b, 2))})" for a, b in weights.tolist()]
     lines = np.column_stack([weights, 0 * ANGLES])
-    return Chart(
+    return shared.rows_chart(
         "Weights turn the boundary",
-        *shared.plane(sample),
+        sample,
         [
             shared.dots(sample, shared.drawn(sample)),
             shared.boundary(sample, lines, only=clock.frames, colour=INK, tip="the boundary"),
@@ -110,7 +110,6 @@ def _rows(clock: Clock, run: Rotation) -> Chart:
             note(words, corner="bottom right", only=clock.frames),
         ],
         alt="The rows, the boundary, and the weights as an arrow square to it.",
-        true_aspect=True,
     )
 
 

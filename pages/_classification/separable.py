@@ -77,12 +77,11 @@ def picture(growth: Growth) -> Picture:
             line(level, dashed=True, series=f"{name}: 90% {side}", legend=False)
             for level, side in zip((-SURE, SURE), sample.classes, strict=True)
         ]
-    boundaries = Chart(
+    boundaries = shared.rows_chart(
         "Training rows (dashes: 90% sure)",
-        *shared.plane(sample),
+        sample,
         layers,
         alt="Two boundaries, each between dashed lines that close in as its weights grow.",
-        true_aspect=True,
     )
     norms = Chart(
         "Size of the weights",

@@ -1,13 +1,13 @@
 """The controls, the picture of the rows and the words that several views use."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from core import datasets
-from core.charts import Axis, Layer
+from core.charts import Axis, Chart, Layer
 from core.charts.colours import GREEN, PINK, RED, SKY, palette
 from core.charts.marks import points, segments
 from core.checks import Array, Indices
@@ -16,7 +16,7 @@ from core.experiments.classification.geometry import in_plane, level_lines
 from core.experiments.classification.margins import LOSSES
 from core.experiments.classification.samples import Sample
 from core.losses import Loss
-from core.wording import listed
+from core.wording import count, listed
 from pages._ui import controls
 from pages._ui.text import plain
 
@@ -68,21 +68,33 @@ def drawn(sample: Sample, held_out: bool = False) -> Indices:
     return rows if len(rows) <= most else np.random.default_rng(0).permutation(rows)[:most]
 
 
-def plane(sample: Sample) -> tuple[Axis, Axis]:
-    """Axes that hold the training rows."""
+def window(sample: Sample) -> tuple[Array, Array]:
+    """The picture's lower and upper corners. A table's few far rows must not squash the rest."""
+    if not sample.table_columns:
+        return sample.training[0].min(axis=0) - 0.3, sample.training[0].max(axis=0) + 0.3
+    low, high = np.quantile(sample.places, [0.02, 0.98], axis=0)
+    low, high = np.clip(
+        [1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low],
+        sample.places.min(axis=0),
+        sample.places.max(axis=0),
+    )
+    return low - 0.3, high + 0.3
+
+
+def rows_chart(title: str, sample: Sample, layers: Sequence[Layer], **options: Any) -> Chart:
+    """A chart in the plane of the rows. Two columns of a table share no unit, so they fill it."""
     titles = [
         f"{name} (standardized)" if sample.table_columns else name for name in sample.features
     ]
     if len(titles) > 2:
         titles = ["First principal component", "Second principal component"]
-    places = sample.places[~sample.held_out if not sample.table_columns else slice(None)]
     x, y = (
-        Axis(title, limits=(low - 0.3, high + 0.3))
-        for title, low, high in zip(
-            [*titles, "(rows spread out to be seen)"], places.min(0), places.max(0), strict=False
+        Axis(name, limits=(low, high))
+        for name, low, high in zip(
+            [*titles, "(rows spread out to be seen)"], *window(sample), strict=False
         )
     )
-    return x, y
+    return Chart(title, x, y, layers, true_aspect=not sample.table_columns, **options)
 
 
 def reach(sample: Sample) -> float:
@@ -91,7 +103,10 @@ def reach(sample: Sample) -> float:
 
 
 def dots(sample: Sample, rows: Indices, **options: Any) -> Layer:
-    rows = rows[np.argsort(sample.y[rows], kind="stable")]  # So the legend is in order.
+    # One row of each class comes first, which puts the legend in order. The rest are shuffled, so
+    # that no class covers another.
+    first = np.unique(sample.y[rows], return_index=True)[1]
+    rows = np.append(rows[first], np.random.default_rng(0).permutation(np.delete(rows, first)))
     codes = sample.y[rows]
     across, up = (sample.X[rows] @ sample.basis).T
     kind = np.where(sample.held_out[rows], unseen(sample), "training")
@@ -133,6 +148,9 @@ def describe(sample: Sample, *more: str) -> None:
             "Rows that share a value are drawn a little apart, so a dot may cross a boundary that "
             "its row does not."
         )
+    low, high = window(sample)
+    if beyond := int(((sample.places < low) | (sample.places > high)).any(axis=1).sum()):
+        parts.append(f"The picture leaves out {count(beyond, 'far row')}, but the numbers do not.")
     if len(drawn(sample)) < training:
         parts.append("Only a random sample of the rows is drawn; the numbers count them all.")
     st.caption(" ".join([*parts, *more]))

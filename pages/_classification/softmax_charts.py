@@ -34,9 +34,9 @@ def regions(model: Classes) -> Chart:
     places = sample.places
     at, wrong = np.nonzero(model.wrong[:, np.searchsorted(sample.held_out.nonzero()[0], held_out)])
     unseen = shared.unseen(sample)
-    return Chart(
+    return shared.rows_chart(
         "Regions (click a large dot)",
-        *shared.plane(sample),
+        sample,
         [
             polygon(
                 x, y, series=owners, colour=palette(winner), only=frame, opacity=0.16, legend=False
@@ -58,7 +58,6 @@ def regions(model: Classes) -> Chart:
             note(f"Large dots: {unseen} rows.  ✕ wrong", corner="bottom left"),
         ],
         alt="The plane coloured by the winning class, with the rows. Crosses mark mistakes.",
-        true_aspect=True,
         click=("x", "y"),
     )
 

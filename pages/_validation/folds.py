@@ -72,17 +72,26 @@ def picture(run: Folds) -> Picture:
     fits = [run.holdout, *(run.folds[i - 1] for i in shown)]
     names = ["Holdout", *(f"Fold {i}" for i in shown)]
     clock = Clock("Fold", [0, *shown], labels=names)
+    some = f" ({len(shown)} of {len(run.folds)} folds)" * (len(shown) < len(run.folds))
     generated, weights = isinstance(data, Samples), [fit.coefficients[1:] for fit in fits]
-    bars = live.weight_chart(clock, weights, run.table.features, colour=FIT, sideways=not generated)
+    bars = live.weight_chart(
+        clock,
+        weights,
+        run.table.features,
+        title=f"Weights{some}",
+        colour=FIT,
+        sideways=not generated,
+    )
     if isinstance(data, Samples):
         fitted = _curve(clock, run, fits, data.truth)
     else:
         fitted = _predictions(run, fits)
-    rows = _rows(clock, len(run.table.y), fits, names)
+    rows = _rows(f"Which rows do what{some}", clock, len(run.table.y), fits)
     return Picture(clock, rows, under=[fitted], side=[_losses(clock, run), bars])
 
 
-def _rows(clock: Clock, rows: int, fits: list[Fit], names: list[str]) -> Chart:
+def _rows(title: str, clock: Clock, rows: int, fits: list[Fit]) -> Chart:
+    names = clock.labels
     first, last = np.array([fit.held_out[[0, -1]] for fit in fits]).T
     top, bottom = clock.frames - 0.42, clock.frames + 0.42
     ends = np.array([0 * first, first, last + 1, 0 * last + rows])
@@ -101,7 +110,7 @@ def _rows(clock: Clock, rows: int, fits: list[Fit], names: list[str]) -> Chart:
     if rows <= 100:
         layers.append(rule(x=np.arange(1, rows), dashed=False, colour="white", opacity=0.5))
     return Chart(
-        "Which rows do what",
+        title,
         Axis("Rows, shuffled", limits=(0, rows), whole=True),
         Axis("", names=names, reverse=True),
         layers,
