@@ -5,7 +5,14 @@ import streamlit as st
 from core.charts import Clock, Picture
 from core.charts.marks import note
 from core.experiments.overfitting import fitting
-from core.experiments.overfitting.fitting import Descent, Diagnosis, Fits, Settings
+from core.experiments.overfitting.fitting import (
+    GOOD_FIT,
+    OVERFIT,
+    UNDERFIT,
+    Descent,
+    Fits,
+    Settings,
+)
 from core.experiments.overfitting.sweeps import DEGREES, sweep_degrees
 from core.experiments.polynomials import VALIDATION_POINTS, fit
 from core.solvers.stacks import Directions
@@ -48,11 +55,11 @@ def verdict(fits: Fits) -> str | list[str]:
 def _degree_verdict(fits: Fits, at: int) -> str:
     own, plain = fits.by_degree, fits.unpenalised
     diagnosis, untreated = fits.diagnoses[at], fits.unpenalised_diagnoses[at]
-    heading = diagnosis.value
-    if untreated is Diagnosis.OVERFIT and own.validation[at] < plain.validation[at]:
-        if diagnosis is Diagnosis.GOOD:
+    heading = diagnosis
+    if untreated == OVERFIT and own.validation[at] < plain.validation[at]:
+        if diagnosis == GOOD_FIT:
             heading = "Good fit: the penalty cures the overfitting"
-        elif diagnosis is Diagnosis.OVERFIT and own.validation[at] < plain.validation[at] / 2:
+        elif diagnosis == OVERFIT and own.validation[at] < plain.validation[at] / 2:
             heading = "Overfit, but much less so"
     facts = (
         f"**{heading}.** Degree {at + 1} has training error {error_text(own.training[at])} and "
@@ -70,7 +77,7 @@ def _degree_verdict(fits: Fits, at: int) -> str:
             f"{facts} Degree {plain.best + 1} does best on the validation set, with "
             f"{error_text(plain.validation[plain.best])}."
         )
-    if diagnosis is Diagnosis.OVERFIT:
+    if diagnosis == OVERFIT:
         return f"{facts} It has fitted the noise, yet no other degree does better: add more points."
     return f"{facts} No other degree does better on the validation set."
 
@@ -103,7 +110,7 @@ def readings(fits: Fits) -> dict[str, object]:
             "At step": steps.values[steps.best],
         }
     return {
-        "Diagnosis": fits.diagnoses[at].value,
+        "Diagnosis": fits.diagnoses[at],
         "Degree": fits.settings.degree,
         "Training error": beyond_rounding(exact.training[at]),
         "Validation error": exact.validation[at],
@@ -208,10 +215,10 @@ VIEW = View(
     predictions=[
         Prediction(
             "Degree 12 overfits 14 rows. What does it do with 100 rows?",
-            [diagnosis.value for diagnosis in Diagnosis],
-            Diagnosis.GOOD.value,
+            [UNDERFIT, GOOD_FIT, OVERFIT],
+            GOOD_FIT,
             {"rows": 100},
-            lambda fits: fits.diagnoses[_at(fits)].value,
+            lambda fits: fits.diagnoses[_at(fits)],
             lambda fits: (
                 "Thirteen parameters cannot chase the noise of 100 rows. The validation error is "
                 f"{error_text(fits.by_degree.validation[_at(fits)])}, and the best degree's is "

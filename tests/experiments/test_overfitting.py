@@ -27,7 +27,6 @@ from core.experiments.overfitting import (
     outlier,
     remedies,
 )
-from core.experiments.overfitting.fitting import Diagnosis
 from core.experiments.polynomials import (
     CURVES,
     Samples,
@@ -124,17 +123,17 @@ class TestFitting:
     @pytest.mark.parametrize(
         ("name", "diagnosis"),
         [
-            ("Underfit", Diagnosis.UNDERFIT),
-            ("Good fit", Diagnosis.GOOD),
-            ("Degree 8, 8 rows", Diagnosis.OVERFIT),
-            ("Rescued by L2", Diagnosis.GOOD),
+            ("Underfit", "Underfit"),
+            ("Good fit", "Good fit"),
+            ("Degree 8, 8 rows", "Overfit"),
+            ("Rescued by L2", "Good fit"),
         ],
     )
     def test_each_preset_shows_what_it_says(self, name, diagnosis):
-        assert diagnosed(preset(name)) is diagnosis
+        assert diagnosed(preset(name)) == diagnosis
 
     def test_too_strong_a_penalty_underfits_at_any_degree(self):
-        assert diagnosed(fitting.run(fitting.Settings(penalty=L2(10)))) is Diagnosis.UNDERFIT
+        assert diagnosed(fitting.run(fitting.Settings(penalty=L2(10)))) == "Underfit"
 
     def test_descent_needs_far_more_than_a_long_run_to_overfit(self):
         fits = fitting.run(fitting.Settings(EIGHT_ROWS, 8, descend=True))

@@ -1,7 +1,6 @@
 """Underfit, good fit, overfit: as the degree rises, and as gradient descent goes on."""
 
 from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from ..batched import run_batched
 from ..polynomials import Samples, powers
 from .sweeps import MAX_DEGREE, Sweep, sweep_degrees
 
+UNDERFIT, GOOD_FIT, OVERFIT = "Underfit", "Good fit", "Overfit"
 UNDERFIT_BEYOND, OVERFIT_BEYOND = 1.25, 1.5
 """How many times the best validation error a simpler fit may have, and a more flexible one."""
 MEMORISED = 0.01
@@ -24,12 +24,6 @@ LAMS = np.logspace(1, -7, 17)
 FRAMES = 56
 LONG_RUN = 100_000
 WALKED_STEPS = 5_000
-
-
-class Diagnosis(Enum):
-    UNDERFIT = "Underfit"
-    GOOD = "Good fit"
-    OVERFIT = "Overfit"
 
 
 @dataclass(frozen=True)
@@ -57,12 +51,12 @@ class Fits:
     settings: Settings
     by_degree: Sweep
     unpenalised: Sweep
-    diagnoses: list[Diagnosis]
-    unpenalised_diagnoses: list[Diagnosis]
+    diagnoses: list[str]
+    unpenalised_diagnoses: list[str]
     descent: Descent | None
 
 
-def diagnose(own: Sweep, plain: Sweep, noise: float, hint: Values = 0) -> list[Diagnosis]:
+def diagnose(own: Sweep, plain: Sweep, noise: float, hint: Values = 0) -> list[str]:
     """Each degree against the best unpenalised one: is it worse, and is it too flexible?
 
     It is if a stronger penalty does clearly better (a `hint` above 0), and not if a weaker one does
@@ -73,7 +67,7 @@ def diagnose(own: Sweep, plain: Sweep, noise: float, hint: Values = 0) -> list[D
     flexible = np.where(hint, hint > 0, own.training < plain.training[sound])
     allowed = np.where(flexible, OVERFIT_BEYOND, UNDERFIT_BEYOND) * plain.validation.min()
     cases = [own.training < memorised, own.validation <= allowed, flexible]
-    return list(map(Diagnosis, np.select(cases, ["Overfit", "Good fit", "Overfit"], "Underfit")))
+    return list(map(str, np.select(cases, [OVERFIT, GOOD_FIT, OVERFIT], UNDERFIT)))
 
 
 def run(settings: Settings) -> Fits:

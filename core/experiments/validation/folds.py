@@ -1,6 +1,6 @@
 """Holdout and k-fold on one data set, fit by fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -100,9 +100,7 @@ def shuffled(settings: Settings) -> Dataset:
         return Dataset("Generated", powers(x, settings.degree), y, POWER_NAMES[: settings.degree])
     order = np.random.default_rng(settings.seed).permutation(len(data.y))
     # This only sets the unit in which weights are shown: each fit scales its own training rows.
-    return Dataset(
-        data.name, data.standardized()[order], data.y[order], data.features, data.classes
-    )
+    return replace(data, X=data.standardized()[order], y=data.y[order])
 
 
 def run(settings: Settings) -> Folds:

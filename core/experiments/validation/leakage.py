@@ -50,9 +50,7 @@ def labels(rows: int) -> Array:
 
 def best_features(X: Array, y: Array) -> NDArray[np.intp]:
     """The columns whose means differ most between the two classes, best first."""
-    gaps = np.abs((y - y.mean()) @ X)
-    best = np.argpartition(-gaps, MOST_KEPT - 1)[:MOST_KEPT]
-    return best[np.argsort(-gaps[best])]
+    return np.argsort(-np.abs((y - y.mean()) @ X))[:MOST_KEPT]
 
 
 def chosen_columns(X: Array, y: Array) -> Array:

@@ -1,6 +1,7 @@
 """Judging the validation methods themselves, over hundreds of data sets."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -111,10 +112,7 @@ def run(settings: Settings) -> Repeats:
     (repeats, rows, columns), samples = X.shape, settings.data
     # Order does not matter to a fit of all the rows, so reshuffles share theirs.
     distinct = slice(None if isinstance(samples, Samples) and not settings.reshuffle else 1)
-
-    def for_each_repeat(errors: Array) -> Array:
-        return np.broadcast_to(errors, (repeats, columns))
-
+    for_each_repeat = partial(np.broadcast_to, shape=(repeats, columns))
     methods = [Method("Holdout", 1, validation_errors(X, y, [holdout(rows, settings.share)]))]
     if (folds := settings.folds or rows) < rows:
         errors = validation_errors(X, y, k_fold(rows, folds))

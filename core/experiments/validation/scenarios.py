@@ -12,18 +12,10 @@ from numpy.typing import NDArray
 from ...checks import Array, Indices
 from ...solvers.stacks import with_ones
 from ...splits import Split, as_splits
-from ..polynomials import CURVES
+from ..polynomials import CURVES, Points
 
 ROWS, SETS, TEST_ROWS = 60, 100, 240
 AHEAD = 10  # How many rows a forecast covers.
-
-
-@dataclass(frozen=True, eq=False)
-class Draw:
-    x: Array
-    y: Array
-    test_x: Array
-    test_y: Array
 
 
 @dataclass(frozen=True)
@@ -33,7 +25,8 @@ class Scenario(ABC):
     strength: float = 1.0
 
     @abstractmethod
-    def draw(self, rng: np.random.Generator) -> Draw: ...
+    def draw(self, rng: np.random.Generator) -> tuple[Points, Points]:
+        """The rows that are validated, and a test set."""
 
     @abstractmethod
     def splits(self, folds: int, seed: int) -> list[Split]:
@@ -70,9 +63,9 @@ class RareClass(Scenario):
         rare = round(ROWS / 2 * (1 / 6) ** self.strength)
         return np.where(np.arange(ROWS) < rare, 1.0, -1.0)
 
-    def draw(self, rng: np.random.Generator) -> Draw:
+    def draw(self, rng: np.random.Generator) -> tuple[Points, Points]:
         y, test_y = np.tile(self.labels, (SETS, 1)), np.ones((SETS, TEST_ROWS))
-        return Draw(rng.normal(y, 1), y, rng.normal(test_y, 1), test_y)
+        return (rng.normal(y, 1), y), (rng.normal(test_y, 1), test_y)
 
     def splits(self, folds: int, seed: int) -> list[Split]:
         return as_splits(folds, ROWS, seed=seed, y=self.labels, stratify=True)
@@ -104,14 +97,14 @@ class Groups(Scenario):
     def patients(self) -> NDArray[np.int64]:
         return np.arange(ROWS) // 4
 
-    def draw(self, rng: np.random.Generator) -> Draw:
-        def measure(patients: NDArray[np.int64]) -> tuple[Array, Array]:
+    def draw(self, rng: np.random.Generator) -> tuple[Points, Points]:
+        def measure(patients: NDArray[np.int64]) -> Points:
             each, own = rng.normal(size=(2, SETS, len(patients)))
             usual, odd = rng.uniform(-1, 1, (2, SETS, len(patients)))
             x = np.where(rng.random(own.shape) < self.strength, usual[:, patients], odd)
             return x, CURVES["Wave"].at(x) / 2 + 0.5 * self.blend(each[:, patients], own)
 
-        return Draw(*measure(self.patients), *measure(np.arange(TEST_ROWS)))
+        return measure(self.patients), measure(np.arange(TEST_ROWS))
 
     def splits(self, folds: int, seed: int) -> list[Split]:
         return as_splits(folds, ROWS, seed=seed, groups=self.patients)
@@ -125,7 +118,7 @@ class Groups(Scenario):
 class Time(Scenario):
     """A level that wanders, read with noise. The test rows are the next few that might follow."""
 
-    def draw(self, rng: np.random.Generator) -> Draw:
+    def draw(self, rng: np.random.Generator) -> tuple[Points, Points]:
         memory = 0.9
 
         def wander(level: Array, steps: int) -> Array:
@@ -139,7 +132,7 @@ class Time(Scenario):
         futures = wander(np.tile(past[:, -1:], TEST_ROWS // AHEAD), AHEAD).reshape(SETS, -1)
         times = -1 + 2 * np.arange(ROWS + AHEAD) / (ROWS - 1)
         now, later = times[None, :ROWS], np.resize(times[ROWS:], (1, TEST_ROWS))
-        return Draw(np.broadcast_to(now, past.shape), read(past), later, read(futures))
+        return (np.broadcast_to(now, past.shape), read(past)), (later, read(futures))
 
     def splits(self, folds: int, seed: int) -> list[Split]:
         """Each fold trains on all the rows up to some moment, and validates on the next few."""

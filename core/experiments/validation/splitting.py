@@ -7,7 +7,7 @@ import numpy as np
 from ...checks import Array
 from ...solvers.stacks import Directions
 from ...splits import Split, as_splits
-from .scenarios import ROWS, SETS, Draw, Groups, Scenario
+from .scenarios import ROWS, SETS, Groups, Scenario
 
 PENALTY = 0.3  # λ times the number of rows.
 SHUFFLES = 20
@@ -50,7 +50,7 @@ def ridge(X: Array, y: Array, sample_weights: Array) -> Array:
 
 
 def cross_validate(
-    scenario: Scenario, data: Draw, X: Array, plans: list[list[Split]], grid: Array
+    scenario: Scenario, X: Array, y: Array, plans: list[list[Split]], grid: Array
 ) -> Validated:
     """The data sets take turns at the `plans`, so no one shuffle decides the result."""
     sets, weights, errors = np.arange(SETS)[:, None], [], []
@@ -58,8 +58,8 @@ def cross_validate(
         train, test = (np.array(rows * (SETS // len(plans))) for rows in zip(*splits, strict=True))
         training = np.zeros((SETS, ROWS))
         training[sets, train] = 1
-        weights.append(ridge(X, data.y, scenario.sample_weights(data.y, training)))
-        errors.append(scenario.error(np.matvec(X[sets, test], weights[-1]), data.y[sets, test]))
+        weights.append(ridge(X, y, scenario.sample_weights(y, training)))
+        errors.append(scenario.error(np.matvec(X[sets, test], weights[-1]), y[sets, test]))
     first = np.array(weights)[:, 0]
     fitted = first @ X[0].T, first @ scenario.features(grid).T
     return Validated(np.mean(errors, axis=0), plans[0], np.array(errors)[:, 0], first, *fitted)
@@ -67,12 +67,11 @@ def cross_validate(
 
 def run(settings: Settings) -> Splitting:
     scenario, folds, seed = settings.scenario, settings.folds, settings.seed
-    data = scenario.draw(np.random.default_rng(seed))
-    X, x, y = scenario.features(data.x), data.x[0].copy(), data.y[0].copy()
-    grid = np.linspace(x.min(), x.max(), 90)
+    (x, y), (test_x, test_y) = scenario.draw(np.random.default_rng(seed))
+    X, grid = scenario.features(x), np.linspace(x[0].min(), x[0].max(), 90)
     shuffles = [as_splits(folds, ROWS, seed=SHUFFLES * seed + i) for i in range(SHUFFLES)]
-    plain = cross_validate(scenario, data, X, shuffles, grid)
-    suited = cross_validate(scenario, data, X, [scenario.splits(folds, seed)], grid)
-    final = ridge(X, data.y, scenario.sample_weights(data.y, np.ones(ROWS)))
-    truth = scenario.error(np.matvec(scenario.features(data.test_x), final), data.test_y)
-    return Splitting(settings, x, y, grid, plain, suited, truth)
+    plain = cross_validate(scenario, X, y, shuffles, grid)
+    suited = cross_validate(scenario, X, y, [scenario.splits(folds, seed)], grid)
+    final = ridge(X, y, scenario.sample_weights(y, np.ones(ROWS)))
+    truth = scenario.error(np.matvec(scenario.features(test_x), final), test_y)
+    return Splitting(settings, x[0].copy(), y[0].copy(), grid, plain, suited, truth)
