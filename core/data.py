@@ -58,11 +58,3 @@ def check_squares(squares: Array, X: Any = None) -> None:
         if X is not None:
             as_floats("X", X, ndim=2)
         raise InputError("X or y has numbers too large to square. Rescale them below 1e150.")
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("as_classes", "as_targets"):
-        raise AttributeError(name)
-    from .design import labels
-
-    return getattr(labels, name)

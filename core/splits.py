@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .checks import Indices as Indices
-from .checks import InputError, check_count
+from .checks import Indices, InputError, check_count
 
 Split: TypeAlias = tuple[Indices, Indices]
 

@@ -100,6 +100,7 @@ class Design:
         """One pass over the rows, by `compiled` loops if allowed and if they are the faster."""
         origin, size = self.origin() if origin is None else origin, self.features + 2
         plain = self.weights is None and self.X.dtype in (np.float64, np.float32, np.int64)
+        # Beyond 600 columns BLAS is the faster, and on a small table it makes no difference.
         if compiled and plain and size <= 600 and self.count * size * (size + 30) > 5e5:
             from .products import cross_products
 

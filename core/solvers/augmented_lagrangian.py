@@ -42,7 +42,7 @@ class AugmentedLagrangian(ProximalNewton):
     """
 
     def minimise(self, lam: float, tolerance: float) -> bool:
-        loss, y, penalty = self.goal_loss, self.targets, ElasticNet(lam, self.unit.l1_ratio)
+        loss, y, penalty = self.true_loss, self.targets, ElasticNet(lam, self.unit.l1_ratio)
         scale = float(np.abs(y) @ self.shares) or 1.0
         low, high = loss.slope(y - scale, y), loss.slope(y + scale, y)
         width, narrowest = 0.1, 1e-5

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..checks import Array
 from ..losses import Loss
-from ..regularizers import ElasticNet, soft_threshold
+from ..regularizers import ElasticNet
 
 MAX_STEPS = 20_000
 
@@ -40,8 +40,7 @@ def fista(
         rate *= 1.1
         while True:
             rates = rate / stiffness
-            moved = soft_threshold(ahead - rates * gradient, rates * penalty.l1 * penalised)
-            moved /= 1 + 2 * rates * penalty.l2 * penalised
+            moved = penalty.prox(ahead - rates * gradient, rates * penalised)
             moved_scores = moved @ columns
             change = loss.slope(moved_scores, targets) * shares - slopes
             step = moved - ahead

@@ -15,6 +15,7 @@ from .results import Path
 from .working_set import WorkingSetSolver, largest_working_set
 
 CANCELLATION = 1e3  # Terms this much larger than y leave the Gram matrix too few digits.
+RESOLUTION = 1e6  # λ must be this much larger than the rounding error in a slope.
 
 
 def fit_lasso(design: Design, unit: ElasticNet, lams: Array | None) -> Path:
@@ -87,8 +88,8 @@ def _redo_doubtful(
     """Solve again, by QR, wherever the Gram matrix's rounding error may have spoilt the fit."""
     spread, target_spread = design.spreads
     terms = np.einsum("ij,j", np.abs(weights), spread)
-    optimal &= terms <= CANCELLATION * target_spread
-    optimal &= (terms + target_spread) * (1e6 * EPS * spread.max()) <= lams
+    resolved = lams / (RESOLUTION * EPS * spread.max()) - target_spread
+    optimal &= terms <= np.minimum(resolved, CANCELLATION * target_spread)
     if optimal.all():
         return
     root, target = design.root()

@@ -27,7 +27,8 @@ class ProximalNewton(WorkingSetSolver):
 
     `columns` is that of a `Design`, and variable k × len(columns) + j is class k's weight on column
     j. The working set starts with the intercepts, at `start`. `w`, `gradient`, `spread` and
-    `penalised` cover the working set alone.
+    `penalised` cover the working set alone. A subclass may `use` easier losses on its way to the
+    `true_loss`.
     """
 
     def __init__(
@@ -39,7 +40,7 @@ class ProximalNewton(WorkingSetSolver):
         l1_ratio: float,
         start: float,
     ) -> None:
-        self.columns, self.targets, self.shares, self.goal_loss = columns, targets, shares, loss
+        self.columns, self.targets, self.shares, self.true_loss = columns, targets, shares, loss
         self.unit, self.rows = ElasticNet(1.0, l1_ratio), len(shares)
         classes = targets.size // self.rows
         self.batch = min(self.batch, math.ceil(len(columns) / classes))  # Slopes no larger than X.

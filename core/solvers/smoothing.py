@@ -30,7 +30,7 @@ class Smoothing(ProximalNewton):
     """Narrows the loss by stages from the size of a typical error, so that some rows curve."""
 
     def minimise(self, lam: float, tolerance: float) -> bool:
-        loss, y = self.goal_loss, self.targets[:1]
+        loss, y = self.true_loss, self.targets[:1]
         error, peak = np.median(np.abs(self.scores - self.targets)), np.max(loss.curvature(y, y))
         slope = np.max(np.abs(loss.slope(y + error, y)))
         factor = error * peak / slope if slope else 0.0
