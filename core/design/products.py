@@ -1,8 +1,8 @@
 """Compiled matrix products for thin matrices.
 
 BLAS repacks both factors before it multiplies them, which costs as much as the product when one
-side has few rows. These loops read the rows where they lie, and can skip some. They also leave BLAS's
-threads asleep. `benchmarks/path_products.py` measures what they gain.
+side has few rows. These loops read the rows where they lie, can skip some, and leave BLAS's threads
+asleep. `benchmarks/path_products.py` measures what they gain.
 """
 
 import numpy as np

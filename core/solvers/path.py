@@ -77,7 +77,9 @@ class Problem:
             check_number("Each λ", float(lams.max()), at_most=1e300)
         return cls(loss, check_number("l1_ratio", l1_ratio, at_least=0, at_most=1), lams)
 
-    def read(self, X: Any, y: Any, options: tuple[bool, bool]) -> tuple[Design, NDArray[Any] | None]:
+    def read(
+        self, X: Any, y: Any, options: tuple[bool, bool]
+    ) -> tuple[Design, NDArray[Any] | None]:
         """The caller's rows and any class labels, if the loss can be fitted to them."""
         X = as_table(X)
         targets, classes = as_targets(y, self.loss, len(X))

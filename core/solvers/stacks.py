@@ -19,8 +19,8 @@ class Directions:
     its own is broadcast against the data sets. With no penalty, no two rows may be the same.
     """
 
-    def __init__(self, features: Array, y: Array, importance: Values = 1.0) -> None:
-        shares = np.broadcast_to(importance, y.shape)
+    def __init__(self, features: Array, y: Array, sample_weight: Values = 1.0) -> None:
+        shares = np.broadcast_to(sample_weight, y.shape)
         shares = shares / shares.sum(axis=-1, keepdims=True)
         self.centre, self.level = np.vecmat(shares, features), np.vecdot(shares, y)[..., None]
         centred = (features - self.centre[..., None, :]) * np.sqrt(shares)[..., None]
@@ -79,12 +79,6 @@ def leave_one_out_errors(X: Array, y: Array) -> Array:
     room = np.maximum(1 - np.cumsum(basis**2, axis=-1), np.finfo(float).eps)
     errors: Array = np.mean(((predictions - y[..., None]) / room) ** 2, axis=-2)
     return errors
-
-
-def weighted_ridge(X: Array, y: Array, importance: Array, penalty: float) -> Array:
-    """Minimise Σ importance · error² + penalty · Σ w². X's first column is ones, and goes free."""
-    total = np.broadcast_to(importance, y.shape).sum(axis=-1)
-    return Directions(X[..., 1:], y, importance).ridge(penalty / total)
 
 
 def products(x: Array, y: Array) -> Array:
