@@ -50,8 +50,10 @@ class Loss(ABC):
 
     def __init_subclass__(cls) -> None:
         """What is known of a formula is not passed on to a subclass that rewrites it."""
-        if vars(cls).keys() & {"value", "slope", "curvature"}:
-            for fact in {"smooth", "convex", "of_error", "least_squares"} - vars(cls).keys():
+        formulas = ("value", "slope", "curvature")
+        for fact in ("smooth", "convex", "of_error", "least_squares"):
+            source = next(base for base in cls.__mro__ if fact in vars(base))
+            if any(getattr(cls, name) is not getattr(source, name, None) for name in formulas):
                 setattr(cls, fact, getattr(Loss, fact))
 
     @abstractmethod

@@ -48,7 +48,8 @@ def fit_convex(design: Design, loss: Loss, l1_ratio: float, lams: Array | None) 
     fit.tight = set(lams.tolist()) if len(lams) <= FEW else set()
     found, optimal = fit.follow(grid, gradient)
     found, optimal = found[places].reshape(len(lams), *design.y.shape[:-1], -1), optimal[places]
-    if loss.multiclass and loss.convex:  # Softmax is blind to what all the classes share.
+    # A softmax is blind to what all the classes share, which shows in slopes that add up to 0.
+    if loss.multiclass and np.abs(fit.slopes.sum(axis=0)).max() < 1e-12:
         unpenalised = slice(-1, None) if l1_ratio else slice(None)
         found[..., unpenalised] -= found[..., unpenalised].mean(axis=1, keepdims=True)
 

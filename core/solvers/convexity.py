@@ -24,7 +24,7 @@ def check_convex(loss: Loss, targets: Array) -> None:
         given = np.zeros(wanted.shape)
         given.reshape(-1, *scores.shape)[0] = scores
         found = getattr(loss, name)(*(a.reshape(*y.shape[:-2], -1) for a in (given, wanted)))
-        return np.asarray(found + np.zeros(scores.size)).reshape(-1, *scores.shape)[0]  # type: ignore[no-any-return]
+        return np.asarray((found + np.zeros(scores.size)).reshape(-1, *scores.shape)[0])
 
     def refuse(wrong: bool | np.bool_, reason: str, mend: str = "") -> None:
         if wrong:

@@ -42,7 +42,7 @@ def test_each_growing_model_and_its_leave_one_out_error():
 def test_weighted_ridge():
     X, y = draw()
     importance = np.random.default_rng(1).integers(0, 4, y.shape)
-    fits = stacks.weighted_ridge(stacks.with_ones(X), y, importance, 0.7)
+    fits = stacks.Directions(X, y, importance).ridge(0.7 / importance.sum(axis=-1))
     for fit, *rows in zip(fits, X, y, importance, strict=True):
         peer = Ridge(0.7).fit(*rows)
         assert_allclose(fit, [peer.intercept_, *peer.coef_])

@@ -86,6 +86,13 @@ def test_its_whole_path_is_optimal_whatever_the_units_of_y(loss, shape, unit):
     assert (worst_slope(X, unit * y, loss, path) < 1e-4 * path.lams).all()
 
 
+def test_formulas_that_come_from_a_mixin_count_as_rewritten():
+    mixin = type("Mixin", (), {n: vars(Expectile)[n] for n in ("value", "slope", "curvature")})
+    X, y = regression(40, 2)
+    mixed = fit_path(X, y, type("Mixed", (mixin, Squared), {})(), lams=[0.1])
+    assert worst_slope(X, y, Expectile(), mixed) < 1e-7
+
+
 def test_its_folds_are_scored_by_it():
     X, y = regression(60, 3)
     train, test = np.arange(40), np.arange(40, 60)
