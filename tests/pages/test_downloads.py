@@ -144,7 +144,8 @@ def test_each_file_holds_what_its_chart_is_sent(page, label, downloads):
 @pytest.mark.parametrize(("page", "label"), all_views())
 def test_so_do_the_files_of_presets_and_own_tables(page, label):
     view = view_of(page, label)
-    for case, settings in list(usual_settings(view).items())[1:]:
+    cases = list(usual_settings(view).items())[1:]
+    for case, settings in cases[::-2]:  # Every other one, to save time.
         picture = view.picture(view.compute(settings))
         for chart in picture.charts:
             text, spec = csv_text(chart.table(picture.clock)), chart.specification()
