@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-LIBRARY = ("paths", "training", "degree_map", "race", "reading", "fitting")
+LIBRARY = ("path_products", "paths", "training", "degree_map", "race", "reading", "fitting")
 DASHBOARD = ("response", "cold_start", "load")
 
 if __name__ == "__main__":

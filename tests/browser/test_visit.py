@@ -74,7 +74,11 @@ class Walk:
         self.visitor, self.page, self.rng = visitor, visitor.page, random.Random(seed)
 
     def one_of(self, things):
-        ready = things.filter(visible=True).and_(self.page.locator(":not(:disabled)")).all()
+        ready = (
+            things.filter(visible=True)
+            .and_(self.page.locator(":not(:disabled, [data-disabled])"))
+            .all()
+        )
         return self.rng.choice(ready) if ready else None
 
     def click(self, things):
