@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,7 @@ def minimize(
         raise InputError(f"The function has no finite value at {where}. {objective.advice()}")
     path = walk(problem, w, optimizer, steps, schedule=schedule, batch_size=batch_size, seed=seed)
     rule = StoppingRule(problem, w, tol, patience=max(PATIENCE, 2 * math.ceil(epoch)))
-    return follow((w for w, _ in path), rule, first_loss, record_every)
+    return follow(map(itemgetter(0), path), rule, first_loss, record_every)
 
 
 def walk(
@@ -147,7 +148,7 @@ def follow(
 
     def record() -> bool:
         """Take the losses of the rows that wait, and say whether all are finite."""
-        rows = np.reshape(waiting, (-1, len(rule.start)))
+        rows = np.array(waiting).reshape(-1, len(rule.start))
         new = rule.problem.value(rows.T) if waiting else np.empty(0)
         weights.append(rows[:, kept].copy())
         losses.extend(new.tolist())

@@ -112,6 +112,7 @@ class Penalised:
         self.regularizer = regularizer
         self.mask = np.asarray(objective.penalty_mask(shape[0]))
         self.penalises = bool(regularizer.lam) or not regularizer.is_elastic_net
+        self.penalises_all = np.count_nonzero(self.mask) == len(self.mask)
         self.has_prox = regularizer.has_prox
 
     @property
@@ -119,7 +120,9 @@ class Penalised:
         """How many runs to evaluate at once, so that their scores take little memory."""
         return 1 + MOST_SCORES // max(self.objective.rows, len(self.mask))
 
-    def where_penalised(self, penalised: Values, free: Values = 0.0) -> Array:
+    def where_penalised(self, penalised: Array, free: Values = 0.0) -> Array:
+        if self.penalises_all:
+            return penalised
         return np.where(self.mask, penalised.T, np.transpose(free)).T
 
     def value(self, w: Array) -> Values:

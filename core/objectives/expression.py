@@ -187,48 +187,53 @@ class Tape:
             return places[f]
 
         self.results = [place(f) for f in outputs]
-        self.rest = blank[size:]
+        self.pick = operator.itemgetter(*self.results)
+        self.rest, self.scalars = blank[size:], list(map(np.float64, blank[size:]))
         self.on_floats, self.on_arrays, self.on_wide = (
             [(out, table[op], a, b) for (op, a, b), out in operations.items()]
             for table in (_ON_FLOATS, _OPERATIONS, _WIDE)
         )
 
-    def __call__(self, w: Array, at_corner: Callable[[Array], Array] | None = None) -> Array:
+    def at(self, w: Array, at_corner: Callable[[Array], Array] | None = None) -> Array:
         """The outputs along the first axis. `at_corner` stands in where a slope is 0 / 0."""
-        if w.ndim == 1:
-            values = w.tolist() + self.rest
-            try:
-                if math.isfinite(sum(_play(self.on_floats, values))):
-                    return np.array([values[i] for i in self.results])
-            except (ArithmeticError, ValueError):
-                pass  # Where Python raises, NumPy gives the inf or NaN that ends a run.
-            return self(w[:, None], at_corner)[:, 0]
+        try:
+            if w.ndim > 1:
+                return self._stacked(_play_strictly(self.on_arrays, [*w, *self.scalars]), w)
+            values = _play(self.on_floats, w.tolist() + self.rest)
+            if math.isfinite(sum(values)):
+                return np.array(self.pick(values), ndmin=1)
+        except (ArithmeticError, ValueError):
+            pass
+        return self._carefully(w.reshape(len(w), -1), at_corner).reshape(-1, *w.shape[1:])
 
-        trouble: list[object] = []
-        with np.errstate(
-            over="call", divide="call", invalid="call", call=lambda *_: trouble.append(_)
-        ):
-            values = _play(self.on_arrays, [*w, *map(np.float64, self.rest)])
-            outputs = np.empty((len(self.results), *w.shape[1:]))
-            for row, i in enumerate(self.results):  # A constant has no axis for the runs yet.
-                outputs[row] = values[i]
-            # Weights beyond 1e30 have run away, and are not worth a second look.
-            if trouble and (again := ~np.isfinite(sum(values)) & (np.abs(w) < 1e30).all(0)).any():
-                outputs[:, again] = self._mended(w[:, again], outputs[:, again], at_corner)
+    @np.errstate(over="ignore", divide="ignore", invalid="ignore")
+    def _carefully(self, w: Array, at_corner: Callable[[Array], Array] | None) -> Array:
+        """The outputs where a step on the way is not finite. What stays inf or NaN ends a run."""
+        values = _play(self.on_arrays, [*w, *self.scalars])
+        outputs = self._stacked(values, w)
+        # Weights beyond 1e30 have run away, and are not worth a second look.
+        again = (np.abs(w) < 1e30).all(axis=0) & ~np.isfinite(sum(values))
+        if again.any():
+            w = w[:, again]
+            values = _play(self.on_wide, [wide.widen(x) for x in [*w, *self.rest]])
+            mended = self._stacked({i: wide.narrow(values[i]) for i in self.results}, w)
+            mended = np.where(np.isnan(mended), outputs[:, again], mended)
+            if at_corner and np.isnan(mended).any():
+                mended = np.where(np.isnan(mended), at_corner(w), mended)
+            outputs[:, again] = mended
         return outputs
 
-    def _mended(
-        self, w: Array, outputs: Array, at_corner: Callable[[Array], Array] | None
-    ) -> Array:
-        """The outputs again, where a step on the way to them was not finite."""
-        values = _play(self.on_wide, [wide.widen(x) for x in [*w, *self.rest]])
-        for row, i in enumerate(self.results):
-            outputs[row] = np.where(np.isnan(values[i][0]), outputs[row], wide.narrow(values[i]))
-        unknown = np.isnan(outputs)
-        return np.where(unknown, at_corner(w), outputs) if at_corner and unknown.any() else outputs
+    def _stacked(self, values: Any, w: Array) -> Array:
+        outputs = np.empty((len(self.results), *w.shape[1:]))
+        for row, i in enumerate(self.results):  # A constant has no axis for the runs yet.
+            outputs[row] = values[i]
+        return outputs
 
 
 def _play(tape: list[Any], values: list[Any]) -> list[Any]:
     for out, apply, a, b in tape:
         values[out] = apply(values[a]) if b is None else apply(values[a], values[b])
     return values
+
+
+_play_strictly = np.errstate(over="raise", divide="raise", invalid="raise")(_play)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
@@ -32,7 +32,7 @@ class Formula(Objective):
     def __init__(self, text: str) -> None:
         self.text = check_kind("The formula", text, str, '"x^2 + y^2"')
         self._tree, self.variables = parse(text)
-        self._tapes: dict[tuple[int, int], Tape] = {}
+        self._tape = cache(self._new_tape)
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -52,13 +52,13 @@ class Formula(Objective):
 
     def value(self, w: Array) -> Values:
         """NaN outside the domain."""
-        return self._tape(0, len(w))(np.asarray(w, dtype=np.float64))[0]
+        return self._tape(0, len(w)).at(np.asarray(w, dtype=np.float64))[0]
 
     def gradient(self, w: Array) -> Array:
-        return self._tape(1, len(w))(w, self._at_corner)
+        return self._tape(1, len(w)).at(w, self._at_corner)
 
     def hessian(self, w: Array) -> Array:
-        return self._tape(2, len(w))(w).reshape(len(w), *w.shape)
+        return self._tape(2, len(w)).at(w).reshape(len(w), *w.shape)
 
     def advice(self) -> str:
         if not _FRACTIONAL_POWER.search(self.text):
@@ -69,24 +69,19 @@ class Formula(Objective):
         )
 
     def _at_corner(self, w: Array) -> Array:
-        slopes = across_corner(self._tape(1, len(w)), w)
+        slopes = across_corner(self._tape(1, len(w)).at, w)
         return np.where(np.isfinite(self.value(w)), slopes, np.nan)
 
     def _derivative(self, by: Iterable[str]) -> Expression:
         return reduce(derivative, by, self._tree)
 
-    def _tape(self, order: int, size: int) -> Tape:
+    def _new_tape(self, order: int, size: int) -> Tape:
         """Every partial derivative of that order."""
-        if (order, size) not in self._tapes:
-            if size < self.variables:
-                raise InputError(
-                    f"The formula uses {VARIABLES[self.variables - 1]}, so it needs a start of "
-                    f"{self.variables} numbers, not {size}."
-                )
-            if size > len(VARIABLES):
-                raise InputError(
-                    f"A formula has only x, y and z, but the start has {size} numbers."
-                )
-            wanted = product(VARIABLES[:size], repeat=order)
-            self._tapes[order, size] = Tape([self._derivative(by) for by in wanted], size)
-        return self._tapes[order, size]
+        if size < self.variables:
+            raise InputError(
+                f"The formula uses {VARIABLES[self.variables - 1]}, so it needs a start of "
+                f"{self.variables} numbers, not {size}."
+            )
+        if size > len(VARIABLES):
+            raise InputError(f"A formula has only x, y and z, but the start has {size} numbers.")
+        return Tape([self._derivative(by) for by in product(VARIABLES[:size], repeat=order)], size)

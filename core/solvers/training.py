@@ -86,7 +86,9 @@ class DesignModel(Objective):
 
     def gradient(self, w: Array) -> Array:
         slopes = self.loss.slope(*self.scores(w, slice(None))) / self.rows
-        g = np.concatenate([self.design.transposed_times(slopes), slopes.sum(-1)[..., None]], -1)
+        g: Array = np.concatenate(
+            [self.design.transposed_times(slopes), slopes.sum(-1)[..., None]], -1
+        )
         return np.reshape(g[..., : self.shape[-1]].swapaxes(-1, -2), w.shape)
 
     def hessian(self, w: Array) -> Array:
