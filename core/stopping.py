@@ -30,15 +30,6 @@ class Status(Enum):
     STALLED = "stalled"
     DIVERGED = "diverged"
 
-    @property
-    def meaning(self) -> str:
-        return {
-            Status.CONVERGED: "The steps became short at a minimum.",
-            Status.MAX_STEPS: "The run was still moving when its steps ran out.",
-            Status.STALLED: "The steps became short, but not at a minimum.",
-            Status.DIVERGED: "The run blew up, or left the function's domain.",
-        }[self]
-
 
 class StoppingRule:
     """Watches the steps of one run. With `relative`, `tol` is a share of the way from the start."""

@@ -89,7 +89,7 @@ class DesignModel(Objective):
         g: Array = np.concatenate(
             [self.design.transposed_times(slopes), slopes.sum(-1)[..., None]], -1
         )
-        return np.reshape(g[..., : self.shape[-1]].swapaxes(-1, -2), w.shape)
+        return np.asarray(g[..., : self.shape[-1]].swapaxes(-1, -2).reshape(w.shape))
 
     def hessian(self, w: Array) -> Array:
         parts = map(self.subset, self.blocks)
