@@ -96,7 +96,7 @@ class DesignModel(Objective):
         return np.asarray(sum(part.hessian(w) * (part.rows / self.rows) for part in parts))
 
     def penalty_mask(self, size: int) -> Array:
-        return 1.0 * (np.arange(size) % self.shape[-1] < self.design.features)
+        return (np.arange(size) % self.shape[-1] < self.design.features).astype(np.float64)
 
     def flat_loss(self, score: float) -> float:
         """The mean loss if every score were the same, which takes no look at X."""
