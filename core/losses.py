@@ -10,12 +10,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from .checks import Array, Indices, Values, check_number
+from .checks import Array, Flags, Indices, InputError, Values, check_number
 
 
 def sigmoid(z: Values) -> Values:
     """1 / (1 + e^−z), with the exponent capped just short of overflow."""
     return 1 / (1 + np.exp(np.minimum(-z, 700.0)))
+
+
+def capped_exp(z: Values) -> Values:
+    """e^z up to about 10¹⁵², which is beyond any target and can still be squared."""
+    return np.exp(np.minimum(z, 350.0))
 
 
 def log_softmax(scores: Values) -> Values:
@@ -84,6 +89,9 @@ class Loss(ABC):
             return np.asarray(np.arange(classes)[:, None] == codes, dtype=np.float64)
         return 2.0 * codes - 1.0
 
+    def check_targets(self, y: Array) -> None:  # noqa: B027  Most losses take any number.
+        """Raise an `InputError` if the loss has no meaning for one of these numbers."""
+
     def intercept(self, y: Array) -> float:
         """A score to start from, before any column is looked at."""
         return 0.0 if self.classifies else float(np.median(y))
@@ -130,6 +138,90 @@ class Huber(Loss):
 
     def curvature(self, score: Values, y: Values) -> Values:
         return 2.0 * (np.abs(score - y) <= self.delta)
+
+
+@dataclass(frozen=True)
+class Quantile(Loss):
+    """q for each unit that the score is too low, and 1 − q for each that it is too high.
+
+    It is least where a share q of the targets lie below the score. Also called the pinball loss.
+    """
+
+    q: float = 0.5
+
+    convex, of_error, smooth = True, True, False
+
+    def __post_init__(self) -> None:
+        check_number("q", self.q, above=0, below=1)
+
+    def value(self, score: Values, y: Values) -> Values:
+        return np.maximum(self.q * (y - score), (self.q - 1) * (y - score))
+
+    def slope(self, score: Values, y: Values) -> Values:
+        return (1 - self.q) * (score > y) - self.q * (score < y)
+
+    def curvature(self, score: Values, y: Values) -> Values:
+        return 0 * score
+
+    def intercept(self, y: Array) -> float:
+        return float(np.quantile(y, self.q))
+
+
+@dataclass(frozen=True)
+class LogLinkLoss(Loss):
+    """A loss whose score is the logarithm of the prediction, so the columns' effects multiply."""
+
+    def intercept(self, y: Array) -> float:
+        return float(np.log(np.mean(y) or 1e-12))  # Counts that are all 0 have no best score.
+
+    def predict(self, score: Values) -> Values:
+        return capped_exp(score)
+
+    def _refuse(self, y: Array, wrong: Flags, wanted: str, mend: str) -> None:
+        if wrong.any():
+            i = int(wrong.argmax())
+            raise InputError(
+                f"{type(self).__name__} takes {wanted}, but y[{i}] is {y[i]:g}. {mend}"
+            )
+
+
+@dataclass(frozen=True)
+class Poisson(LogLinkLoss):
+    """e^s − y·s + y·log y − y for a count y ≥ 0 and a score s: half the Poisson deviance."""
+
+    convex = True
+
+    def value(self, score: Values, y: Values) -> Values:
+        log_y = np.log(y + (y == 0))  # 0 · log 0 is 0.
+        return capped_exp(score) - y - y * (score - log_y)
+
+    def slope(self, score: Values, y: Values) -> Values:
+        return capped_exp(score) - y
+
+    def curvature(self, score: Values, y: Values) -> Values:
+        return capped_exp(score)
+
+    def check_targets(self, y: Array) -> None:
+        self._refuse(y, y < 0, "counts of 0 or more", "For negative numbers, use Squared().")
+
+
+@dataclass(frozen=True)
+class Gamma(LogLinkLoss):
+    """y·e^−s + s − log y − 1 for an amount y > 0 and a score s: half the Gamma deviance."""
+
+    convex = True
+
+    def value(self, score: Values, y: Values) -> Values:
+        return y * capped_exp(-score) - 1 + (score - np.log(y))
+
+    def slope(self, score: Values, y: Values) -> Values:
+        return 1 - y * capped_exp(-score)
+
+    def curvature(self, score: Values, y: Values) -> Values:
+        return y * capped_exp(-score)
+
+    def check_targets(self, y: Array) -> None:
+        self._refuse(y, y <= 0, "positive amounts", "Drop such rows. Poisson() takes 0 as well.")
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import special
+from sklearn import metrics
 
 from core import CrossEntropy, Hinge, Huber, InputError, Logistic, Squared, SquaredHinge, softmax
-from core.losses import log_softmax, sigmoid, zero_one
+from core.losses import Gamma, Poisson, Quantile, log_softmax, sigmoid, zero_one
 
-ELEMENTWISE = [Squared(), Huber(0.7), Logistic(), Hinge(), SquaredHinge()]
+ELEMENTWISE = [Squared(), Huber(0.7), Quantile(0.8), Logistic(), Hinge(), SquaredHinge()]
 SCORES = np.linspace(-4, 4, 41) + 0.013  # Clear of every corner.
 H = 1e-6
 finite = st.floats(-1000, 1000)
@@ -92,3 +93,48 @@ def test_zero_one_is_flat_on_either_side():
 def test_huber_refuses_a_bad_delta(delta):
     with pytest.raises(InputError, match="delta"):
         Huber(delta)
+
+
+@pytest.mark.parametrize(
+    ("loss", "y"), [(Poisson(), 0.0), (Poisson(), 7.0), (Gamma(), 0.3)], ids=str
+)
+def test_log_link_derivatives_match_numerical_ones(loss, y):
+    for function, derivative in (loss.value, loss.slope), (loss.slope, loss.curvature):
+        numerical = (function(SCORES + H, y) - function(SCORES - H, y)) / (2 * H)
+        assert_allclose(derivative(SCORES, y), numerical, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("loss", "least", "metric"),
+    [
+        (Poisson(), 0, lambda y, mean: metrics.mean_poisson_deviance(y, mean) / 2),
+        (Gamma(), 1, lambda y, mean: metrics.mean_gamma_deviance(y, mean) / 2),
+        (Quantile(0.9), -3, lambda y, s: metrics.mean_pinball_loss(y, s, alpha=0.9)),
+    ],
+)
+def test_values_equal_scikit_learns_metrics_and_the_intercept_is_the_best(loss, least, metric):
+    y = least + np.arange(41.0) % 7
+    assert loss.value(SCORES, y).mean() == pytest.approx(metric(y, loss.predict(SCORES)))
+    near = loss.value(loss.intercept(y) + np.array([[-1e-3], [0], [1e-3]]), y).mean(axis=1)
+    assert near.argmin() == 1
+
+
+@pytest.mark.parametrize("loss", [Poisson(), Gamma()], ids=str)
+def test_wild_scores_do_not_overflow_and_still_point_back(loss):
+    scores, y = np.array([-1e100, -1e4, 1e4, 1e100]), np.full(4, 3.0)
+    with np.errstate(over="raise", invalid="raise", divide="raise"):
+        assert (loss.value(scores, y) > 1000).all()
+        assert np.sign(loss.slope(scores, y)).tolist() == [-1, -1, 1, 1]
+        assert np.isfinite([loss.curvature(scores, y), loss.predict(scores)]).all()
+
+
+@pytest.mark.parametrize(("loss", "bad"), [(Poisson(), -1), (Gamma(), 0), (Gamma(), -2)], ids=str)
+def test_a_target_with_no_meaning_is_named(loss, bad):
+    with pytest.raises(InputError, match=rf"{type(loss).__name__} takes .* y\[2\] is {bad}"):
+        loss.check_targets(np.array([1.0, 2.0, bad]))
+
+
+@pytest.mark.parametrize("q", [0, 1, 50, math.nan, "0.5"])
+def test_quantile_refuses_a_bad_share(q):
+    with pytest.raises(InputError, match="q must"):
+        Quantile(q)
