@@ -59,12 +59,12 @@ def test_another_example_starts_from_its_own_defaults():
 
 def test_each_preset_gives_another_report_and_an_upload_has_none():
     app = visit("your_data")
-    verdicts = {verdict(app)}
+    reports = {words(app)}
     for name in PRESETS:
         press(app, name)
         assert_sound(app, name)
-        verdicts.add(verdict(app))
-    assert len(verdicts) == 1 + len(PRESETS)
+        reports.add(words(app))
+    assert len(reports) == 1 + len(PRESETS)
     assert not set(PRESETS) & {button.label for button in with_upload(houses()).button}
 
 
@@ -122,7 +122,7 @@ def test_an_upload_stays_out_of_the_url_and_the_shared_cache():
 def test_the_reading_can_be_corrected():
     app = with_upload(houses().assign(wing=np.arange(300) % 3, target=houses()["price"]))
     choose(app, "Read as categories", ["wing"])
-    assert "wing = 1" in app.session_state["_table"].features
+    assert sum(name.startswith("wing = ") for name in app.session_state["_table"].features) == 2
     choose(app, "Separator", "Semicolon")
     assert app.error and app.session_state["_table"] is None
     choose(app, "Separator", "Comma")
