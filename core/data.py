@@ -34,10 +34,70 @@ def as_floats(name: str, values: Any, ndim: int) -> Array:
     return array
 
 
+def as_row_values(name: str, values: Any, rows: int) -> Array:
+    """Return one finite number for each row."""
+    array = as_floats(name, values, ndim=1)
+    if len(array) != rows:
+        raise InputError(f"X has {rows} rows but {name} has {len(array)}. They must match.")
+    return array
+
+
+def as_weights(sample_weight: Any, rows: int) -> Array | None:
+    """Return the rows' weights, or None if there are none. One number stands for every row."""
+    if sample_weight is None:
+        return None
+    given = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
+    weights = as_row_values("sample_weight", given, rows)
+    check_not_negative("sample_weight", weights)
+    if not weights.any():
+        raise InputError("sample_weight is zero for every row. Give some row a weight above zero.")
+    return weights
+
+
+def as_offset(offset: Any, shape: tuple[int, ...]) -> Array:
+    """Return an offset for scores of this shape: (rows,), or (classes, rows)."""
+    if len(shape) == 1:
+        return as_row_values("offset", offset, shape[0])
+    if np.shape(offset) != shape[::-1]:
+        raise InputError(
+            f"offset needs a row for each row of X and a column for each class: {shape[::-1]}. "
+            f"Its shape is {np.shape(offset)}."
+        )
+    return np.ascontiguousarray(as_floats("offset", offset, ndim=2).T)
+
+
+def check_not_negative(name: str, values: Array) -> None:
+    if values[place := values.argmin()] < 0:
+        raise InputError(f"{name}[{place}] is {values[place]:g}, but none may be negative.")
+
+
+def is_sparse(X: Any) -> bool:
+    return hasattr(type(X), "tocsr")
+
+
+def as_sparse(X: Any) -> Any:
+    """Return any SciPy sparse matrix as a CSR array of finite float64 numbers, each cell once."""
+    from scipy.sparse import csr_array
+
+    if X.ndim != 2 or 0 in X.shape:
+        raise InputError(f"X must be a table of rows and columns, but its shape is {X.shape}.")
+    if X.dtype.kind not in "fiub":
+        raise InputError(f"X must hold real numbers only, but its type is {X.dtype}.")
+    table = csr_array(X, dtype=np.float64)
+    if not table.has_canonical_format:
+        table = table.copy()
+        table.sum_duplicates()
+    if not (finite := np.isfinite(table.data)).all():
+        cell = finite.argmin()
+        place = f"{np.searchsorted(table.indptr, cell, side='right') - 1}, {table.indices[cell]}"
+        raise InputError(f"X[{place}] is NaN or infinite. Fill it in or drop it.")
+    return table
+
+
 def as_table(X: Any) -> NDArray[Any]:
     """Return X as a matrix of numbers, without a pass over it. Its moments reveal any NaN."""
     check_unmasked("X", X)
-    if hasattr(type(X), "tocsr"):
+    if is_sparse(X):
         raise InputError("X is a sparse matrix, and the solvers are dense. Pass X.toarray().")
     with suppress(TypeError, ValueError):
         table = np.asarray(X)

@@ -76,6 +76,18 @@ def as_targets(y: Any, loss: Loss, rows: int) -> tuple[Array, NDArray[Any] | Non
     return targets, classes
 
 
+def weighted_targets(
+    y: Any, loss: Loss, rows: int, weights: Array | None
+) -> tuple[Array, NDArray[Any] | None]:
+    """The same, as if rows of weight 0 were not there. They get a neighbour's target."""
+    if weights is None or weights.all() or np.shape(y) != (rows,):
+        return as_targets(y, loss, rows)
+    kept = weights > 0
+    labels = [y[i] for i in kept.nonzero()[0]] if isinstance(y, list) else np.asanyarray(y)[kept]
+    targets, classes = as_targets(labels, loss, int(kept.sum()))
+    return targets.take(kept.cumsum() - 1, axis=-1, mode="clip"), classes
+
+
 def class_codes(targets: Array) -> Indices:
     """Each row's position among the classes: the inverse of `Loss.encode`."""
     codes: Indices = targets.argmax(axis=0) if targets.ndim == 2 else 1 * (targets > 0)

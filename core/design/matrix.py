@@ -1,13 +1,14 @@
 """The design matrix: some rows of X and y, centred and scaled as they are read."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Array, Indices
+from ..checks import Array, Indices, InputError
 from ..data import check_squares
 from .labels import class_codes
 from .scaling import Moments, Scaling
@@ -19,8 +20,9 @@ BLOCK_CELLS = 2**18  # 2 MB: a block stays in the cache between being shifted an
 class Design:
     """The matrix Z = (X − centre) · factor, with the targets y and the rows' `weights`.
 
-    The scaling is learned from the design's own rows, unless one is given. X is never changed, and
-    a subset shares it. In `moments`, `centred` and `summary`, y is one more column after X's.
+    An `offset` is added to each row's score. The scaling is learned from the design's own rows,
+    unless one is given. X is never changed, and a subset shares it.
+    In `moments`, `centred` and `summary`, y is one more column after X's.
     """
 
     has_rows = True
@@ -33,7 +35,9 @@ class Design:
         fit_intercept: bool = True,
         weights: Array | None = None,
         scaling: Scaling | None = None,
+        offset: Array | None = None,
     ) -> None:
+        self.offset = offset
         self.X, self.y, self.weights, self._given = X, y, weights, scaling
         self.standardize, self.fit_intercept = standardize, fit_intercept
         self.count, self.features = len(X), int(X.shape[1])
@@ -41,12 +45,23 @@ class Design:
         self.summary: Summary | None = None
 
     def subset(self, rows: Indices | None, summary: Summary | None = None) -> "Design":
-        """Some rows, or with None all, and their summary if it is known."""
-        options = self.standardize, self.fit_intercept, self.weights, self._given
-        part = Design(self.X, self.y, *options)
+        """Some rows, or with None all, less any of weight 0; and their summary if it is known."""
+        options = self.standardize, self.fit_intercept, self.weights, self._given, self.offset
+        part = type(self)(self.X, self.y, *options)
         part.rows, part.summary = self.rows if rows is None else self._places(rows), summary
-        part.count = self.count if rows is None else len(rows)
+        if self.weights is not None and not (kept := part._own(self.weights) > 0).all():
+            if not kept.any():
+                raise InputError("Every row of a fold has a weight of zero. Use fewer folds.")
+            part.rows = part._places(np.flatnonzero(kept))
+        part.count = self.count if part.rows is None else len(part.rows)
         return part
+
+    def rescaled(self, factors: Array) -> "Design":
+        """The same rows, with each column of Z multiplied by a factor."""
+        other = copy(self)
+        vars(other).pop("spreads", None)
+        other.scaling = Scaling(self.scaling.centre, self.scaling.factor * factors)
+        return other
 
     @property
     def is_tall(self) -> bool:
@@ -55,7 +70,12 @@ class Design:
 
     @property
     def targets(self) -> Array:
-        return self.y if self.rows is None else self.y.take(self.rows, axis=-1)
+        return self._own(self.y)
+
+    @property
+    def offsets(self) -> Array | float:
+        """What is added to these rows' scores."""
+        return 0.0 if self.offset is None else self._own(self.offset)
 
     @cached_property
     def classes(self) -> Indices:
@@ -67,7 +87,7 @@ class Design:
         """Each row's part in a mean. They add up to 1."""
         if self.weights is None:
             return np.full(self.count, 1 / self.count)
-        weights = self.weights[self._places(slice(None))]
+        weights = self._own(self.weights)
         return np.asarray(weights / weights.sum())
 
     def blocks(self) -> Iterator[tuple[slice, NDArray[Any], Array]]:
@@ -89,8 +109,10 @@ class Design:
 
     def origin(self) -> Array:
         """A point amid the rows of [X, y]: the median of three of them."""
-        three = self._places(np.array([0, self.count // 2, self.count - 1]))
-        corners = np.empty((3, self.features + 1))
+        three = np.array([0, self.count // 2, self.count - 1])
+        if self.weights is not None:  # A row of little weight may lie anywhere.
+            three = np.searchsorted(self.shares.cumsum(), [1 / 6, 1 / 2, 5 / 6])
+        three, corners = self._places(three), np.empty((3, self.features + 1))
         corners[:, :-1], corners[:, -1] = self.X[three], np.atleast_2d(self.y)[0, three]
         corners.sort(axis=0)
         return np.asarray(corners[1])
@@ -200,6 +222,9 @@ class Design:
     def squared_errors(self, weights: Array, intercepts: Array, compiled: bool) -> Array | None:
         """Each model's mean squared error, if it can be had without reading the rows."""
         return self.summary and self.summary.squared_errors(weights, intercepts, compiled)
+
+    def _own(self, values: Array) -> Array:
+        return values if self.rows is None else values.take(self.rows, axis=-1)
 
     def _places(self, rows: Any) -> Any:
         return rows if self.rows is None else self.rows[rows]

@@ -12,8 +12,9 @@ import numpy as np
 from ..checks import EPS, Array, Flags, Indices
 from ..compiling import FAST, kernel
 from ..design.products import add_rows
-from ..regularizers import ElasticNet
+from ..regularizers import soft_threshold
 from . import cholesky
+from .penalty import Penalty
 
 TOLERANCE = 1e-8  # The slope that counts as zero, as a share of the L1 penalty's.
 MAX_ROUNDS = 200
@@ -22,12 +23,12 @@ MAX_ROUNDS = 200
 class ActiveSet:
     """Such a problem over a growing set of variables, with the solver's state between calls.
 
-    `penalised` is 1 for each variable, or 0 for an intercept. The first `_size` entries of
-    `_active` are the active set, in the order of `_factor`, made with the L2 factor `_ridge`.
+    The first `_size` entries of `_active` are the active set, in the order of `_factor`, which was
+    made with the L2 factor `_ridge`.
     """
 
-    def __init__(self, hessian: Array, penalised: Array) -> None:
-        self.penalised, self.weights, self.iterations = penalised, np.zeros(len(hessian)), 0
+    def __init__(self, hessian: Array, penalty: Penalty) -> None:
+        self.penalty, self.weights, self.iterations = penalty, np.zeros(len(hessian)), 0
         self._hessian, self._factor = np.ascontiguousarray(hessian), np.empty(hessian.shape)
         self._active = np.empty(len(hessian), dtype=np.intp)
         self._size, self._ridge = 0, 0.0
@@ -44,8 +45,8 @@ class ActiveSet:
         self.weights, self._active[: len(active)] = w.copy(), active
         self._size, self._ridge = len(active), -1.0  # No λ has this, so the factor is made afresh.
 
-    def extend(self, rows: Array) -> None:
-        """Add penalised variables at 0, given their rows of H over the old and the new ones."""
+    def extend(self, rows: Array, penalty: Penalty) -> None:
+        """Add variables at 0, given their rows of H and the penalty, over the old and the new."""
         old, size = len(self.weights), rows.shape[1]
         if size > len(self._hessian):
             room = (3 * size // 2 + 64) // 16 * 16 + 8  # An odd number of cache lines a row.
@@ -55,16 +56,16 @@ class ActiveSet:
             self._hessian, self._factor = hessian, factor
             self._active = np.resize(self._active, room)
         self.weights = np.append(self.weights, np.zeros(len(rows)))
-        self.penalised = np.append(self.penalised, np.ones(len(rows)))
+        self.penalty = penalty
         self._hessian[old:size, :size] = rows
         self._hessian[:old, old:size] = rows[:, :old].T
 
-    def solve(self, linear: Array, lams: Array, unit: ElasticNet) -> tuple[Array, Flags]:
-        """The minimum for c = `linear` and each penalty lam × `unit`, and whether it is one."""
+    def solve(self, linear: Array, lams: Array) -> tuple[Array, Flags]:
+        """The minimum for c = `linear` and each λ, and whether it is one."""
         path = np.empty((len(lams), len(linear)))
         optimal = np.zeros(len(lams), dtype=np.bool_)
         self._size, self._ridge, rounds = _follow(
-            self._hessian, linear, self.penalised, lams, unit,
+            self._hessian, linear, *self.penalty, lams,
             self.weights, self._factor, self._active, self._size, self._ridge,
             np.zeros((7, len(linear))), path, optimal,
         )  # fmt: skip
@@ -74,7 +75,7 @@ class ActiveSet:
 
 @kernel(fastmath=FAST, allocates=False)
 def _follow(
-    hessian: Array, linear: Array, penalised: Array, lams: Array, unit: ElasticNet,
+    hessian: Array, linear: Array, l1: float, penalised: Array, positive: Flags, lams: Array,
     w: Array, factor: Array, active: Indices, size: int, ridge: float,
     scratch: Array, path: Array, optimal: Flags,
 ) -> tuple[int, float, int]:  # fmt: skip
@@ -89,24 +90,26 @@ def _follow(
     _gradient(hessian, linear, w, active, size, gradient)
     rounds = stale_rounds = 0
     for index in range(len(lams)):
-        lam = lams[index]
+        lasso, l2 = lams[index] * l1, lams[index] * (1 - l1)
         for round_ in range(MAX_ROUNDS):
             rounds += 1
-            settled, worst = _check(w, gradient, linear, penalised, lam, unit, spread, signs, slope)
+            settled, worst = _check(
+                w, gradient, linear, penalised, positive, lasso, l2, spread, signs, slope
+            )
             if settled and worst == 0:
                 optimal[index] = True
                 break
 
             # A factor with too much ridge still descends, so renew it only when that pays.
             factored = size
-            if ridge != lam * unit.l2:
+            if ridge != l2:
                 stale_rounds += 1
-                if ridge < lam * unit.l2 or stale_rounds > size // 8:
-                    factored, ridge, stale_rounds = 0, lam * unit.l2, 0
+                if ridge < l2 or stale_rounds > size // 8:
+                    factored, ridge, stale_rounds = 0, l2, 0
             # Add the worst violators, once the others have moved to the new λ.
             if settled or round_ > 0:
                 for j in range(len(w)):
-                    if signs[j] == 0 and abs(slope[j]) > 0.1 * worst * unit.l1:
+                    if signs[j] == 0 and abs(slope[j]) > 0.1 * worst * l1:
                         signs[j] = -math.copysign(1.0, slope[j])
                         active[size] = j
                         size += 1
@@ -117,7 +120,7 @@ def _follow(
                 cholesky.append(factor, i, column, hessian[j, j] + 2 * ridge * penalised[j])
 
             size = _descend(
-                w, slope, signs, penalised, lam * unit.l1, factor, active, size, scratch
+                w, slope, signs, penalised, positive, lasso, factor, active, size, scratch
             )
             _gradient(hessian, linear, w, active, size, gradient)
         for j in range(len(w)):
@@ -125,10 +128,18 @@ def _follow(
     return size, ridge, rounds
 
 
+@kernel(inline=True, allocates=False)
+def least_slope(w: float, gradient: float, l1: float, l2: float, positive: bool) -> float:
+    """One variable's subgradient that is nearest to 0, under the penalty l1 |w| + l2 w²."""
+    if w != 0:
+        return gradient + math.copysign(l1, w) + 2 * l2 * w
+    return 0.0 if positive and gradient > 0 else float(soft_threshold(gradient, l1))
+
+
 @kernel(fastmath=FAST, inline=True, allocates=False)
 def _check(
-    w: Array, gradient: Array, linear: Array, penalised: Array, lam: float, unit: ElasticNet,
-    spread: Array, signs: Array, slope: Array,
+    w: Array, gradient: Array, linear: Array, penalised: Array, positive: Flags,
+    l1: float, l2: float, spread: Array, signs: Array, slope: Array,
 ) -> tuple[bool, float]:  # fmt: skip
     """The optimality check: whether the active weights rest, and the others' steepest slope.
 
@@ -139,11 +150,8 @@ def _check(
         rounding += 4 * EPS * spread[j] * abs(w[j])
     worst, settled = 0.0, True
     for j in range(len(w)):
-        strength = lam * penalised[j]
-        slope[j] = gradient[j]
-        if strength > 0:
-            slope[j] = strength * unit.subgradient(w[j], gradient[j] / strength)
-        allowed = TOLERANCE * strength * unit.l1 + rounding * spread[j]
+        slope[j] = least_slope(w[j], gradient[j], l1 * penalised[j], l2 * penalised[j], positive[j])
+        allowed = TOLERANCE * l1 * penalised[j] + rounding * spread[j]
         allowed += 8 * EPS * abs(linear[j])
         if abs(slope[j]) <= allowed:
             slope[j] *= signs[j] != 0
@@ -156,7 +164,7 @@ def _check(
 
 @kernel(fastmath=FAST, inline=True, allocates=False)
 def _descend(
-    w: Array, slope: Array, signs: Array, penalised: Array, l1: float,
+    w: Array, slope: Array, signs: Array, penalised: Array, positive: Flags, l1: float,
     factor: Array, active: Indices, size: int, scratch: Array,
 ) -> int:  # fmt: skip
     """Take the Newton step on the active set. A weight that reaches 0 on the way leaves it."""
@@ -171,7 +179,7 @@ def _descend(
         for i in range(size):
             j = active[i]
             room, approach = max(signs[j] * w[j], 0.0), -signs[j] * step[i]
-            if l1 * penalised[j] > 0 and room < share * approach:
+            if (l1 * penalised[j] > 0 or positive[j]) and room < share * approach:
                 share, blocking = room / approach, i
         for i in range(size):
             w[active[i]] += share * step[i]

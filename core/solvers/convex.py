@@ -7,6 +7,7 @@ from ..design.matrix import Design
 from ..losses import Loss
 from .augmented_lagrangian import AugmentedLagrangian
 from .grids import continuation, default_lams
+from .penalty import Penalty
 from .proximal_newton import TIGHT, ProximalNewton
 from .results import Path
 from .ridge import decompose
@@ -20,25 +21,27 @@ SEPARABLE = (
 
 
 @np.errstate(all="ignore")  # A trial step may overflow a loss, and is then shortened.
-def fit_convex(design: Design, loss: Loss, l1_ratio: float, lams: Array | None) -> Path:
-    """Follow the path down from the fit of the intercept alone."""
-    spread, axes = design.spreads[0], None
+def fit_convex(design: Design, loss: Loss, penalty: Penalty, lams: Array | None) -> Path:
+    """Follow the path down from the fit of the intercept and any free columns."""
+    spread, axes, l1_ratio = design.spreads[0], None, penalty.l1
+    factors, alike = penalty.factors, (penalty.factors == 1).all() and not penalty.positive.any()
     variance = float(spread.max()) ** 2
     if l1_ratio == 0:
-        lams = default_lams(design, 0.0, 0.0) if lams is None else lams
+        lams = default_lams(design, 0.0, 0.0, factors) if lams is None else lams
         # Ridge does not mind a rotation, and the principal axes are few and well conditioned.
-        if design.features > design.count or lams.min() < 1e-8 * variance:
+        if alike and (design.features > design.count or lams.min() < 1e-8 * variance):
             axes = decompose(design, 0.0).axes
             axes /= np.sqrt(np.vecdot(axes, axes))[:, None]
     columns = design.columns()
     if axes is not None:
         columns = np.vstack([axes @ columns[:-1], columns[-1]])
-    fit, level = _start(design, columns, loss, l1_ratio)
+        penalty = penalty.of(np.arange(len(axes)))
+    fit, level = _start(design, columns, loss, penalty)
 
     gradient = fit.by_variables(fit.slopes[None], np.arange(len(fit.spreads)))[0]
     gradient[fit.working] = 0
-    steepest = float(np.max(np.abs(gradient) * (np.abs(gradient) > fit.rounding)))
-    lams = default_lams(design, l1_ratio, steepest) if lams is None else lams
+    steepest = fit.penalty.steepest(gradient, fit.rounding)
+    lams = default_lams(design, l1_ratio, steepest, factors) if lams is None else lams
     if l1_ratio:
         grid, places = continuation(lams, steepest / l1_ratio, 0.3)
     else:
@@ -50,7 +53,7 @@ def fit_convex(design: Design, loss: Loss, l1_ratio: float, lams: Array | None) 
     found, optimal = found[places].reshape(len(lams), *design.y.shape[:-1], -1), optimal[places]
     # A softmax is blind to what all the classes share, which shows in slopes that add up to 0.
     if loss.multiclass and np.abs(fit.slopes.sum(axis=0)).max() < 1e-12:
-        unpenalised = slice(-1, None) if l1_ratio else slice(None)
+        unpenalised = np.append(~penalty.positive & (penalty.factors * l1_ratio == 0), True)
         found[..., unpenalised] -= found[..., unpenalised].mean(axis=1, keepdims=True)
 
     weights = found[..., :-1]
@@ -65,14 +68,16 @@ def fit_convex(design: Design, loss: Loss, l1_ratio: float, lams: Array | None) 
 
 
 def _start(
-    design: Design, columns: Array, loss: Loss, l1_ratio: float
+    design: Design, columns: Array, loss: Loss, penalty: Penalty
 ) -> tuple[ProximalNewton, float]:
     """The solver that suits the loss, at the best intercept, and any level taken off y."""
-    y, level = design.targets, 0.0
-    start = loss.intercept(y) if design.fit_intercept else 0.0
+    y, offset, level = design.targets, design.offsets, 0.0
+    if loss.of_error:
+        y, offset = y - offset, 0.0
+    start = loss.intercept(y) - float(np.mean(offset)) if design.fit_intercept else 0.0
     if loss.of_error:  # A huge offset in y would cost the scores their digits.
         y, level, start = y - start, start, 0.0
-    costs = {s: np.mean(loss.value(np.full(y.shape, s), y)) for s in {0.0, start}}
+    costs = {s: np.mean(loss.value(np.full(y.shape, s) + offset, y)) for s in {0.0, start}}
     if not (finite := [s for s in costs if np.isfinite(costs[s])]):
         raise InputError(f"{loss!r} is not finite at a score of {start:g}. Give it an intercept().")
     method = ProximalNewton
@@ -80,7 +85,8 @@ def _start(
         method = AugmentedLagrangian
     elif not loss.classifies and not np.any(loss.slope(y, y)):  # It is least at the target.
         method = Smoothing
-    fit = method(columns, y, design.shares, loss, l1_ratio, min(finite, key=costs.__getitem__))
+    start = min(finite, key=costs.__getitem__)
+    fit = method(columns, y, design.shares, loss, penalty, start, offset)
     fit.minimise(1.0, TIGHT)
     fit.history.clear()
     return fit, level

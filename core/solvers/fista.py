@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..checks import Array
+from ..checks import Array, Flags
 from ..losses import Loss
-from ..regularizers import ElasticNet
+from ..regularizers import ElasticNet, soft_threshold
 
 MAX_STEPS = 20_000
 
@@ -16,6 +16,8 @@ def fista(
     loss: Loss,
     penalty: ElasticNet,
     penalised: Array,
+    positive: Flags,
+    offset: Array | float,
     start: Array,
     tolerance: float | Array,
 ) -> tuple[Array, bool]:
@@ -27,11 +29,14 @@ def fista(
     stiffness = np.vecdot(columns, columns) / columns.shape[1] + 1e-300
     rate, age = 1.0, 0
     w = ahead = start
-    scores = scores_ahead = w @ columns
+    scores = scores_ahead = w @ columns + offset
     for _ in range(MAX_STEPS):
         slopes = loss.slope(scores_ahead, targets) * shares
         gradient = slopes @ columns.T
-        slack = np.where(penalised, penalty.subgradient(ahead, gradient), gradient)
+        slack = soft_threshold(
+            gradient + penalised * penalty.gradient(ahead), penalty.l1 * penalised * (ahead == 0)
+        )
+        slack[positive & (ahead == 0) & (slack > 0)] = 0
         if np.all(np.abs(slack) <= tolerance):
             if age == 0:
                 return w, True
@@ -41,7 +46,8 @@ def fista(
         while True:
             rates = rate / stiffness
             moved = penalty.prox(ahead - rates * gradient, rates * penalised)
-            moved_scores = moved @ columns
+            moved[positive & (moved < 0)] = 0
+            moved_scores = moved @ columns + offset
             change = loss.slope(moved_scores, targets) * shares - slopes
             step = moved - ahead
             if not np.vdot(change, moved_scores - scores_ahead) > np.vdot(step, step / rates):

@@ -52,7 +52,7 @@ def row_losses(
     X = np.ascontiguousarray(test.X if test.rows is None else test.X[test.rows], dtype=np.float64)
     y, weights = test.targets, np.ascontiguousarray(path.weights.reshape(-1, test.features))
     scores = multiply(weights, X, compiled).reshape(*path.intercepts.shape, -1)
-    scores += path.intercepts[..., None]
+    scores += path.intercepts[..., None] + test.offsets
     if loss.classifies:
         scores *= np.isin(class_codes(y), train.classes)
     return np.asarray(loss.value(np.moveaxis(scores, 0, -2), y[..., None, :]))  # Classes first.

@@ -8,17 +8,20 @@ from ..design.matrix import Design
 STEPS = np.linspace(0, 1, 100)
 
 
-def default_lams(design: Design, l1_ratio: float, steepest: float) -> Array:
+def default_lams(
+    design: Design, l1_ratio: float, steepest: float, factors: Array | None = None
+) -> Array:
     """100 values that fall evenly on a log scale, from where every weight is 0 or nearly so.
 
-    `steepest` is the loss's largest slope by any weight, at w = 0.
+    `steepest` is the loss's largest slope by any weight at 0, divided by its penalty factor.
     """
     depth = 1e-3 if design.count > design.features else 1e-2
     top = (steepest / l1_ratio if l1_ratio else 0.0) or 1.0
     bottom = top * depth
-    if l1_ratio < 1 and (spread := design.spreads[0]).any():
+    spread, factors = design.spreads[0], np.ones(design.features) if factors is None else factors
+    if l1_ratio < 1 and (penalised := spread * factors > 0).any():
         # The L2 part acts on the scale of the columns' variances, whatever the scale of y.
-        variances = spread[spread > 0] ** 2
+        variances = spread[penalised] ** 2 / factors[penalised]
         if l1_ratio == 0:
             top, bottom = 1e3 * variances.max(), 1e-2 * depth * variances.min()
         bottom = min(bottom, 0.1 * variances.max() / (1 - l1_ratio))

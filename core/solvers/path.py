@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Array, check_flag, check_kind, check_number
-from ..data import as_floats, as_table, column_names
+from ..checks import Array, InputError, check_flag, check_kind, check_number
+from ..data import as_floats, as_offset, as_table, as_weights, check_not_negative, column_names
 from ..design.chunks import SummarisedDesign, factor_chunks, is_chunked
-from ..design.labels import as_targets
+from ..design.labels import weighted_targets
 from ..design.matrix import Design
 from ..losses import Loss, Squared
-from ..regularizers import ElasticNet
 from .convexity import check_convex
+from .penalty import Penalty
 from .results import FitWarning, Path, issue
 from .ridge import fit_ridge
 
@@ -30,6 +30,10 @@ def fit_path(
     standardize: bool = True,
     fit_intercept: bool = True,
     *,
+    sample_weight: Any = None,
+    offset: Any = None,
+    penalty_factors: Any = None,
+    positive: bool = False,
     warn: bool = True,
 ) -> Path:
     """Minimise mean loss(w·x + b, y) + λ (r Σ|w| + (1 − r) Σw²) at each λ, with r = `l1_ratio`.
@@ -39,6 +43,11 @@ def fit_path(
     the penalty act on columns of unit standard deviation; the weights come back in the units of
     X either way. With `warn=False` no `FitWarning` is issued, and `notes` still has the sentences.
 
+    `sample_weight` weights the mean loss, and the columns' means and deviations: a whole number
+    equals repeating the row. `offset` is added to each row's score. Column j's penalty is
+    multiplied by `penalty_factors[j]`, and 0 leaves it free. `positive` keeps the weights at 0 or
+    above.
+
     With the squared loss, X and y may be Dask arrays or DataFrames, which are read once.
 
     >>> path = fit_path([[-1, 1], [1, 1], [-1, -1], [1, -1]], [-2, 4, -4, 2], lams=[8, 4, 1])
@@ -47,13 +56,15 @@ def fit_path(
            [1. , 0. ],
            [2.5, 0.5]])
     """
-    problem = Problem.checked(loss, l1_ratio, lams)
+    problem = Problem.checked(loss, l1_ratio, lams, penalty_factors, positive)
     options = check_flag("standardize", standardize), check_flag("fit_intercept", fit_intercept)
     if is_chunked(X):
+        if sample_weight is not None or offset is not None:
+            raise InputError("Dask input takes no sample_weight or offset.")
         design: Design = SummarisedDesign(factor_chunks(X, y, problem.loss), options)
         classes = None
     else:
-        design, classes = problem.read(X, y, options)
+        design, classes = problem.read(X, y, options, sample_weight, offset)
     path = replace(problem.fit(design), classes=classes, columns=column_names(X))
     if warn:
         issue(path.notes)
@@ -67,28 +78,59 @@ class Problem:
     loss: Loss
     l1_ratio: float
     lams: Array | None
+    factors: Array | None = None
+    positive: bool = False
 
     @classmethod
-    def checked(cls, loss: Any, l1_ratio: Any, lams: Any = None) -> "Problem":
+    def checked(
+        cls, loss: Any, l1_ratio: Any, lams: Any = None, factors: Any = None, positive: Any = False
+    ) -> "Problem":
         loss = Squared() if loss is None else check_kind("loss", loss, Loss, "Squared()")
         if lams is not None:
             lams = as_floats("lams", [lams] if np.isscalar(lams) else lams, ndim=1).copy()
             check_number("Each λ", float(lams.min()), at_least=0)
             check_number("Each λ", float(lams.max()), at_most=1e300)
-        return cls(loss, check_number("l1_ratio", l1_ratio, at_least=0, at_most=1), lams)
+        if factors is not None:
+            factors = as_floats("penalty_factors", factors, ndim=1).copy()
+            check_not_negative("penalty_factors", factors)
+            if ((factors > 1e50) | ((factors > 0) & (factors < 1e-50))).any():
+                raise InputError("Each of penalty_factors must be 0, or from 1e-50 to 1e50.")
+        l1_ratio = check_number("l1_ratio", l1_ratio, at_least=0, at_most=1)
+        return cls(loss, l1_ratio, lams, factors, check_flag("positive", positive))
 
     def read(
-        self, X: Any, y: Any, options: tuple[bool, bool]
+        self,
+        X: Any,
+        y: Any,
+        options: tuple[bool, bool],
+        sample_weight: Any = None,
+        offset: Any = None,
     ) -> tuple[Design, NDArray[Any] | None]:
-        """The caller's rows and any class labels, if the loss can be fitted to them."""
+        """The caller's rows and any class labels, if the loss can be fitted to them.
+
+        Least squares has its offset taken off y.
+        """
         X = as_table(X)
-        targets, classes = as_targets(y, self.loss, len(X))
+        weights = as_weights(sample_weight, X.shape[0])
+        targets, classes = weighted_targets(y, self.loss, X.shape[0], weights)
         if not self.loss.convex:
             check_convex(self.loss, targets)
-        return Design(X, targets, *options), classes
+        offset = None if offset is None else as_offset(offset, targets.shape)
+        if offset is not None and self.loss.least_squares:
+            targets, offset = targets - offset, None
+        weights = None if weights is None else weights / weights.max()
+        return Design(X, targets, *options, weights, offset=offset), classes
 
     def at(self, lams: Array) -> "Problem":
-        return Problem(self.loss, self.l1_ratio, lams)
+        return Problem(self.loss, self.l1_ratio, lams, self.factors, self.positive)
+
+    def penalty(self, features: int) -> Penalty:
+        factors = np.ones(features) if self.factors is None else self.factors
+        if len(factors) != features:
+            raise InputError(
+                f"X has {features} columns but penalty_factors has {len(factors)}. They must match."
+            )
+        return Penalty(self.l1_ratio * self.has_l1, factors, np.full(features, self.positive))
 
     @cached_property
     def has_l1(self) -> bool:
@@ -116,18 +158,22 @@ class Problem:
 
     def _solve(self, design: Design) -> Path:
         lams, least_squares = self.lams, self.loss.least_squares
-        if least_squares and not self.has_l1:
-            return fit_ridge(design, lams)
+        penalty = self.penalty(design.features)
+        if least_squares and not self.has_l1 and not self.positive:
+            if self.factors is None or (lams is not None and not lams.any()):
+                return fit_ridge(design, lams)
+            if self.factors.all():  # A heavier L2 penalty is the same as a smaller column.
+                return fit_ridge(design.rescaled(self.factors**-0.5), lams)
         if lams is not None and not lams.all() and lams.any():
             return self._in_two_parts(design, lams)
         # These two load Numba.
         if least_squares:
             from .lasso import fit_lasso
 
-            return fit_lasso(design, ElasticNet(1.0, self.l1_ratio), lams)
+            return fit_lasso(design, penalty, lams)
         from .convex import fit_convex
 
-        return fit_convex(design, self.loss, self.l1_ratio * self.has_l1, lams)
+        return fit_convex(design, self.loss, penalty, lams)
 
     def _in_two_parts(self, design: Design, lams: Array) -> Path:
         """Fit λ = 0 apart from the rest, so that it gets the weights of least norm."""

@@ -12,9 +12,10 @@ import numpy as np
 from ..checks import EPS, Array, Flags, Indices
 from ..design.products import add_rows, inner, weighted_gram
 from ..losses import Loss
-from ..regularizers import ElasticNet
+from ..regularizers import ElasticNet, soft_threshold
 from .active_set import ActiveSet
 from .fista import fista
+from .penalty import Penalty
 from .working_set import WorkingSetSolver
 
 MAX_STEPS = 500
@@ -37,19 +38,22 @@ class ProximalNewton(WorkingSetSolver):
         targets: Array,
         shares: Array,
         loss: Loss,
-        l1_ratio: float,
+        penalty: Penalty,
         start: float,
+        offset: Array | float = 0.0,
     ) -> None:
         self.columns, self.targets, self.shares, self.true_loss = columns, targets, shares, loss
-        self.unit, self.rows = ElasticNet(1.0, l1_ratio), len(shares)
+        self.unit, self.rows = ElasticNet(1.0, penalty.l1), len(shares)
         classes = targets.size // self.rows
         self.batch = min(self.batch, math.ceil(len(columns) / classes))  # Slopes no larger than X.
         self.spreads = np.tile(np.sqrt(np.vecdot(columns, columns) / self.rows), classes)
         self.tight: set[float] = set()  # The λ that get the tight tolerance.
         self.iterations = 0
-        self.w, self.scores = np.full(classes, start), np.full(targets.shape, start)
-        self.penalised = np.full(classes, 1 - columns[-1, 0])
-        self._work_on(len(columns) * np.arange(1, classes + 1) - 1)
+        factors, positive = np.append(penalty.factors, 0.0), np.append(penalty.positive, False)
+        self.penalty = Penalty(penalty.l1, np.tile(factors, classes), np.tile(positive, classes))
+        self._work_on(np.flatnonzero(self.penalty.factors == 0))
+        self.w = np.where(self.features == len(columns) - 1, start, 0.0)
+        self.offset, self.scores = offset, np.full(targets.shape, start) + offset
         self.use(loss)
 
     def use(self, loss: Loss, stiffness: float | None = None) -> None:
@@ -64,7 +68,6 @@ class ProximalNewton(WorkingSetSolver):
 
     def admit(self, new: Indices) -> None:
         self.w = np.append(self.w, np.zeros(len(new)))
-        self.penalised = np.append(self.penalised, np.ones(len(new)))
         self._work_on(np.append(self.working, new))
         self._arrive(self.slopes)
         self.history = [  # The new variables' slopes are taken to have been as they are now.
@@ -105,7 +108,9 @@ class ProximalNewton(WorkingSetSolver):
         landed, previous = self._predict(penalty), math.inf
         for _ in range(MAX_STEPS):
             w, gradient = self.w, self.gradient
-            slack = np.abs(np.where(self.penalised, penalty.subgradient(w, gradient), gradient))
+            smooth = gradient + self.penalised * penalty.gradient(w)
+            slack = soft_threshold(smooth, penalty.l1 * self.penalised * (w == 0))
+            slack = np.abs(slack) * ~(self.positive & (w == 0) & (slack > 0))
             floor, allowed = self._limits(penalty, tolerance)
             worst = float((slack / (floor + allowed)).max())
             goal = self._minimum(penalty, w, gradient)
@@ -136,6 +141,7 @@ class ProximalNewton(WorkingSetSolver):
 
     def _work_on(self, working: Indices) -> None:
         self.working, self.spread = working, self.spreads[working]
+        _, self.penalised, self.positive = self.penalty.of(working)
         self.classes, self.features = np.divmod(working, len(self.columns))
         self.used, self.places = np.unique(self.features, return_inverse=True)
 
@@ -166,7 +172,7 @@ class ProximalNewton(WorkingSetSolver):
             hessian[own[:, None], own] = weighted_gram(
                 self.columns, self.features[own], root[None], own
             )
-        self.model = ActiveSet(hessian, self.penalised)
+        self.model = ActiveSet(hessian, self.penalty.of(self.working))
         self.model.restart(self.w)
 
     def _limits(self, penalty: ElasticNet, tolerance: float) -> tuple[Array, Array]:
@@ -205,7 +211,7 @@ class ProximalNewton(WorkingSetSolver):
         if np.abs(self.model.weights) @ self.spread > 1e3 * (np.abs(w) @ self.spread):
             self.model.restart(w)
         linear = self.model.times(w) - gradient
-        return np.asarray(self.model.solve(linear, np.array([penalty.lam]), self.unit)[0][0])
+        return np.asarray(self.model.solve(linear, np.array([penalty.lam]))[0][0])
 
     def _descent(self, penalty: ElasticNet, goal: Array) -> float:
         """The objective's first slope on the way to `goal`, with |w| taken along its chord."""
@@ -244,10 +250,14 @@ class ProximalNewton(WorkingSetSolver):
 
     def _by_fista(self, penalty: ElasticNet, tolerance: float) -> bool:
         floor, allowed = self._limits(penalty, tolerance)
-        state = map(self._in_full, (self.penalised, self.w, floor + allowed / 30))
+        factors, positive, w, limit = map(
+            self._in_full, (self.penalised, 1.0 * self.positive, self.w, floor + allowed / 30)
+        )
+        state = factors, positive > 0, self.offset, w, limit
         targets = np.atleast_2d(self.targets)
         w, converged = fista(self.columns, targets, self.shares, self.loss, penalty, *state)
         self.w, self.scores = w.ravel()[self.working], (w @ self.columns).reshape(self.scores.shape)
+        self.scores += self.offset
         self._arrive(self.loss.slope(self.scores, self.targets))
         return converged
 

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..checks import Array, Flags, InputError
-from ..data import as_floats, as_table, column_names
+from ..data import as_floats, as_offset, as_sparse, as_table, column_names, is_sparse
 
 
 class FitWarning(UserWarning):
@@ -49,8 +49,8 @@ class Path:
         )
         return "\n".join([title, *self.notes[:3]])
 
-    def scores(self, X: Any) -> Array:
-        """w·x + b, with shape (lams, rows), or (lams, classes, rows) under cross-entropy.
+    def scores(self, X: Any, offset: Any = None) -> Array:
+        """w·x + b + offset, with shape (lams, rows), or (lams, classes, rows) under cross-entropy.
 
         If the path was fitted to named columns, a DataFrame's are matched to them by name.
         """
@@ -58,10 +58,13 @@ class Path:
             if missing := sorted(set(self.columns) - set(names)):
                 raise InputError(f"X lacks columns that the path was fitted to: {missing[:5]}.")
             X = X[list(self.columns)]
-        X = as_floats("X", as_table(X), ndim=2)
+        X = as_sparse(X) if is_sparse(X) else as_floats("X", as_table(X), ndim=2)
         features = self.weights.shape[-1]
         if X.shape[1] != features:
             raise InputError(f"X has {X.shape[1]} columns, but the path was fitted to {features}.")
         scores: Array = self.weights.reshape(-1, features) @ X.T
         scores += self.intercepts.reshape(-1, 1)
-        return scores.reshape(*self.intercepts.shape, len(X))
+        scores = scores.reshape(*self.intercepts.shape, -1)
+        if offset is not None:
+            scores += as_offset(offset, scores.shape[1:])
+        return scores

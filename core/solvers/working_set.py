@@ -9,8 +9,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..checks import Array, Flags, Indices
-from ..regularizers import ElasticNet
 from .active_set import TOLERANCE
+from .penalty import Penalty
 
 SMALL = 96  # So many variables are admitted at a time, or as many as have weights.
 MARGIN = 0.95  # A variable is admitted when its slope is foretold to reach this share of λ.
@@ -22,11 +22,12 @@ def largest_working_set(rows: int, variables: int) -> int:
 
 
 class WorkingSetSolver(ABC):
-    """Follows a path of the penalties λ × `unit`, on the variables in `working` alone."""
+    """Follows a path of λ × `penalty`, on the variables in `working` alone."""
 
-    unit: ElasticNet
+    penalty: Penalty
     rows: int
     working: Indices
+    """It always has the variables that are not penalised."""
     rounding: Array
     """For every variable, a slope that is only rounding error."""
     batch = 12
@@ -50,11 +51,12 @@ class WorkingSetSolver(ABC):
         """The weights at each of the falling `lams`, given the loss's `gradient` at the start."""
         weights = np.zeros((len(lams), len(gradient)))
         optimal = np.zeros(len(lams), dtype=np.bool_)
-        thresholds, outside = self.unit.l1 * lams, np.delete(np.arange(len(gradient)), self.working)
+        thresholds = self.penalty.l1 * lams
+        outside = np.delete(np.arange(len(gradient)), self.working)
         ends = np.searchsorted(-lams, -0.4 * lams, side="right")  # Forecasts hold no further.
         ends = np.minimum(ends, np.arange(len(lams)) + self.batch)
-        everything = not self.unit.l1 or len(gradient) <= SMALL
-        forecast = np.full(len(outside), np.inf) if everything else np.abs(gradient[outside])
+        everything = not self.penalty.l1 or len(gradient) <= SMALL
+        forecast = self._steepness(gradient[outside], outside) + (np.inf if everything else 0)
         done, most = 0, len(gradient) if everything else SMALL
         while done < len(lams):
             new = np.flatnonzero(forecast > MARGIN * thresholds[ends[done] - 1])
@@ -73,19 +75,24 @@ class WorkingSetSolver(ABC):
                 break
 
             checked, slopes = self.gradients(found, outside)
-            checked, excess = checked + done, np.abs(slopes) - self.rounding[outside]
+            checked, excess = checked + done, self._steepness(slopes, outside)
             violated = excess.max(axis=1) > (1 + TOLERANCE) * thresholds[checked]
             passed = int(violated.argmax()) if violated.any() else len(checked)
             done = int(checked[passed - 1]) + 1 if passed else done
 
             ahead = thresholds[ends[min(done, len(lams) - 1)] - 1]
-            forecast = np.abs(_extrapolate(thresholds[checked], slopes, ahead))
+            forecast = self._steepness(_extrapolate(thresholds[checked], slopes, ahead), outside)
             if passed < len(checked):
                 forecast = np.maximum(
                     forecast, excess[passed] * ahead / thresholds[checked[passed]]
                 )
             most = max(SMALL, int(np.count_nonzero(found[-1])))
         return weights, optimal
+
+    def _steepness(self, slopes: Array, variables: Indices) -> Array:
+        """The λ × l1 below which each of these variables would leave 0."""
+        penalty = self.penalty.of(variables)
+        return (penalty.steepness(slopes) - self.rounding[variables]) / penalty.factors
 
 
 def _extrapolate(xs: Array, ys: Array, x: float) -> Array:

@@ -36,18 +36,24 @@ def objective(X, y, loss, weights, intercept, lam, l1_ratio=1.0, standardize=Tru
     return loss.value(scores, targets).mean() + lam * penalty
 
 
-def worst_slope(X, y, loss, path, l1_ratio=1.0, standardize=True, fit_intercept=True):
+def worst_slope(
+    X, y, loss, path, l1_ratio=1.0, standardize=True, fit_intercept=True,
+    sample_weight=1.0, offset=0.0, penalty_factors=1.0, positive=False,
+):  # fmt: skip
     """The largest violation of the optimality conditions at each λ. It is 0 at the minimum."""
     targets, _ = as_targets(y, loss, len(X))
-    scale = scales(X, standardize)
-    Z = (X - fit_intercept * X.mean(axis=0)) / scale
+    shares = np.ones(len(X)) * sample_weight / np.sum(np.ones(len(X)) * sample_weight)
+    deviation = np.sqrt(shares @ (X - shares @ X) ** 2)
+    scale = np.where(standardize & (np.ptp(X, axis=0) > 0), deviation, 1)
+    Z = (X - fit_intercept * (shares @ X)) / scale
     worst = []
     for lam, weights, scores in zip(path.lams, path.weights, path.scores(X), strict=True):
-        slopes, w = loss.slope(scores, targets), weights * scale
-        smooth = slopes @ Z / len(X) + 2 * lam * (1 - l1_ratio) * w
-        l1 = lam * l1_ratio
-        left = np.where(w == 0, np.abs(smooth) - l1, np.abs(smooth + l1 * np.sign(w)))
-        worst.append(max(left.max(), fit_intercept * np.abs(slopes.mean(axis=-1)).max()))
+        slopes, w = shares * loss.slope(scores + np.transpose(offset), targets), weights * scale
+        smooth = slopes @ Z + 2 * lam * (1 - l1_ratio) * penalty_factors * w
+        l1 = lam * l1_ratio * penalty_factors
+        at_zero = (-smooth if positive else np.abs(smooth)) - l1
+        left = np.where(w == 0, at_zero, np.abs(smooth + l1 * np.sign(w)))
+        worst.append(max(left.max(), fit_intercept * np.abs(slopes.sum(axis=-1)).max()))
     return np.array(worst)
 
 

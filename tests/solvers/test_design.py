@@ -7,10 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.preprocessing import StandardScaler
 
 from core import CrossEntropy, Hinge, InputError, Logistic, Squared, cross_validate_path, fit_path
-from core.design.labels import as_targets
 from core.design.matrix import Design
 from core.design.scaling import Moments
-from core.solvers.path import Problem
 from core.splits import assign_folds
 from tests.solvers.problems import problem_for, regression
 
@@ -47,8 +45,7 @@ def test_a_subset_is_scaled_by_its_own_rows():
 def test_a_whole_number_weight_equals_repeating_the_row(loss, shape, l1_ratio, fit_intercept):
     X, y = problem_for(loss, *shape)
     counts, lams = np.random.default_rng(0).integers(4, size=len(y)), [0.2, 0.05]
-    design = Design(X, as_targets(y, loss, len(y))[0], True, fit_intercept, 1.0 * counts)
-    path = Problem.checked(loss, l1_ratio, lams).fit(design)
+    path = fit_path(X, y, loss, l1_ratio, lams, fit_intercept=fit_intercept, sample_weight=counts)
     repeated = X.repeat(counts, axis=0), y.repeat(counts)
     expected = fit_path(*repeated, loss, l1_ratio, lams, fit_intercept=fit_intercept)
     assert_allclose(path.weights, expected.weights, atol=1e-4)

@@ -16,6 +16,7 @@ from core import L1, CrossEntropy, Hinge, Huber, Logistic, Squared, SquaredHinge
 from core.design import products
 from core.design.matrix import Design
 from core.solvers import active_set, proximal_newton, working_set
+from core.solvers.penalty import Penalty
 from core.solvers.results import FitWarning
 from tests.solvers.problems import (
     objective,
@@ -184,8 +185,8 @@ def test_the_active_set_method_copes_with_a_singular_hessian(size, rank, lam):
     rng = np.random.default_rng([size, rank])
     A = rng.normal(size=(rank, size))
     hessian, linear = A.T @ A, A.T @ rng.normal(size=rank)
-    problem = active_set.ActiveSet(hessian, np.ones(size))
-    (w,), (optimal,) = problem.solve(linear, np.array([lam]), L1(1.0))
+    problem = active_set.ActiveSet(hessian, Penalty(1.0, np.ones(size), np.zeros(size, bool)))
+    (w,), (optimal,) = problem.solve(linear, np.array([lam]))
     assert optimal
     assert_allclose(L1(lam).subgradient(w, hessian @ w - linear), 0, atol=1e-7)
 
