@@ -330,3 +330,19 @@ def test_what_is_written_is_read_back(data, kinds, count, marks, encoding, quoti
     for row in zip(*expected.values(), strict=True):
         writer.writerow(repr(x).replace(".", decimal) if isinstance(x, float) else x for x in row)
     assert cells(read_table(file.getvalue().encode(encoding), decimal=decimal)) == expected
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("place", range(0, 40, 3))
+def test_a_long_file_reads_alike_wherever_its_ends_are_cut(monkeypatch, ending, place):
+    rows = [f"{i},{i * i},w{i % 3}" for i in range(40)]
+    rows[place] = f'{place},7,"two\nlines"'
+    text = "\n".join(["A title", "", "a,b,c", *rows, "", "Source: made up", ""])
+    data = text.replace("\n", ending).encode()
+    whole = read_table(data)
+    assert whole.shape == (40, 3)
+    for size in range(30, 130, 7):
+        monkeypatch.setattr("core.tables.reader.delimited.END_BYTES", size)
+        cut = read_table(data)
+        assert cut.equals(whole)
+        assert cut.attrs == whole.attrs

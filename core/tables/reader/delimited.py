@@ -39,7 +39,7 @@ SEP_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 ARFF_NAME = re.compile(rb"""(?im)^@attribute\s+(?:["'](.*?)["']|([^\s{]+))""")
 MARKUP = re.compile(rb'(?i)\s*(<\?xml|<!doctype|<html|<table|\{\s*"|\[\s*[{\[]|\{\\rtf|%PDF-)')
 NOT_TEXT = "This is not a table. Save it as CSV, Excel or Parquet, or set `encoding`."
-SAMPLE_BYTES = 1_000_000
+SAMPLE_BYTES, END_BYTES = 1_000_000, 50_000
 EVEN = b"\x1f"  # The separator of an evened file.
 STAND_INS = b"\xfc\xfd\xfe\xff"  # Bytes that UTF-8 never uses.
 
@@ -60,7 +60,7 @@ def read_text(
         data = data[declared.end() :]  # A blank line stays, so the others keep their numbers.
     data = _without_arff_preamble(data)
     separator = separator or _find_separator(data)
-    grid = _split_if_even(data, separator, limits) or _even_out_and_split(data, separator, limits)
+    grid = _split(data, separator, limits)
     between = f"{SEPARATORS.get(separator, quoted(separator))} between the cells"
     layout = between if grid.table.num_columns > 1 else "one cell on each line"
     notes.append(f"Read as {encoding} text, with {layout}.")
@@ -156,17 +156,35 @@ def _score(lines: list[str], separator: str) -> float:
     return score - 0.01 if plausible else 0
 
 
-def _split_if_even(data: bytes, separator: str, limits: Limits) -> Grid | None:
-    """The grid of a file that Arrow can take as it is: one row a line, all of one width."""
-    count = data.count(b"\n") + (not data.endswith(b"\n"))
-    sample, mark = data[:SAMPLE_BYTES], separator.encode()
+def _split(data: bytes, separator: str, limits: Limits) -> Grid:
+    """Titles and footnotes lie at the ends, so a long file's middle seldom needs evening out."""
+    start, stop = data.find(b"\n", END_BYTES) + 1, data.rfind(b"\n", 0, -END_BYTES) + 1
+    if 0 < start < stop and (middle := _split_if_even(data, start, stop, separator, limits)):
+        with suppress(InputError):  # A cut may fall inside a quoted cell.
+            head, tail = (
+                _even_out_and_split(end, separator, limits) for end in (data[:start], data[stop:])
+            )
+            check_extent(len(middle), max(head.widths.max(), tail.widths.max()), limits)
+            return Grid.stacked([head, middle, tail])
+    whole = _split_if_even(data, 0, len(data), separator, limits)
+    return whole or _even_out_and_split(data, separator, limits)
+
+
+def _split_if_even(
+    data: bytes, start: int, stop: int, separator: str, limits: Limits
+) -> Grid | None:
+    """The grid of lines that Arrow can take as they are: one row a line, all of one width."""
+    count = data.count(b"\n", start, stop) + (not data.endswith(b"\n", start, stop))
+    sample, mark = data[start : min(stop, start + SAMPLE_BYTES)], separator.encode()
     width = re.sub(rb'"[^"]*"', b"", sample.partition(b"\n")[0]).count(mark) + 1
     # Arrow knows no runs of spaces, and sees no quote after a space.
     aligned = separator == SPACES and re.search(rb"(?m)^ | \s|\t", sample)
     if len(mark) == 1 and not (aligned or mark + b' "' in sample):
         with suppress(InputError, pa.ArrowInvalid):  # Lines may outnumber rows.
             check_extent(count, width, limits)
-            if len(table := parse(data, separator, width, one_line=True)) == count:
+            table = parse(memoryview(data)[start:stop], separator, width, one_line=True)
+            # A quote that is still open has swallowed the last line's end.
+            if len(table) == count and not table[-1][-1].as_py().endswith("\n"):
                 return Grid.even(table, "line")
     return None
 

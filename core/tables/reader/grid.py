@@ -37,6 +37,21 @@ class Grid:
     def even(cls, table: pa.Table, unit: str) -> "Grid":
         return cls(table, np.arange(1, len(table) + 1), np.full(len(table), table.shape[1]), unit)
 
+    @classmethod
+    def stacked(cls, parts: Sequence["Grid"]) -> "Grid":
+        """The grid of a file that was cut into `parts`. The narrower ones gain blank cells."""
+        names = max((part.table.column_names for part in parts), key=len)
+        tables, lines, before = [], [], 0
+        for part in parts:
+            spare = len(names) - part.table.num_columns
+            blanks = [pa.repeat("", len(part))] * spare if spare else []
+            tables.append(pa.table([*part.table.columns, *blanks], names))
+            lines.append(before + part.lines)
+            last = part.table[-1:].to_pylist()[0].values()
+            before = lines[-1][-1] + sum(cell.count("\n") for cell in last)
+        widths = np.concatenate([part.widths for part in parts])
+        return cls(pa.concat_tables(tables), np.concatenate(lines), widths)
+
     def __len__(self) -> int:
         return len(self.lines)
 
