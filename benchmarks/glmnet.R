@@ -1,28 +1,46 @@
-# Times glmnet for benchmarks/path_peers.py, which writes the data into the folder named first.
-# Arguments: folder, rows, columns, family, threshold, folds (0 for one path), seconds of repeats.
+# Serves the jobs of benchmarks/path_peers.py with glmnet.
 suppressMessages(library(glmnet))
-args <- commandArgs(trailingOnly = TRUE)
-path_of <- function(name) file.path(args[1], name)
-read <- function(name) readBin(path_of(name), "double", file.size(path_of(name)) / 8)
+glmnet.control(fdev = 0, devmax = 1) # The others do not end a path early either.
+jobs <- file("stdin", "r")
 
-X <- matrix(read("X"), as.integer(args[2]), as.integer(args[3]), byrow = TRUE)
-y <- read("y")
-family <- args[4]
-folds <- as.integer(args[6])
-# glmnet halves the squared loss, and so λ too.
-lambda <- read("lams") / if (family == "gaussian") 2 else 1
+while (length(line <- readLines(jobs, 1))) {
+  job <- as.list(strsplit(line, "\t")[[1]])
+  names(job) <- c("kind", "rows", "columns", "alpha", "method", "tolerance", "folds", "limit", "folder")
+  job <- type.convert(job, as.is = TRUE)
+  read <- function(name) {
+    path <- file.path(job$folder, name)
+    if (file.exists(path)) readBin(path, "double", file.size(path) / 8)
+  }
+  X <- if (is.null(read("data"))) {
+    matrix(read("X"), job$rows, job$columns, byrow = TRUE)
+  } else {
+    sparseMatrix(read("indices") + 1, p = read("indptr"), x = read("data"), dims = c(job$rows, job$columns))
+  }
+  y <- read("y")
+  lambda <- read("lams")
+  weights <- read("sample_weight")
+  offset <- read("offset")
+  family <- switch(job$kind,
+    squared = "gaussian", logistic = "binomial", softmax = "multinomial",
+    poisson = "poisson", gamma = Gamma("log")
+  )
+  glmnet.control(epsnr = min(1e-6, 100 * job$tolerance))
+  work <- function() {
+    if (job$folds > 0) {
+      return(cv.glmnet(X, y, family = family, lambda = lambda, nfolds = job$folds)$glmnet.fit)
+    }
+    glmnet(X, y, family, weights, offset, job$alpha,
+      lambda = lambda, thresh = job$tolerance, standardize = FALSE, type.logistic = job$method
+    )
+  }
 
-work <- if (folds > 0) {
-  function() cv.glmnet(X, y, family = family, lambda = lambda, nfolds = folds)$glmnet.fit
-} else {
-  thresh <- as.numeric(args[5])
-  function() glmnet(X, y, family = family, lambda = lambda, thresh = thresh, standardize = FALSE)
+  times <- c()
+  while (sum(times) < 0.1 || (length(times) < 2 && sum(times) < 0.5)) {
+    began <- Sys.time()
+    fit <- suppressWarnings(work())
+    times <- c(times, as.numeric(Sys.time() - began, units = "secs"))
+  }
+  table <- if (job$kind == "softmax") do.call(rbind, coef(fit)) else coef(fit)
+  writeBin(c(1000 * min(times), as.vector(as.matrix(table))), file.path(job$folder, "result"))
+  cat("done\n")
 }
-
-times <- c()
-while (length(times) < 1 || sum(times) < as.numeric(args[7])) {
-  began <- Sys.time()
-  fit <- work()
-  times <- c(times, as.numeric(Sys.time() - began, units = "secs"))
-}
-writeBin(c(1000 * min(times), as.vector(as.matrix(coef(fit)))), path_of("result"))

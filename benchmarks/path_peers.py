@@ -1,140 +1,151 @@
-"""The problems that benchmarks/paths.py times, and the other libraries that solve them."""
+"""Runs the other libraries for benchmarks/paths.py, each in a process that can be stopped.
+
+A problem is a folder of float64 files. A job is one line of text, and its answer is `done` with a
+file `result`, or `slow`. glmnet.R and python_peers.py serve the jobs.
+"""
 
 import os
+import select
 import shutil
 import subprocess
-import tempfile
-import warnings
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
-from time import perf_counter
-from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from core import Logistic, Loss, Squared
 from core.checks import Array
 
+from .path_cases import Case
+
 HERE = Path(__file__).parent
+GRACE = 40  # Seconds for a peer's imports and compiling, which are not timed.
+GLMS = ("squared", "logistic", "poisson", "gamma")
 
 
-@dataclass(frozen=True)
-class Case:
-    """Gaussian columns whose neighbours are correlated, and a few weights that are not zero."""
-
-    rows: int
-    columns: int
-    logistic: bool = False
-    correlation: float = 0.5
-    seed: int = 0
-
-    def __str__(self) -> str:
-        kind = "logistic" if self.logistic else "lasso"
-        return f"{kind} {self.rows:,} × {self.columns:,}, ρ = {self.correlation}"
-
-    @property
-    def loss(self) -> Loss:
-        return Logistic() if self.logistic else Squared()
-
-    @cached_property
-    def data(self) -> tuple[Array, Array]:
-        """X is standardised already, so that peers that do not scale solve the same problem."""
-        rng = np.random.default_rng(self.seed)
-        columns = rng.normal(size=(self.columns, self.rows))
-        for j in range(1, self.columns):
-            columns[j] *= np.sqrt(1 - self.correlation**2)
-            columns[j] += self.correlation * columns[j - 1]
-        columns -= columns.mean(axis=1, keepdims=True)
-        columns /= columns.std(axis=1, keepdims=True)
-        few = rng.choice(self.columns, min(10, self.columns // 2), replace=False)
-        signal = rng.normal(size=len(few)) @ columns[few]
-        if self.logistic:
-            y = (signal + rng.logistic(size=self.rows) > 0).astype(np.float64)
-        else:
-            y = signal + rng.normal(size=self.rows)
-        return np.ascontiguousarray(columns.T), y
-
-    @cached_property
-    def lams(self) -> Array:
-        X, y = self.data
-        top = np.abs((y - y.mean()) @ X).max() / self.rows * (1 if self.logistic else 2)
-        return np.geomspace(top, top / (1000 if self.rows > self.columns else 100), 100)
-
-    def objectives(self, weights: Array, intercepts: Array) -> Array:
-        """At each λ. Infinite if a solver gave up before the path's end."""
-        if len(weights) < len(self.lams):
-            return np.full(len(self.lams), np.inf)
-        X, y = self.data
-        scores = weights @ X.T + intercepts[:, None]
-        losses = self.loss.value(scores, 2 * y - 1 if self.logistic else y).mean(axis=1)
-        objectives: Array = losses + self.lams * np.abs(weights).sum(axis=1)
-        return objectives
-
-
-Run: TypeAlias = tuple[float, Array, Array]
-"""Milliseconds, weights and intercepts."""
-
-
-@dataclass(frozen=True)
+@dataclass
 class Peer:
-    """`run(case, tolerance, folds, seconds)` times one path if `folds` is 0, and else their CV."""
+    """`methods` names its ways to solve a case. Each is tried at the `tolerances`, loosest first."""
 
     name: str
-    run: Callable[[Case, float, int, float], Run]
-    tolerances: tuple[float, ...]
-    logistic: bool = True
-    validates: bool = True
+    command: list[str]
+    tolerances: list[float]
+    methods: Callable[[Case], dict[str, bool]]
+    process: subprocess.Popen[str] | None = None
+
+    def run(
+        self, case: Case, folder: Path, method: str, tolerance: float, limit: float
+    ) -> tuple[float, Array] | None:
+        """Milliseconds and the objective at each λ, unless it takes over `limit` seconds."""
+        if self.process is None:
+            pipe = subprocess.PIPE
+            self.process = subprocess.Popen(self.command, stdin=pipe, stdout=pipe, text=True)
+        assert self.process.stdin
+        assert self.process.stdout
+        shape, alpha = case.data[0].shape, case.l1_ratio / (2 - case.l1_ratio)
+        job = (case.kind, *shape, alpha, method, tolerance, case.folds, limit, folder)
+        print(*job, sep="\t", file=self.process.stdin, flush=True)
+        grace = 3 if self.name == "glmnet" else GRACE  # R cannot interrupt itself.
+        if not select.select([self.process.stdout], [], [], limit + grace)[0]:
+            self.stop()
+            return None
+        answer = self.process.stdout.readline().strip()
+        if answer == "slow":
+            return None
+        if answer != "done":
+            raise RuntimeError(f"{self.name} failed on {case}.")
+        result = np.fromfile(folder / "result")
+        if case.folds:
+            return float(result[0]), np.zeros(len(case.lams))
+        classes = len(np.unique(case.data[1])) if case.kind == "softmax" else 1
+        table = result[1:].reshape(-1, classes, shape[1] + 1)
+        if not len(table):
+            return float(result[0]), np.full(len(case.lams), np.inf)
+        return float(result[0]), case.objectives(table[..., 1:], table[..., 0])
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+        self.process = None
 
 
-def _scikit_learn(case: Case, tolerance: float, folds: int, seconds: float) -> Run:
-    from sklearn.linear_model import LassoCV, lasso_path
-
-    X, y = case.data
-    # Its fastest settings: a Gram matrix of X as it lies if X is large and tall, or else columns.
-    gram = case.rows >= max(1000, 2 * case.columns)
-    X = X if gram else np.asfortranarray(X)
-    options = {"alphas": case.lams / 2, "tol": tolerance, "precompute": gram, "copy_X": False}
-    times: list[float] = []
-    while not times or sum(times) < seconds:
-        began = perf_counter()
-        with warnings.catch_warnings(action="ignore"):
-            if folds:
-                weights = LassoCV(alphas=case.lams / 2, cv=folds).fit(X, y).coef_
-            else:
-                weights = lasso_path(X, y - y.mean(), **options)[1].T
-        times.append(perf_counter() - began)
-    return 1000 * min(times), weights, np.full(len(weights), y.mean())
+def write(case: Case, folder: Path) -> None:
+    """In the peers' terms, the squared loss and the L2 penalty are both halved."""
+    X, y, extras = case.data
+    lams = case.lams * (2 - case.l1_ratio) / (2 if case.kind in ("squared", "huber") else 1)
+    files = {"y": y, "lams": lams, **extras}
+    if sparse.issparse(X):
+        X = X.tocsc()
+        files |= {"data": X.data, "indices": X.indices, "indptr": X.indptr}
+    else:
+        files["X"] = X
+    for name, values in files.items():
+        np.asarray(values, dtype=np.float64).tofile(folder / name)
 
 
-def _outside(command: list[str], case: Case, tolerance: float, folds: int, seconds: float) -> Run:
-    """Run a peer that times itself in another process."""
-    family = "binomial" if case.logistic else "gaussian"
-    with tempfile.TemporaryDirectory() as folder:
-        for name, values in zip(("X", "y", "lams"), (*case.data, case.lams), strict=True):
-            values.tofile(Path(folder, name))
-        options = (folder, case.rows, case.columns, family, tolerance, folds, seconds)
-        subprocess.run([*command, *map(str, options)], check=True, capture_output=True)
-        result = np.fromfile(Path(folder, "result"))
-    table = result[1:].reshape(-1, case.columns + 1)
-    return float(result[0]), table[:, 1:], table[:, 0]
+def _glmnet(case: Case) -> dict[str, bool]:
+    return {
+        "Newton": case.kind in (*GLMS, "softmax"),
+        "modified.Newton": case.kind == "logistic" and not case.folds,
+    }
+
+
+def _adelie(case: Case) -> dict[str, bool]:
+    # It has no Gamma loss, and its softmax has a group penalty.
+    return {"adelie": case.kind in GLMS[:3] and not case.folds}
+
+
+def _scikit_learn(case: Case) -> dict[str, bool]:
+    kind, l1, l2 = case.kind, case.l1_ratio == 1, case.l1_ratio == 0
+    if case.folds:
+        return {"lasso_cv": kind == "squared"}
+    return {
+        "enet_path": kind == "squared",
+        "ridge": kind == "squared" and l2 and not case.filled,
+        "lbfgs": kind in ("logistic", "softmax", "poisson", "gamma") and l2 and not case.weighted,
+        "liblinear": (kind == "logistic" and l1) or (kind == "hinge" and l2),
+        "libsvm": kind == "hinge" and l2,
+        "quantile_regressor": kind == "quantile" and l1,
+    }
+
+
+def _skglm(case: Case) -> dict[str, bool]:
+    return {"skglm": case.kind in (*GLMS, "huber") and not (case.weighted or case.folds)}
+
+
+def _glum(case: Case) -> dict[str, bool]:
+    # It keeps a dense Hessian of all the columns.
+    return {"glum": case.kind in GLMS and case.columns <= 5000 and not case.folds}
+
+
+def _highs(case: Case) -> dict[str, bool]:
+    linear = case.kind in ("hinge", "quantile") and case.l1_ratio == 1
+    return {"highs_simplex": linear, "highs_ipm": linear and case.one_lam}
 
 
 @cache
 def peers() -> list[Peer]:
-    """Those that are installed. Each absent one gets a line."""
-    tolerances = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
-    found = [Peer("scikit-learn", _scikit_learn, tolerances, logistic=False)]
-    ladder = (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11)
-    probe = ["Rscript", "-e", "library(glmnet)"]
-    if shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode:
-        found.append(Peer("glmnet", partial(_outside, ["Rscript", f"{HERE}/glmnet.R"]), ladder))
-    else:
-        print("Skipping glmnet: Rscript or its glmnet package is not installed.")
-    if python := os.environ.get("DESCENTLAB_ADELIE_PYTHON"):
-        run = partial(_outside, [python, f"{HERE}/adelie_peer.py"])
-        found.append(Peer("adelie", run, ladder, validates=False))
-    else:
-        print("Skipping adelie: DESCENTLAB_ADELIE_PYTHON does not name a Python that has it.")
+    """Those that are installed, the likeliest winner first. Each absent one gets a line."""
+    script, adelie = str(HERE / "python_peers.py"), os.environ.get("DESCENTLAB_ADELIE_PYTHON", "")
+    python, probe = [sys.executable, "-P", script], ["Rscript", "-e", "library(glmnet)"]
+    has_r = shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode
+    tight, loose = [10.0**-k for k in range(4, 13)], [10.0**-k for k in range(1, 10)]
+    found = []
+    for installed, peer in (
+        (has_r, Peer("glmnet", ["Rscript", str(HERE / "glmnet.R")], tight[1:], _glmnet)),
+        (adelie, Peer("adelie", [adelie, "-P", script], tight[1:], _adelie)),
+        (find_spec("highspy"), Peer("HiGHS", python, [1e-7, 1e-9], _highs)),
+        (find_spec("glum"), Peer("glum", python, loose[1:], _glum)),
+        (find_spec("skglm"), Peer("skglm", python, loose[1:], _skglm)),
+        (True, Peer("scikit-learn", python, loose, _scikit_learn)),
+    ):
+        if installed:
+            found.append(peer)
+        else:
+            print(f"Skipping {peer.name}, which is not installed.")
     return found

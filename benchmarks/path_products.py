@@ -5,13 +5,15 @@ python -m benchmarks.path_products
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from unittest.mock import patch
 
 from core.checks import Array, Indices
 from core.design.matrix import Design
 
 from .harness import best_ms, print_table
-from .paths import LOGISTIC, SQUARE, TALL, WIDE, path_of, validation_of
+from .path_cases import LOGISTIC, SQUARE, TALL, WIDE
+from .paths import work_of
 
 
 def inner(left: Array, right: Array, chosen: Indices | None = None) -> Array:
@@ -49,8 +51,8 @@ def by_blas() -> Iterator[None]:
 
 
 def rows() -> Iterator[list[object]]:
-    works = {f"Path, {case}": path_of(case) for case in (TALL, WIDE, SQUARE, LOGISTIC)}
-    for name, work in (works | {f"10-fold, {TALL}": validation_of(TALL)}).items():
+    works = {f"Path, {case}": work_of(case) for case in (TALL, WIDE, SQUARE, LOGISTIC)}
+    for name, work in (works | {f"10-fold, {TALL}": work_of(replace(TALL, folds=10))}).items():
         compiled = best_ms(work)
         with by_blas():
             blas = best_ms(work)

@@ -1,19 +1,21 @@
-"""Penalty paths and their cross-validation, beside scikit-learn, glmnet and adelie.
+"""Penalty paths beside glmnet, adelie, HiGHS, glum, skglm and scikit-learn, worst ratio first.
 
-    python -m benchmarks.paths
+    python -m benchmarks.paths [seed]
+    python -m benchmarks.paths 3 --only "logistic.*sparse" --cache
+
+The seed draws the data, and the shapes of the cases named "drawn". docs/glmnet.md has the method.
 
 A peer that is not installed is skipped. glmnet needs `Rscript` on the PATH (on Debian, install
 r-cran-glmnet). adelie pins other versions than ours, so give it an environment of its own:
 
     python -m venv .venv-adelie && .venv-adelie/bin/pip install adelie
     DESCENTLAB_ADELIE_PYTHON=.venv-adelie/bin/python python -m benchmarks.paths
-
-All solvers get the same 100 λ. Accuracy is the largest excess of the objective over the best that
-any solver found, as a share of the objective at λmax. Each peer runs at its loosest tolerance that
-keeps this within 1e-6. Ours, and the peers' cross-validation, run at their defaults.
 """
 
+import argparse
+import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,30 +23,24 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from timeit import repeat
+from pathlib import Path
+from time import perf_counter
+from typing import Any
 
 import numpy as np
+from joblib import Memory
 from threadpoolctl import threadpool_info
 
 from core import cross_validate_path, fit_path
+from core.checks import Array
 
-from .harness import best_ms, print_table, verdict
-from .path_peers import HERE, Case, peers
+from .harness import print_table
+from .path_cases import FIXED, LOGISTIC, LOSSES, TALL, WIDE, Case, drawn
+from .path_peers import HERE, Peer, peers, write
 
 ACCURACY = 1e-6
-SMALL, TALL, WIDE, SQUARE = Case(442, 10), Case(20_000, 200), Case(200, 5000), Case(1000, 1000)
-LOGISTIC = Case(5000, 200, logistic=True)
-PATH_GOALS = {SMALL: 3, TALL: 3, WIDE: 3, SQUARE: 2, LOGISTIC: 2}
-VALIDATION_GOALS = {SMALL: 20, TALL: 20, WIDE: 3, LOGISTIC: 2}
-OTHER_GOALS = {
-    Case(1000, 30, correlation=0.9, seed=1): 3,
-    Case(50_000, 60, correlation=0.2, seed=2): 3,
-    Case(8000, 400, correlation=0.8, seed=3): 3,
-    Case(100, 10_000, correlation=0.8, seed=4): 3,
-    Case(400, 3000, correlation=0.2, seed=5): 3,
-    Case(700, 800, correlation=0.9, seed=6): 2,
-    Case(10_000, 60, logistic=True, correlation=0.8, seed=7): 2,
-}
+PATIENCE, MOST_SECONDS = 2, 10.0  # A peer is stopped at twice the best peer's time, or at this.
+EXACT = ("ridge", "quantile_regressor")  # Methods with no tolerance to set.
 FIRST_CALL = """
 import time, numpy as np, core
 X = np.random.default_rng(0).normal(size=(442, 10))
@@ -52,59 +48,105 @@ began = time.perf_counter()
 core.{call}
 print(time.perf_counter() - began)
 """
+PEAK = """
+import re, time
+from benchmarks.paths import Case, work_of
+work = work_of(Case("{kind}", 100_000, 100_000, filled=50, seed={seed}))
+began = time.perf_counter()
+work()
+print(time.perf_counter() - began, re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0])
+"""
 
 Row = list[object]
+Timing = tuple[float, str]
+"""A peer's milliseconds, infinite if it was stopped or never accurate enough, and its cell."""
 
 
-def path_of(case: Case) -> Callable[[], object]:
-    return partial(fit_path, *case.data, case.loss, lams=case.lams, warn=False)
+def work_of(case: Case) -> Callable[[], Any]:
+    X, y, extras = case.data
+    options = {"loss": LOSSES[case.kind], "l1_ratio": case.l1_ratio, "lams": case.lams, **extras}
+    function = partial(cross_validate_path, cv=case.folds) if case.folds else fit_path
+    return partial(function, X, y, warn=False, **options)
 
 
-def validation_of(case: Case) -> Callable[[], object]:
-    return partial(cross_validate_path, *case.data, loss=case.loss, lams=case.lams, warn=False)
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The fastest of two or more calls in milliseconds, and the result. The first may compile."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times[1:]) < 0.2:
+        began, result = perf_counter(), work()
+        times.append(perf_counter() - began)
+    return 1000 * min(times), result
 
 
-def ratio_cells(ours: float, theirs: list[float | None], goal: int) -> Row:
-    fastest = min((ms for ms in theirs if ms is not None), default=None)
-    if fastest is None:
-        return [ours, *theirs, None, f"{goal}×", "no peer"]
-    return [ours, *theirs, f"{fastest / ours:.1f}×", f"{goal}×", verdict(fastest / ours >= goal)]
+def time_peers(case: Case, without: str, best: Array) -> tuple[dict[str, Timing], Array]:
+    """Each peer at its fastest setting that is accurate enough, and the best objectives found."""
+    timings: dict[str, Timing] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        write(case, Path(folder))
+        for peer in (peer for peer in peers() if peer.name not in without):
+            for method in (name for name, applies in peer.methods(case).items() if applies):
+                fastest = min((ms for ms, _ in timings.values()), default=math.inf)
+                limit = min(MOST_SECONDS, PATIENCE * fastest / 1000)
+                timing, best = _time_method(peer, case, Path(folder), method, limit, best)
+                timings[peer.name] = min(timing, timings.get(peer.name, timing))
+    return timings, best
 
 
-def path_row(case: Case, goal: int) -> Row:
-    path = fit_path(*case.data, case.loss, lams=case.lams, warn=False)
-    own = best = case.objectives(path.weights, path.intercepts)
-    times: list[float | None] = [None] * len(peers())
-    for i, peer in enumerate(peers()):
-        for tolerance in peer.tolerances if peer.logistic or not case.logistic else ():
-            ms, weights, intercepts = peer.run(case, tolerance, 0, 0.2)
-            objectives = case.objectives(weights, intercepts)
-            best = np.minimum(best, objectives)
-            if (objectives - best).max() <= ACCURACY * best[0]:
-                times[i] = ms
-                break
-    excess = float((own - best).max() / best[0])
-    cells = ratio_cells(best_ms(path_of(case), 0.5), times, goal)
-    return [case, *cells, f"{excess:.0e}", verdict(excess <= ACCURACY)]
+def _time_method(
+    peer: Peer, case: Case, folder: Path, method: str, limit: float, best: Array
+) -> tuple[Timing, Array]:
+    for tolerance in peer.tolerances[: 1 if method in EXACT else None]:
+        run = peer.run(case, folder, method, tolerance, limit)
+        if run:
+            best = np.minimum(best, run[1])
+            if (run[1] - best).max() <= ACCURACY * best[0]:
+                return (run[0], _figure(run[0])), best
+        if run is None or run[0] > 1000 * limit:
+            return (math.inf, f"> {_figure(1000 * limit)}"), best
+    return (math.inf, "inexact"), best
 
 
-def validation_row(case: Case, goal: int) -> Row:
-    times = [
-        peer.run(case, 0.0, 10, 1.0)[0]
-        if peer.validates and (peer.logistic or not case.logistic)
-        else None
-        for peer in peers()
-    ]
-    return [case, *ratio_cells(best_ms(validation_of(case)), times, goal)]
+def case_row(name: str, case: Case, without: str, measure: Callable[..., Any]) -> tuple[float, Row]:
+    ms, path = timed(work_of(case))
+    own = 0 * case.lams if case.folds else case.objectives(path.weights, path.intercepts)
+    timings, best = measure(replace(case), without, own)  # A copy with no data, for the cache.
+    excess = None if case.folds else max(0.0, float((own - best).max() / best[0]))
+    ratio = min((theirs for theirs, _ in timings.values()), default=math.inf) / ms
+    shown = f"{ratio:.1f}×" if ratio < math.inf else "no peer"
+    if ratio == math.inf and any(cell.startswith(">") for _, cell in timings.values()):
+        shown = f"> {(ratio := 1000 * MOST_SECONDS / ms):.1f}×"
+    cells = [timings.get(peer.name, (0, ""))[1] for peer in peers()]
+    accuracy = "" if excess is None else f"{excess:.0e}" + " MISSED" * (excess > ACCURACY)
+    row: Row = [name, shown if ratio >= 2 else f"**{shown}**", _figure(ms), *cells, accuracy]
+    print(*row, sep=" | ", file=sys.stderr, flush=True)
+    return ratio, row
 
 
-def first_call_row(name: str, call: str) -> Row:
+def _figure(ms: float) -> str:
+    return f"{ms:,.0f}" if ms >= 100 else f"{ms:.3g}"
+
+
+def first_call_rows() -> Iterator[Row]:
     """Seconds in a new process, imports included: with nothing compiled, and then again."""
-    command = [sys.executable, "-c", FIRST_CALL.format(call=call)]
-    with tempfile.TemporaryDirectory() as cache:
-        options = os.environ | {"NUMBA_CACHE_DIR": cache}
-        runs = [subprocess.check_output(command, env=options, cwd=HERE.parent) for _ in range(2)]
-    return [name, *map(float, runs)]
+    for name, call in {
+        "least squares": "least_squares(X, X[:, 0])",
+        "lasso path": "fit_path(X, X[:, 0])",
+        "logistic path": "fit_path(X[:, 1:], X[:, 0] > 0, core.Logistic())",
+        "quantile path": "fit_path(X[:, 1:], X[:, 0], core.Quantile())",
+    }.items():
+        command = [sys.executable, "-c", FIRST_CALL.format(call=call)]
+        with tempfile.TemporaryDirectory() as cache:
+            env = os.environ | {"NUMBA_CACHE_DIR": cache}
+            runs = [subprocess.check_output(command, env=env, cwd=HERE.parent) for _ in range(2)]
+        yield [name, *map(float, runs)]
+
+
+def memory_rows(seed: int) -> Iterator[Row]:
+    """The peak of a whole new process on Linux, with Python, the libraries and the data."""
+    for kind in "squared", "logistic":
+        command = [sys.executable, "-c", PEAK.format(kind=kind, seed=seed)]
+        seconds, kilobytes = subprocess.check_output(command, cwd=HERE.parent).split()
+        yield [f"L1 {kind}", float(seconds), int(kilobytes) / 1000]
 
 
 def peak_mb(work: Callable[[], object]) -> float:
@@ -116,39 +158,58 @@ def peak_mb(work: Callable[[], object]) -> float:
 
 
 def growth_rows() -> Iterator[Row]:
-    for case in (TALL, WIDE, LOGISTIC):
+    for case in (replace(c, folds=folds) for c in (TALL, WIDE, LOGISTIC) for folds in (0, 10)):
         axis = "rows" if case.rows > case.columns else "columns"
-        taller, wider = replace(case, rows=10 * case.rows), replace(case, columns=10 * case.columns)
-        large = taller if axis == "rows" else wider
-        for name, work_of in (("path", path_of), ("10-fold", validation_of)):
-            works = work_of(case), work_of(large)
-            times = [best_ms(works[0], 0.3), 1000 * min(repeat(works[1], number=1, repeat=2))]
-            megabytes = [size.data[0].nbytes / 1e6 for size in (case, large)]
-            growth = f"{times[1] / times[0]:.1f}×"
-            yield [f"{name}, {case}", axis, *times, growth, *megabytes, *map(peak_mb, works)]
+        large = replace(case, **{axis: 10 * getattr(case, axis)})
+        works = work_of(case), work_of(large)
+        times = [timed(work)[0] for work in works]
+        megabytes = [size.data[0].nbytes / 1e6 for size in (case, large)]
+        yield [case, axis, *times, f"{times[1] / times[0]:.1f}×", *megabytes, *map(peak_mb, works)]
 
 
 def main() -> None:
-    blas = threadpool_info()[0]
-    print(f"BLAS kernel {blas.get('architecture')}, {blas['num_threads']} threads. Times in ms.")
-    header = ["Work", "Ours", *(peer.name for peer in peers()), "Ratio", "Goal", "Speed"]
-    for title, goals in (("Paths of 100 λ", PATH_GOALS), ("Other shapes", OTHER_GOALS)):
-        rows = (path_row(*item) for item in goals.items())
-        print_table(title, [*header, "Our excess", "Accuracy"], rows)
-    rows = (validation_row(*item) for item in VALIDATION_GOALS.items())
-    print_table("10-fold cross-validation", header, rows)
-    calls = {
-        "least squares": "least_squares(X, X[:, 0])",
-        "lasso path": "fit_path(X, X[:, 0])",
-        "logistic path": "fit_path(X[:, 1:], X[:, 0] > 0, core.Logistic())",
-    }
-    rows = (first_call_row(*item) for item in calls.items())
-    print_table("First call, in seconds", ["Work", "Empty compile cache", "Filled"], rows)
-    print_table(
-        "Ten times the size",
-        ["Work", "More", "ms", "ms at 10×", "Growth", "X, MB", "at 10×", "Peak MB", "at 10×"],
-        growth_rows(),
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
+    parser.add_argument("seed", type=int, nargs="?", default=0)
+    parser.add_argument("--only", default="", help="a regular expression for the names to run")
+    parser.add_argument("--draws", type=int, default=16, help="how many cases to draw")
+    parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
+    parser.add_argument("--cache", action="store_true", help="reuse the peers' earlier times")
+    parser.add_argument("--without", default="", help="peers to leave out, such as skglm,glum")
+    given = parser.parse_args()
+    cases = {str(case): case for case in FIXED}
+    cases |= {f"drawn: {case}": case for case in drawn(given.seed, given.draws)}
+    growth = ["Work", "More", "ms", "ms at 10×", "Growth", "X, MB", "at 10×", "Peak MB", "at 10×"]
+    others = {
+        "Memory of 100,000 columns": (["Work", "Seconds", "Peak MB"], memory_rows(given.seed)),
+        "First call": (["Work", "Seconds, nothing compiled", "Compiled before"], first_call_rows()),
+        "Ten times the size": (growth, growth_rows()),
+    }
+    names = [name for name in (*cases, *others) if re.search(given.only, name)]
+    if given.list:
+        print(*names, sep="\n")
+        return
+
+    folder = Path(tempfile.gettempdir(), f"descentlab-peers-{os.getuid()}") if given.cache else None
+    measure = Memory(folder, verbose=0).cache(time_peers, ignore=["best"])
+    blas = threadpool_info()[0]
+    print(
+        f"Seed {given.seed}. BLAS kernel {blas.get('architecture')}, {blas['num_threads']} threads."
+    )
+    try:
+        chosen = (name for name in names if name in cases)
+        rows = [
+            case_row(name, replace(cases[name], seed=given.seed), given.without, measure)
+            for name in chosen
+        ]
+    finally:
+        for peer in peers():
+            peer.stop()
+    header = ["Work", "Ratio", "Ours", *(peer.name for peer in peers()), "Our excess"]
+    print_table("Milliseconds", header, (row for _, row in sorted(rows, key=lambda row: row[0])))
+    for name in filter(others.__contains__, names):
+        print_table(name, *others[name])
 
 
 if __name__ == "__main__":
