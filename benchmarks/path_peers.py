@@ -29,7 +29,7 @@ GLMS = ("squared", "logistic", "poisson", "gamma")
 
 @dataclass
 class Peer:
-    """`methods` names its ways to solve a case. Each is tried at the `tolerances`, loosest first."""
+    """`methods` names its ways to solve a case. Each tries the `tolerances`, loosest first."""
 
     name: str
     command: list[str]

@@ -54,7 +54,8 @@ from benchmarks.paths import Case, work_of
 work = work_of(Case("{kind}", 100_000, 100_000, filled=50, seed={seed}))
 began = time.perf_counter()
 work()
-print(time.perf_counter() - began, re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0])
+print(time.perf_counter() - began)
+print(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0])
 """
 
 Row = list[object]

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..checks import Array, Indices
+from ..data import is_sparse
 from ..design.labels import class_codes
 from ..design.matrix import Design
 from ..design.summary import Summary, multiply
@@ -19,15 +20,18 @@ from .results import Path
 Fold: TypeAlias = Callable[[], tuple[Design, Design]]
 """Makes one fold's training and held-out designs, so that they need not all be held at once."""
 
+Score: TypeAlias = Callable[[Path, Design], Array]
+"""How good each λ of a path is on some held-out rows. Higher is better."""
+
 SCORED_AT_ONCE = 1024
 
 
 def score_folds(
-    problem: Problem, folds: Sequence[Fold], threaded: bool = False
-) -> tuple[Array, list[bool]]:
-    """Each fold's mean held-out loss at each λ, and whether all its fits converged."""
+    problem: Problem, folds: Sequence[Fold], threaded: bool = False, score: Score | None = None
+) -> tuple[Array, Array, list[bool]]:
+    """Each fold's mean held-out loss at each λ, its score, and whether all its fits converged."""
 
-    def score(fold: Fold) -> tuple[Array, bool]:
+    def fit(fold: Fold) -> tuple[Array, Array, bool]:
         train, test = fold()
         path = problem.fit(train)
         means = test.squared_errors(path.weights, path.intercepts, problem.has_l1)
@@ -36,10 +40,25 @@ def score_folds(
             for part in np.array_split(np.arange(test.count), 1 + test.count // SCORED_AT_ONCE):
                 losses = row_losses(problem.loss, path, train, test.subset(part), problem.has_l1)
                 means += np.einsum("ij,j", losses, test.shares[part])
-        return means, bool(path.converged.all())
+        return means, score(path, test) if score else -means, bool(path.converged.all())
 
-    results = run_all(score, folds, threaded)
-    return np.array([means for means, _ in results]), [converged for _, converged in results]
+    # A caller's own score may not be safe in threads.
+    losses, scores, converged = zip(*run_all(fit, folds, threaded and not score), strict=True)
+    return np.array(losses), np.array(scores), list(converged)
+
+
+def held_out_scores(path: Path, test: Design, compiled: bool = False) -> Array:
+    """w·x + b + offset for the rows of `test`, with shape (lams, [classes,] rows)."""
+    X, weights = test.X if test.rows is None else test.X[test.rows], path.weights
+    weights = np.ascontiguousarray(weights.reshape(-1, test.features))
+    if is_sparse(X):
+        used = np.flatnonzero(weights.any(axis=0))
+        scores = weights[:, used] @ X[:, used].T
+    else:
+        scores = multiply(weights, np.ascontiguousarray(X, dtype=np.float64), compiled)
+    scores = scores.reshape(*path.intercepts.shape, -1)
+    scores += path.intercepts[..., None] + test.offsets
+    return scores
 
 
 def row_losses(
@@ -49,10 +68,7 @@ def row_losses(
 
     No λ can help with a class that `train` lacks. Its rows cost what scores of 0 do: log K.
     """
-    X = np.ascontiguousarray(test.X if test.rows is None else test.X[test.rows], dtype=np.float64)
-    y, weights = test.targets, np.ascontiguousarray(path.weights.reshape(-1, test.features))
-    scores = multiply(weights, X, compiled).reshape(*path.intercepts.shape, -1)
-    scores += path.intercepts[..., None] + test.offsets
+    y, scores = test.targets, held_out_scores(path, test, compiled)
     if loss.classifies:
         scores *= np.isin(class_codes(y), train.classes)
     return np.asarray(loss.value(np.moveaxis(scores, 0, -2), y[..., None, :]))  # Classes first.
