@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import count
+from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
 import streamlit as st
@@ -19,6 +20,7 @@ Query: TypeAlias = dict[str, list[str]]
 Cause: TypeAlias = Literal["control", "player", "prediction"]
 VIEW, PIN = "view", "pin"
 """The keys that outlast a preset."""
+_JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 @dataclass
@@ -60,8 +62,11 @@ def visiting(page: str) -> Iterator[None]:
     yield
     publish()
     if last and last.published and not address.cause and last.query != address.query:
-        # The visitor may have moved on while the last address was on its way, and got it late.
-        st.query_params.from_dict(address.query)
+        late, right = (
+            [(key, word) for key, words in query.items() for word in words]
+            for query in (last.query, address.query)
+        )
+        st.components.v2.component("address", js=_JS)(data={"late": late, "right": right})
 
 
 def publish(*, whole: bool = False) -> None:

@@ -275,6 +275,32 @@ def test_clicks_that_outrun_the_server(visitor, classmate, server, seed):
     assert visitor.link == f"{server.url}/validation"
 
 
+def test_an_address_that_arrives_after_the_visitor_has_left(visitor, server):
+    page, held = visitor.page, []
+
+    def slow_line(browser_side):
+        server_side = browser_side.connect_to_server()
+        server_side.on_message(lambda m: held.append(m) if held else browser_side.send(m))
+        lines.append(browser_side)
+
+    lines = []
+    page.route_web_socket("**/stream", slow_line)
+    visitor.open(f"{server.url}/overfitting")
+    held.append(None)
+    visitor.ask(visitor.presets().get_by_text("Degree 8, 8 rows").click)
+    visitor.ask(page.get_by_role("link", name="Validation", exact=True).click)
+    for message in held[1:]:
+        lines[0].send(message)
+    held.clear()
+    expect(page).to_have_title("Validation · Descent Lab")
+    visitor.rest()
+    assert visitor.link == f"{server.url}/validation"
+    assert visitor.act(page.get_by_text("Show the code").click) == 0
+    screen = visitor.screen()
+    visitor.reload()
+    assert visitor.screen() == screen
+
+
 def test_the_sentence_and_the_link_follow_the_player(visitor, classmate, server):
     visitor.open(f"{server.url}/overfitting")
     verdict, scrub = visitor.page.locator(".st-key-verdict"), visitor.page.locator(".scrub")

@@ -60,15 +60,20 @@ class Visitor:
         self._settle()
 
     def act(self, action):
-        """Do one thing and wait for the answer. Returns how many entries the history gained."""
-        runs, entries = self.runs, self.page.evaluate("entries")
+        """Do one thing and wait to see the answer. Returns how many entries the history gained."""
+        entries = self.page.evaluate("entries")
+        self.ask(action)
+        self._settle()
+        return self.page.evaluate("entries") - entries
+
+    def ask(self, action):
+        """Do one thing, and wait until the server has sent its answer."""
+        runs = self.runs
         action()
         deadline = time.monotonic() + 120
         while self.runs == runs:
             assert time.monotonic() < deadline, f"No answer at {self.link}"
             self.page.wait_for_timeout(20)
-        self._settle()
-        return self.page.evaluate("entries") - entries
 
     def _settle(self):
         self.page.evaluate(NEXT_PAINT)
