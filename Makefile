@@ -12,7 +12,7 @@ test: .venv/requirements-dev.done
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-bench: .venv/requirements-dev.done
+bench: .venv/requirements-bench.done
 	$(BIN)/python -m benchmarks
 
 pictures: .venv/requirements-dev.done
