@@ -193,7 +193,7 @@ def cross_validate(
     for _ in range(1 + MOST_DEEPENINGS):
         path = current.fit(whole)
         losses, scores, converged = score_folds(problem.at(path.lams), folds, threaded, score)
-        if problem.lams is not None or not _ends_too_soon(problem, whole, path, losses):
+        if problem.lams is not None or not ends_too_soon(problem, whole, path, losses):
             break
         current = problem.at(np.geomspace(path.lams[0], path.lams[-1] / DEEPER, len(path.lams)))
     note = (
@@ -204,7 +204,7 @@ def cross_validate(
     return CrossValidation(path, -scores, notes, problem.l1_ratio)
 
 
-def _ends_too_soon(problem: Problem, whole: Design, path: Path, fold_losses: Array) -> bool:
+def ends_too_soon(problem: Problem, whole: Design, path: Path, fold_losses: Array) -> bool:
     """Whether a smaller λ than the grid's last may well predict better."""
     means, lams, loss = fold_losses.mean(axis=0), path.lams, problem.loss
     # Nothing is left to gain. Classes that can be separated would go on gaining for ever.
