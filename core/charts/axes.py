@@ -1,8 +1,8 @@
 """A chart's axes: what range they cover, and how they are ticked."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +12,19 @@ from ..wording import number, shortened
 
 _LOG_MARKS = {300: (1,), 5: (1, 2, 5), 2.5: (1, 1.5, 2, 3, 5, 7)}
 """The ticks in each decade of a log scale, by the least ratio of its ends."""
+
+
+def round_numbers(low: float, high: float, most: int = 6) -> list[float]:
+    """Evenly spaced numbers in a range, a step of 1, 2 or 5 times a power of ten apart.
+
+    >>> round_numbers(-0.3, 1.7)
+    [0.0, 0.5, 1.0, 1.5]
+    """
+    least = (high - low) / most
+    power = math.floor(math.log10(least))
+    step = next(m for m in (1, 2, 5, 10) if m * 10.0**power >= least) * 10.0**power
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return [round(k * step, -power) for k in multiples]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +41,8 @@ class Axis:
     whole: bool = False
     """Tick whole numbers only."""
     reverse: bool = False
+    marks: Mapping[float, str] = field(default_factory=dict)
+    """Where the ticks go and what they say, for numbers that stand for dates, say."""
 
     def span(self, values: NDArray[np.float64]) -> tuple[float, float]:
         """The range to show, with a margin at each end that was not given."""
@@ -69,8 +84,8 @@ class Axis:
         """Where the ticks go and what they say, or nothing to let the chart choose."""
         if self.names:
             return list(range(len(self.names))), shortened(self.names)
-        if self.scale == "linear":
-            return [], []
+        if self.marks or self.scale == "linear":
+            return list(self.marks), list(self.marks.values())
         if self.scale == "symlog":
             powers = 10.0 ** np.arange(math.ceil(math.log10(max(-low, high, 10))) + 1)
             if (stride := math.ceil(len(powers) / 5)) > 1:  # Then 1 is too near 0 to be labelled.

@@ -78,7 +78,8 @@ def clickable(spec: Spec) -> Spec:
     }
 
 
-def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
+def extent(name: str, axis: Axis, layers: Sequence[Layer]) -> tuple[float, float, bool]:
+    """The ends of the axis "x" or "y", and whether any value rests on its floor."""
     places = [
         layer.columns[place].ravel()
         for layer in layers
@@ -87,7 +88,11 @@ def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
     ]
     values = np.concatenate([np.zeros(0), *places])
     low, high = axis.span(values)
-    floored = axis.scale == "log" and bool((values < low).any())
+    return low, high, axis.scale == "log" and bool((values < low).any())
+
+
+def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
+    low, high, floored = extent(name, axis, layers)
     ticks, words = axis.ticks(low, high, floored)
     return {
         f"{name}_low": low,
@@ -121,7 +126,7 @@ def _channel(name: str, axis: Axis, true_aspect: bool) -> Spec:
         "datum.value == 0 || inrange(abs(datum.value), [1e-3, 99999])"
         " ? format(datum.value, ',.6~r') : format(datum.value, '.2~e')"
     )
-    if axis.names or axis.scale != "linear":
+    if axis.names or axis.marks or axis.scale != "linear":
         ticks, words = (f"split({_WINDOW}.{name}_{part}, '\\n')" for part in ("ticks", "words"))
         guide["tickCount"] = 1000  # Else Vega thins out the given values.
         guide["values"] = {"expr": ticks}
