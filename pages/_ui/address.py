@@ -17,7 +17,7 @@ import streamlit as st
 
 T = TypeVar("T")
 Query: TypeAlias = dict[str, list[str]]
-Cause: TypeAlias = Literal["control", "player", "prediction"]
+Cause: TypeAlias = Literal["control", "drag", "player", "prediction"]
 VIEW, PIN = "view", "pin"
 """The keys that outlast a preset."""
 _JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -72,7 +72,7 @@ def visiting(page: str) -> Iterator[None]:
 def publish(*, whole: bool = False) -> None:
     """Show the browser where an action led: the settings that were read, or the `whole` query."""
     address = here()
-    if address.cause and not address.published:
+    if address.cause not in (None, "drag") and not address.published:  # A drag ends as a control.
         address.query = address.query if whole else address.used
         st.query_params.from_dict(address.query)
         address.published = True
