@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING
 
 from .checks import InputError
 from .descent import Trace, minimize
-from .losses import CrossEntropy, Hinge, Huber, Logistic, Loss, Squared, SquaredHinge, softmax
+from .losses import (
+    CrossEntropy,
+    Gamma,
+    Hinge,
+    Huber,
+    Logistic,
+    Loss,
+    Poisson,
+    Quantile,
+    Squared,
+    SquaredHinge,
+    softmax,
+)
 from .objectives.base import Function, Objective
 from .objectives.formula import Formula
 from .objectives.linear import LinearModel
@@ -96,6 +108,7 @@ __all__ = [
     "FitWarning",
     "Formula",
     "Function",
+    "Gamma",
     "GradientDescent",
     "Hinge",
     "Huber",
@@ -113,6 +126,8 @@ __all__ = [
     "Objective",
     "Optimizer",
     "Path",
+    "Poisson",
+    "Quantile",
     "RAdam",
     "RMSprop",
     "Regressor",
