@@ -35,6 +35,14 @@ def softmax(scores: Values) -> Values:
     return odds / sum(odds)
 
 
+def quantile(y: Array, q: float, weights: Array | None = None) -> float:
+    """The value below which a share q of the weight lies. In a gap, it is the middle."""
+    if weights is None:
+        return float(np.quantile(y, q, method="averaged_inverted_cdf"))
+    near = np.clip([q - 1e-12, q + 1e-12], 0, 1)
+    return float(np.quantile(y, near, weights=weights, method="inverted_cdf").mean())
+
+
 def zero_one(margin: Values) -> Values:
     """1 for a wrong answer, 0 for a right one. It is flat, so no optimizer can follow it."""
     return 1.0 * (margin <= 0)
@@ -92,9 +100,9 @@ class Loss(ABC):
     def check_targets(self, y: Array) -> None:  # noqa: B027  Most losses take any number.
         """Raise an `InputError` if the loss has no meaning for one of these numbers."""
 
-    def intercept(self, y: Array) -> float:
+    def intercept(self, y: Array, weights: Array | None = None) -> float:
         """A score to start from, before any column is looked at."""
-        return 0.0 if self.classifies else float(np.median(y))
+        return 0.0 if self.classifies else quantile(y, 0.5, weights)
 
     def predict(self, score: Values) -> Values:
         """The number that a score stands for: the inverse of the link function."""
@@ -163,16 +171,17 @@ class Quantile(Loss):
     def curvature(self, score: Values, y: Values) -> Values:
         return 0 * score
 
-    def intercept(self, y: Array) -> float:
-        return float(np.quantile(y, self.q))
+    def intercept(self, y: Array, weights: Array | None = None) -> float:
+        return quantile(y, self.q, weights)
 
 
 @dataclass(frozen=True)
 class LogLinkLoss(Loss):
     """A loss whose score is the logarithm of the prediction, so the columns' effects multiply."""
 
-    def intercept(self, y: Array) -> float:
-        return float(np.log(np.mean(y) or 1e-12))  # Counts that are all 0 have no best score.
+    def intercept(self, y: Array, weights: Array | None = None) -> float:
+        mean = np.average(y, weights=weights)
+        return float(np.log(mean or 1e-12))  # Counts that are all 0 have no best score.
 
     def predict(self, score: Values) -> Values:
         return capped_exp(score)

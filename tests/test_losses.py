@@ -138,3 +138,12 @@ def test_a_target_with_no_meaning_is_named(loss, bad):
 def test_quantile_refuses_a_bad_share(q):
     with pytest.raises(InputError, match="q must"):
         Quantile(q)
+
+
+@pytest.mark.parametrize("loss", [Squared(), Quantile(0.25), Poisson(), Gamma()], ids=str)
+@pytest.mark.parametrize("counts", [[1, 0, 3, 2, 2], [0, 5, 1, 1, 0], [2, 2, 0, 3, 1]], ids=str)
+def test_a_weighted_intercept_equals_that_of_repeated_rows(loss, counts):
+    y = np.array([1.0, 2, 4, 8, 16])
+    assert loss.intercept(y, np.array(counts) / 7) == pytest.approx(
+        loss.intercept(y.repeat(counts))
+    )
