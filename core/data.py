@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .checks import Array, InputError
 
@@ -94,11 +93,11 @@ def as_sparse(X: Any) -> Any:
     return table
 
 
-def as_table(X: Any) -> NDArray[Any]:
-    """Return X as a matrix of numbers, without a pass over it. Its moments reveal any NaN."""
+def as_table(X: Any) -> Any:
+    """Return X as a matrix of numbers. A dense one is not read: its moments reveal any NaN."""
     check_unmasked("X", X)
     if is_sparse(X):
-        raise InputError("X is a sparse matrix, and the solvers are dense. Pass X.toarray().")
+        return as_sparse(X)
     with suppress(TypeError, ValueError):
         table = np.asarray(X)
         if table.dtype.kind in "fiub" and table.ndim == 2 and table.size:

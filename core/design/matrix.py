@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,10 @@ from ..checks import Array, Indices, InputError
 from ..data import check_squares
 from .labels import class_codes
 from .scaling import Moments, Scaling
-from .summary import Summary
+from .summary import Summary, multiply
+
+if TYPE_CHECKING:
+    from .columns import Columns
 
 BLOCK_CELLS = 2**18  # 2 MB: a block stays in the cache between being shifted and multiplied.
 
@@ -40,7 +43,7 @@ class Design:
         self.offset = offset
         self.X, self.y, self.weights, self._given = X, y, weights, scaling
         self.standardize, self.fit_intercept = standardize, fit_intercept
-        self.count, self.features = len(X), int(X.shape[1])
+        self.count, self.features = int(X.shape[0]), int(X.shape[1])
         self.rows: Indices | None = None  # Where a subset's rows are in X, y and `weights`.
         self.summary: Summary | None = None
 
@@ -69,6 +72,11 @@ class Design:
         return self.count >= 2 * self.features
 
     @property
+    def has_root(self) -> bool:
+        """Whether `root` and `unscaled` take little more memory than X."""
+        return True
+
+    @property
     def targets(self) -> Array:
         return self._own(self.y)
 
@@ -95,7 +103,13 @@ class Design:
         size = max(256 if self.is_tall else 8, BLOCK_CELLS // self.features)
         for first in range(0, self.count, size):
             places = self._places(part := slice(first, first + size))
-            yield part, self.X[places], self.y[..., places]
+            yield part, self._dense(places), self.y[..., places]
+
+    def scores(self, weights: Array, compiled: bool = False) -> Array:
+        """Xw in the units of X, for each row w of `weights`."""
+        weights = np.ascontiguousarray(weights)
+        blocks = (np.ascontiguousarray(X, dtype=np.float64) for _, X, _ in self.blocks())
+        return np.concatenate([multiply(weights, X, compiled) for X in blocks], axis=1)
 
     def times(self, w: Array) -> Array:
         """Zw for each w along the last axis, with shape (..., rows)."""
@@ -113,7 +127,7 @@ class Design:
         if self.weights is not None:  # A row of little weight may lie anywhere.
             three = np.searchsorted(self.shares.cumsum(), [1 / 6, 1 / 2, 5 / 6])
         three, corners = self._places(three), np.empty((3, self.features + 1))
-        corners[:, :-1], corners[:, -1] = self.X[three], np.atleast_2d(self.y)[0, three]
+        corners[:, :-1], corners[:, -1] = self._dense(three), np.atleast_2d(self.y)[0, three]
         corners.sort(axis=0)
         return np.asarray(corners[1])
 
@@ -175,15 +189,18 @@ class Design:
         sizes = self.moments.deviation if self.fit_intercept else self.moments.magnitude
         return sizes[:-1] * self.scaling.factor, float(sizes[-1])
 
-    def columns(self) -> Array:
-        """Zᵀ and a last row for the intercept: ones, or zeros if there is none. It is a copy."""
+    def columns(self) -> "Columns":
+        """A copy of Z, for compiled loops."""
+        from .columns import Columns
+
+        spreads = np.append(self.spreads[0], self.fit_intercept)
         factor, (mean, columns) = self.scaling.factor, self.centred
         del self.centred  # One copy is enough: it is made again if it is asked for.
         if not self.fit_intercept:
             columns += mean[:, None]
         columns[:-1] *= factor[:, None]
         columns[-1] = self.fit_intercept
-        return columns
+        return Columns(columns, spreads)
 
     def gram(self) -> tuple[Array, Array] | None:
         """ZᵀZ / n and Zᵀy / n, if the design has a summary."""
@@ -215,13 +232,16 @@ class Design:
         both /= np.sqrt(self.count)
         return both[:, :-1] * self.scaling.factor, both[:, -1]
 
-    def restore(self, w: Array) -> tuple[Array, Array]:
+    def restore(self, w: Array, used: Indices | None = None) -> tuple[Array, Array]:
         """The weights and intercepts in the units of X, of least-squares fits to Z."""
-        return self.scaling.restore(w, self.fit_intercept * self.moments.mean[-1])
+        return self.scaling.restore(w, self.fit_intercept * self.moments.mean[-1], used)
 
     def squared_errors(self, weights: Array, intercepts: Array, compiled: bool) -> Array | None:
         """Each model's mean squared error, if it can be had without reading the rows."""
         return self.summary and self.summary.squared_errors(weights, intercepts, compiled)
+
+    def _dense(self, places: Any) -> NDArray[Any]:
+        return np.asarray(self.X[places])
 
     def _own(self, values: Array) -> Array:
         return values if self.rows is None else values.take(self.rows, axis=-1)

@@ -39,7 +39,7 @@ def weighted_gram(columns: Array, features: Indices, weights: Array, classes: In
         block = columns[features, start : start + depth]
         block *= weights[classes if len(weights) > 1 else 0, start : start + depth]
         _add_gram(block, out)
-    return _mirror(out[:size, :size])
+    return mirror(out[:size, :size])
 
 
 def cross_products(design: Design, origin: Array) -> Array:
@@ -59,10 +59,10 @@ def cross_products(design: Design, origin: Array) -> Array:
     doublings = int(np.clip(np.log2(design.count * size * (size + 30) / 2e8), 0, 4))
     pieces = np.array_split(np.arange(len(X)) if design.rows is None else design.rows, 2**doublings)
     first, *others = run_all(piece, pieces, threaded=len(pieces) > 1)
-    return _mirror(sum(others, first))
+    return mirror(sum(others, first))
 
 
-def _mirror(upper: Array) -> Array:
+def mirror(upper: Array) -> Array:
     return np.where(np.tri(len(upper), dtype=np.bool_), upper.T, upper)
 
 
@@ -112,20 +112,21 @@ def _add_four(out: Array, i: int, j: int, a: float, b: float, c: float, d: float
     out[i, j + 3] += d
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, allocates=False)
 def add_rows(matrix: Array, chosen: Indices, weights: Array, out: Array) -> None:
-    """out += Σ weights[i] × matrix[i] over the chosen i, four at a time to save on writing."""
-    whole = len(chosen) - len(chosen) % 4
-    for first in range(0, whole, 4):
-        i, j, k, m = chosen[first], chosen[first + 1], chosen[first + 2], chosen[first + 3]
-        a, b, c, d = weights[i], weights[j], weights[k], weights[m]
-        for x in range(len(out)):
-            out[x] += a * matrix[i, x] + b * matrix[j, x] + c * matrix[k, x] + d * matrix[m, x]
-    for rest in range(whole, len(chosen)):
-        i = chosen[rest]
-        a = weights[i]
-        for x in range(len(out)):
-            out[x] += a * matrix[i, x]
+    """out += Σ weights[v] × matrix[chosen[v]], four at a time to save on writing."""
+    i = j = k = m = waiting = 0
+    a = b = c = d = 0.0
+    for v in range(len(weights)):
+        if weights[v] != 0:
+            i, j, k, m, a, b, c, d = j, k, m, chosen[v], b, c, d, weights[v]
+            waiting += 1
+        if waiting == 4 or (waiting and v == len(weights) - 1):
+            for x in range(len(out)):
+                out[x] += a * matrix[i, x] + b * matrix[j, x] + c * matrix[k, x] + d * matrix[m, x]
+            i = j = k = m
+            a = b = c = d = 0.0
+            waiting = 0
 
 
 @kernel

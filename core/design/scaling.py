@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import EPS, Array, InputError
+from ..checks import EPS, Array, Indices, InputError
 from ..data import check_squares
 
 
@@ -21,10 +21,23 @@ class Scaling:
     def apply(self, X: NDArray[Any]) -> Array:
         return np.asarray((X - self.centre) * self.factor)
 
-    def restore(self, weights: Array, intercepts: Array | float) -> tuple[Array, Array]:
-        """The same models in the units of X. The columns lie along the last axis."""
-        weights = weights * self.factor
-        return weights, intercepts - np.einsum("...j,j", weights, self.centre)
+    def restore(
+        self, weights: Array, intercepts: Array | float, used: Indices | None = None
+    ) -> tuple[Array, Array]:
+        """The same models in the units of X. The last axis has all the columns, or those `used`."""
+        own = slice(None) if used is None else used
+        weights = weights * self.factor[own]
+        return self.widen(weights, used), intercepts - np.einsum(
+            "...j,j", weights, self.centre[own]
+        )
+
+    def widen(self, weights: Array, used: Indices | None) -> Array:
+        """Weights for every column, from those of the columns `used`."""
+        if used is None:
+            return weights
+        full = np.zeros((*weights.shape[:-1], len(self.factor)))
+        full[..., used] = weights
+        return full
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,12 +31,12 @@ class ActiveSet:
         self.penalty, self.weights, self.iterations = penalty, np.zeros(len(hessian)), 0
         self._hessian, self._factor = np.ascontiguousarray(hessian), np.empty(hessian.shape)
         self._active = np.empty(len(hessian), dtype=np.intp)
-        self._size, self._ridge = 0, 0.0
+        self._size, self._ridge, self._everyone = 0, 0.0, np.arange(len(hessian))
 
     def times(self, w: Array) -> Array:
         """Hw."""
         product = np.zeros(len(w))
-        add_rows(self._hessian, w.nonzero()[0], w, product)
+        add_rows(self._hessian, np.arange(len(w)), w, product)
         return product
 
     def restart(self, w: Array) -> None:
@@ -54,20 +54,24 @@ class ActiveSet:
             hessian[:old, :old] = self._hessian[:old, :old]
             factor[: self._size, : self._size] = self._factor[: self._size, : self._size]
             self._hessian, self._factor = hessian, factor
-            self._active = np.resize(self._active, room)
+            self._active, self._everyone = np.resize(self._active, room), np.arange(room)
         self.weights = np.append(self.weights, np.zeros(len(rows)))
         self.penalty = penalty
         self._hessian[old:size, :size] = rows
         self._hessian[:old, old:size] = rows[:, :old].T
 
-    def solve(self, linear: Array, lams: Array) -> tuple[Array, Flags]:
-        """The minimum for c = `linear` and each λ, and whether it is one."""
-        path = np.empty((len(lams), len(linear)))
-        optimal = np.zeros(len(lams), dtype=np.bool_)
+    def solve(
+        self, anchor: Array, gradient: Array, lams: Array, precision: float = 0.0
+    ) -> tuple[Array, Flags]:
+        """The minimum at each λ, if the quadratic has this `gradient` at the weights `anchor`.
+
+        It also says whether each is one. A Newton step may leave the share `precision` undone.
+        """
+        path, optimal = np.empty((len(lams), len(anchor))), np.zeros(len(lams), dtype=np.bool_)
         self._size, self._ridge, rounds = _follow(
-            self._hessian, linear, *self.penalty, lams,
+            self._hessian, anchor, gradient, *self.penalty, lams, precision,
             self.weights, self._factor, self._active, self._size, self._ridge,
-            np.zeros((7, len(linear))), path, optimal,
+            np.zeros((7, len(anchor))), self._everyone, path, optimal,
         )  # fmt: skip
         self.iterations += rounds
         return path, optimal
@@ -75,9 +79,10 @@ class ActiveSet:
 
 @kernel(fastmath=FAST, allocates=False)
 def _follow(
-    hessian: Array, linear: Array, l1: float, penalised: Array, positive: Flags, lams: Array,
+    hessian: Array, anchor: Array, at_anchor: Array,
+    l1: float, penalised: Array, positive: Flags, lams: Array, precision: float,
     w: Array, factor: Array, active: Indices, size: int, ridge: float,
-    scratch: Array, path: Array, optimal: Flags,
+    scratch: Array, everyone: Indices, path: Array, optimal: Flags,
 ) -> tuple[int, float, int]:  # fmt: skip
     """Solve at each λ in turn. `factor` is that of H + 2·ridge·I on the variables active[:size]."""
     gradient, slope, signs, spread, column = (
@@ -87,15 +92,17 @@ def _follow(
         spread[j] = math.sqrt(hessian[j, j])
     for i in range(size):
         signs[active[i]] = math.copysign(1.0, w[active[i]])
-    _gradient(hessian, linear, w, active, size, gradient)
+    _gradient(hessian, anchor, at_anchor, w, everyone, column, gradient)
     rounds = stale_rounds = 0
     for index in range(len(lams)):
         lasso, l2 = lams[index] * l1, lams[index] * (1 - l1)
+        undone = 1.0
         for round_ in range(MAX_ROUNDS):
             rounds += 1
             settled, worst = _check(
-                w, gradient, linear, penalised, positive, lasso, l2, spread, signs, slope
+                w, anchor, gradient, at_anchor, penalised, positive, lasso, l2, spread, signs, slope
             )
+            settled = settled or undone < precision
             if settled and worst == 0:
                 optimal[index] = True
                 break
@@ -112,7 +119,7 @@ def _follow(
                     if signs[j] == 0 and abs(slope[j]) > 0.1 * worst * l1:
                         signs[j] = -math.copysign(1.0, slope[j])
                         active[size] = j
-                        size += 1
+                        size, undone = size + 1, 1.0
             for i in range(factored, size):
                 j = active[i]
                 for k in range(i):
@@ -122,7 +129,8 @@ def _follow(
             size = _descend(
                 w, slope, signs, penalised, positive, lasso, factor, active, size, scratch
             )
-            _gradient(hessian, linear, w, active, size, gradient)
+            undone *= 1 - l2 / ridge if ridge > l2 else 1.0
+            _gradient(hessian, anchor, at_anchor, w, everyone, column, gradient)
         for j in range(len(w)):
             path[index, j] = w[j]
     return size, ridge, rounds
@@ -138,7 +146,7 @@ def least_slope(w: float, gradient: float, l1: float, l2: float, positive: bool)
 
 @kernel(fastmath=FAST, inline=True, allocates=False)
 def _check(
-    w: Array, gradient: Array, linear: Array, penalised: Array, positive: Flags,
+    w: Array, anchor: Array, gradient: Array, at_anchor: Array, penalised: Array, positive: Flags,
     l1: float, l2: float, spread: Array, signs: Array, slope: Array,
 ) -> tuple[bool, float]:  # fmt: skip
     """The optimality check: whether the active weights rest, and the others' steepest slope.
@@ -147,12 +155,12 @@ def _check(
     """
     rounding = 0.0
     for j in range(len(w)):
-        rounding += 4 * EPS * spread[j] * abs(w[j])
+        rounding += 4 * EPS * spread[j] * (abs(w[j]) + abs(anchor[j]))
     worst, settled = 0.0, True
     for j in range(len(w)):
         slope[j] = least_slope(w[j], gradient[j], l1 * penalised[j], l2 * penalised[j], positive[j])
         allowed = TOLERANCE * l1 * penalised[j] + rounding * spread[j]
-        allowed += 8 * EPS * abs(linear[j])
+        allowed += 8 * EPS * abs(at_anchor[j])
         if abs(slope[j]) <= allowed:
             slope[j] *= signs[j] != 0
         elif signs[j] != 0:
@@ -195,9 +203,10 @@ def _descend(
 
 @kernel(fastmath=FAST, inline=True, allocates=False)
 def _gradient(
-    hessian: Array, linear: Array, w: Array, active: Indices, size: int, out: Array
-) -> None:
-    """Hw − c, from the active rows of H alone."""
+    hessian: Array, anchor: Array, at_anchor: Array, w: Array, everyone: Indices, move: Array,
+    out: Array,
+) -> None:  # fmt: skip
+    """The quadratic's gradient at w, from the rows of H whose weights differ from the anchor's."""
     for j in range(len(w)):
-        out[j] = -linear[j]
-    add_rows(hessian, active[:size], w, out)
+        out[j], move[j] = at_anchor[j], w[j] - anchor[j]
+    add_rows(hessian, everyone, move, out)

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..checks import Array, Values
 from ..losses import Loss
-from ..regularizers import ElasticNet
 from .proximal_newton import ProximalNewton
 
 MAX_ROUNDS = 200
@@ -42,7 +41,7 @@ class AugmentedLagrangian(ProximalNewton):
     """
 
     def minimise(self, lam: float, tolerance: float) -> bool:
-        loss, y, penalty = self.true_loss, self.targets, ElasticNet(lam, self.unit.l1_ratio)
+        loss, y = self.true_loss, self.targets
         scale = float(np.abs(y) @ self.shares) or 1.0
         low, high = loss.slope(y - scale, y), loss.slope(y + scale, y)
         width, narrowest = 0.1, 1e-5
@@ -55,7 +54,7 @@ class AugmentedLagrangian(ProximalNewton):
                 continue
             losses = loss.value(self.scores, y) - loss.value(y, y)
             gap = (losses - self.slopes * (self.scores - y)) @ self.shares
-            objective = losses @ self.shares + penalty.value(self.w) @ self.penalised
+            objective = losses @ self.shares + lam * self.own_penalty.value(self.w)
             if gap <= 1e-8 * objective + 1e-12 * scale:
                 return True
             width = max(width / 4, narrowest)

@@ -3,17 +3,17 @@
 import numpy as np
 
 from ..checks import EPS, Array, InputError
+from ..design.columns import Columns
 from ..design.matrix import Design
 from ..losses import Loss
 from .augmented_lagrangian import AugmentedLagrangian
-from .grids import continuation, default_lams
+from .grids import continuation, default_lams, few
 from .penalty import Penalty
 from .proximal_newton import TIGHT, ProximalNewton
 from .results import Path
 from .ridge import decompose
 from .smoothing import Smoothing
 
-FEW = 20  # So many fits, or fewer, get the tight tolerance.
 SEPARABLE = (
     "The classes are separable, wholly or in part, so larger weights always fit them better. "
     "These weights are finite, but the data does not fix their size: let a penalty do that."
@@ -29,16 +29,19 @@ def fit_convex(design: Design, loss: Loss, penalty: Penalty, lams: Array | None)
     if l1_ratio == 0:
         lams = default_lams(design, 0.0, 0.0, factors) if lams is None else lams
         # Ridge does not mind a rotation, and the principal axes are few and well conditioned.
-        if alike and (design.features > design.count or lams.min() < 1e-8 * variance):
+        is_hard = design.features > design.count or lams.min() < 1e-8 * variance
+        if alike and is_hard and design.has_root:
             axes = decompose(design, 0.0).axes
             axes /= np.sqrt(np.vecdot(axes, axes))[:, None]
-    columns = design.columns()
-    if axes is not None:
-        columns = np.vstack([axes @ columns[:-1], columns[-1]])
+    if axes is None:
+        columns = design.columns()
+    else:
+        rotated = np.vstack([design.times(axes), np.full(design.count, 1.0 * design.fit_intercept)])
+        columns = Columns(rotated, np.sqrt(rotated**2 @ design.shares))
         penalty = penalty.of(np.arange(len(axes)))
     fit, level = _start(design, columns, loss, penalty)
 
-    gradient = fit.by_variables(fit.slopes[None], np.arange(len(fit.spreads)))[0]
+    gradient = fit.whole_gradient()
     gradient[fit.working] = 0
     steepest = fit.penalty.steepest(gradient, fit.rounding)
     lams = default_lams(design, l1_ratio, steepest, factors) if lams is None else lams
@@ -48,13 +51,16 @@ def fit_convex(design: Design, loss: Loss, penalty: Penalty, lams: Array | None)
         # A hinge is flat beyond the margin. Of its many minima at λ = 0, this finds the widest.
         by_stages = lams.any() or (loss.classifies and not loss.probabilistic)
         grid, places = continuation(lams, variance if by_stages else 0.0, 0.01)
-    fit.tight = set(lams.tolist()) if len(lams) <= FEW else set()
-    found, optimal = fit.follow(grid, gradient)
-    found, optimal = found[places].reshape(len(lams), *design.y.shape[:-1], -1), optimal[places]
+    fit.tight = few(lams)
+    working, optimal = fit.follow(grid, gradient)
+    used, where = np.unique(fit.variables.features, return_inverse=True)
+    found, optimal = np.zeros((len(lams), fit.classes, len(used))), optimal[places]
+    found[:, fit.variables.classes, where] = working[places]
     # A softmax is blind to what all the classes share, which shows in slopes that add up to 0.
     if loss.multiclass and np.abs(fit.slopes.sum(axis=0)).max() < 1e-12:
-        unpenalised = np.append(~penalty.positive & (penalty.factors * l1_ratio == 0), True)
-        found[..., unpenalised] -= found[..., unpenalised].mean(axis=1, keepdims=True)
+        free = (~fit.penalty.positive & (fit.penalty.factors * l1_ratio == 0))[used]
+        found[..., free] -= found[..., free].mean(axis=1, keepdims=True)
+    found = found.reshape(len(lams), *design.y.shape[:-1], -1)
 
     weights = found[..., :-1]
     if axes is not None:  # Rotated back, huge weights may cancel so badly that the fit is lost.
@@ -62,13 +68,14 @@ def fit_convex(design: Design, loss: Loss, penalty: Penalty, lams: Array | None)
         blur = EPS * (np.abs(weights) @ spread).reshape(len(lams), -1).max(axis=1)
         optimal &= blur <= 1e-3 * np.abs(fit.targets).max()
     separable = loss.probabilistic and grid[-1] < steepest / 999 and _separable(fit, lams)
-    weights, intercepts = design.scaling.restore(weights, found[..., -1] + level)
+    among = used[:-1] if axes is None else None
+    weights, intercepts = design.scaling.restore(weights, found[..., -1] + level, among)
     notes = (SEPARABLE,) if separable else ()
     return Path(lams, weights, intercepts, optimal, notes=notes, iterations=fit.iterations or 1)
 
 
 def _start(
-    design: Design, columns: Array, loss: Loss, penalty: Penalty
+    design: Design, columns: Columns, loss: Loss, penalty: Penalty
 ) -> tuple[ProximalNewton, float]:
     """The solver that suits the loss, at the best intercept, and any level taken off y."""
     y, offset, level = design.targets, design.offsets, 0.0
@@ -83,7 +90,9 @@ def _start(
     method = ProximalNewton
     if not loss.smooth:
         method = AugmentedLagrangian
-    elif not loss.classifies and not np.any(loss.slope(y, y)):  # It is least at the target.
+    elif not (loss.classifies or loss.least_squares) and not np.any(
+        loss.slope(y, y)
+    ):  # It is least at the target.
         method = Smoothing
     start = min(finite, key=costs.__getitem__)
     fit = method(columns, y, design.shares, loss, penalty, start, offset)

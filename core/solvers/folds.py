@@ -7,10 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from ..checks import Array, Indices
-from ..data import is_sparse
 from ..design.labels import class_codes
 from ..design.matrix import Design
-from ..design.summary import Summary, multiply
+from ..design.summary import Summary
 from ..design.threads import run_all
 from ..losses import Loss
 from ..splits import Split
@@ -37,7 +36,8 @@ def score_folds(
         means = test.squared_errors(path.weights, path.intercepts, problem.has_l1)
         if means is None:
             means = np.zeros(len(path.lams))
-            for part in np.array_split(np.arange(test.count), 1 + test.count // SCORED_AT_ONCE):
+            parts = 1 + test.count // max(SCORED_AT_ONCE, test.features)
+            for part in np.array_split(np.arange(test.count), parts):
                 losses = row_losses(problem.loss, path, train, test.subset(part), problem.has_l1)
                 means += np.einsum("ij,j", losses, test.shares[part])
         return means, score(path, test) if score else -means, bool(path.converged.all())
@@ -49,13 +49,7 @@ def score_folds(
 
 def held_out_scores(path: Path, test: Design, compiled: bool = False) -> Array:
     """w·x + b + offset for the rows of `test`, with shape (lams, [classes,] rows)."""
-    X, weights = test.X if test.rows is None else test.X[test.rows], path.weights
-    weights = np.ascontiguousarray(weights.reshape(-1, test.features))
-    if is_sparse(X):
-        used = np.flatnonzero(weights.any(axis=0))
-        scores = weights[:, used] @ X[:, used].T
-    else:
-        scores = multiply(weights, np.ascontiguousarray(X, dtype=np.float64), compiled)
+    scores = test.scores(path.weights.reshape(-1, test.features), compiled)
     scores = scores.reshape(*path.intercepts.shape, -1)
     scores += path.intercepts[..., None] + test.offsets
     return scores

@@ -6,6 +6,7 @@ from ..checks import Array, Indices
 from ..design.matrix import Design
 
 STEPS = np.linspace(0, 1, 100)
+FEW = 20
 
 
 def default_lams(
@@ -27,6 +28,11 @@ def default_lams(
         bottom = min(bottom, 0.1 * variances.max() / (1 - l1_ratio))
     lams: Array = top * (bottom / top) ** STEPS
     return lams
+
+
+def few(lams: Array) -> set[float]:
+    """The λ that get the tight tolerance: all of a few, and none of a long path."""
+    return set(lams.tolist()) if len(lams) <= FEW else set()
 
 
 def continuation(lams: Array, top: float, ratio: float) -> tuple[Array, Indices | slice]:

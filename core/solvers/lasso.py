@@ -4,115 +4,119 @@ import numpy as np
 
 from ..checks import EPS, Array, Flags, Indices
 from ..design.matrix import Design, aligned
-from ..design.products import add_rows, inner
 from ..losses import Squared
-from ..regularizers import ElasticNet
 from .active_set import ActiveSet
-from .fista import fista
-from .grids import continuation, default_lams
+from .grids import continuation, default_lams, few
 from .penalty import Penalty
+from .proximal_newton import ProximalNewton
 from .qr_active_set import solve_by_qr
 from .results import Path
-from .working_set import WorkingSetSolver, largest_working_set
+from .working_set import ALWAYS_EXACT, WorkingSetSolver, largest_hessian
 
 CANCELLATION = 1e3  # Terms this much larger than y leave the Gram matrix too few digits.
 RESOLUTION = 1e6  # λ must be this much larger than the rounding error in a slope.
+LARGEST_QR = 2000
 
 
 def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
     """The path of λ × `penalty`."""
-    gram, wide = design.gram(), None
+    gram, wide, origin = design.gram(), None, np.zeros(design.features)
     if gram is None:
         wide = WideLasso(design, penalty)
-        model, linear = wide.model, wide.linear
+        model, gradient = wide.model, wide.at_zero
     else:  # With the whole Gram matrix at hand, the path is one call of the active-set method.
-        model, linear = ActiveSet(2 * gram[0], penalty), 2 * gram[1]
-    spread, target_spread = design.spreads
-    gradient, rounding = -linear, spread * (64 * EPS * target_spread)
+        model, gradient = ActiveSet(2 * gram[0], penalty), -2 * gram[1]
+    (spread, target_spread), at_zero = design.spreads, gradient
     if not penalty.factors.all():  # The path starts from the fit of the free columns.
         endless = np.array([1e200])
         if wide:
-            gradient = wide.gradients(wide.solve(endless)[0], np.arange(len(linear)))[1][0]
+            gradient = wide.gradients(wide.solve(endless)[0], np.arange(len(origin)))[1][0]
         else:
-            gradient += model.times(model.solve(linear, endless)[0][0])
-    steepest = penalty.steepest(gradient, rounding) if target_spread else 0.0
+            gradient = at_zero + model.times(model.solve(origin, at_zero, endless)[0][0])
+    steepest = target_spread and penalty.steepest(gradient, spread * (64 * EPS * target_spread))
     lams = default_lams(design, penalty.l1, steepest, penalty.factors) if lams is None else lams
-    if not (target_spread and linear.any()):
+    if not (steepest or (target_spread and at_zero.any())):
         zeros = np.zeros((len(lams), design.features))
         return Path(lams, *design.restore(zeros), np.ones(len(lams), dtype=np.bool_))
+
     grid, places = continuation(lams, steepest / penalty.l1 if penalty.l1 else 0.0, 0.7)
-    w, optimal = wide.follow(grid, gradient) if wide else model.solve(linear, grid)
-    _redo_doubtful(design, penalty, grid, w, optimal)
-    return Path(lams, *design.restore(w[places]), optimal[places], iterations=model.iterations)
+    w, optimal = wide.follow(grid, gradient) if wide else model.solve(origin, at_zero, grid)
+    used = wide.working if wide else None
+    # Rounding error in the Gram matrix may have spoilt a fit whose terms cancel.
+    terms = np.einsum("ij,j", np.abs(w), spread if used is None else spread[used])
+    resolved = grid[: len(w)] / (RESOLUTION * EPS * spread.max()) - target_spread
+    optimal &= terms <= np.minimum(resolved, CANCELLATION * target_spread)
+    if wide and len(w) < len(grid):
+        used, w, optimal = wide.finish(grid, few(lams), w, optimal)
+    if not optimal.all() and design.has_root:
+        w, used = design.scaling.widen(w, used), None
+        _redo_by_qr(design, penalty, grid, w, optimal)
+    return Path(
+        lams, *design.restore(w[places], used), optimal[places], iterations=model.iterations
+    )
 
 
 class WideLasso(WorkingSetSolver):
     """Only the working set's columns enter the Gram matrix."""
 
     def __init__(self, design: Design, penalty: Penalty) -> None:
-        self.penalty, self.rows, self.factor = penalty, design.count, design.scaling.factor
+        self.penalty, self.shares = penalty, design.shares
         self.rounding = 8 * EPS * design.spreads[0] * design.spreads[1]
-        self.columns, self.target = design.unscaled()
+        self.columns = design.columns()
+        self.target = design.targets - design.fit_intercept * design.moments.mean[-1]
         self.working, self.model = np.arange(0), ActiveSet(np.zeros((0, 0)), penalty)
-        self.linear = self._slopes(self.target[None], np.arange(design.features))[0]
+        everyone, slopes = np.arange(design.features), -2 * self.shares * self.target
+        self.at_zero = self.columns.gradient(slopes[None], everyone, 0 * everyone)
         if len(free := np.flatnonzero(penalty.factors == 0)):
             self.admit(free)
 
+    def can_hold(self, working: Indices) -> bool:
+        """An L2 part changes the Cholesky factor at each λ, which makes it dearer."""
+        size, by_passes = len(working), 1e5 + 10 * self.columns.costs(working)[0]
+        is_cheaper = size**2 * (5 if self.penalty.l2 else 0.5) < by_passes
+        return size <= ALWAYS_EXACT or (is_cheaper and size <= largest_hessian(self.columns))
+
     def admit(self, new: Indices) -> None:
         self.working = np.append(self.working, new)
-        if not self.first_order:
-            columns = aligned(len(new), len(self.target))
-            self.columns.take(new, axis=0, out=columns, mode="clip")
-            rows = self._slopes(columns, self.working) * self.factor[new, None]
-            self.model.extend(rows, self.penalty.of(self.working))
+        rows = self.columns.last_rows(2 * self.shares, self.working, len(new))
+        self.model.extend(rows, self.penalty.of(self.working))
 
     def solve(self, lams: Array) -> tuple[Array, Flags]:
-        if not self.first_order:
-            return self.model.solve(self.linear[self.working], lams)
-        columns = self.columns[self.working] * self.factor[self.working, None]
-        w, fits = np.pad(self.model.weights, (0, len(columns) - len(self.model.weights))), []
-        for lam in lams:
-            penalty = ElasticNet(lam, self.penalty.l1)
-            options = (
-                Squared(),
-                penalty,
-                *self.penalty.of(self.working)[1:],
-                0.0,
-                w,
-                1e-6 * penalty.l1,
-            )
-            fits.append(fista(columns, self.target, 1 / self.rows, *options))
-            w = fits[-1][0]
-        return np.array([w for w, _ in fits]), np.array([optimal for _, optimal in fits])
+        return self.model.solve(np.zeros(len(self.working)), self.at_zero[self.working], lams)
 
     def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
         corner = np.ones(len(weights), dtype=np.bool_)
         if not self.penalty.l2:  # While no sign changes, a lasso path is a straight line.
             signs = np.sign(weights)
             corner[1:-1] = (signs[:-2] != signs[2:]).any(axis=1)
-        errors, full = aligned(int(corner.sum()), len(self.target)), np.zeros(len(self.columns))
+        errors = aligned(int(corner.sum()), len(self.target))
         errors[:] = -self.target
-        for w, error in zip(weights[corner] * self.factor[self.working], errors, strict=True):
-            full[self.working] = w
-            add_rows(self.columns, self.working[w != 0], full, error)
-        return corner.nonzero()[0], self._slopes(errors, variables)
+        for w, error in zip(weights[corner], errors, strict=True):
+            self.columns.add(w, self.working, error)
+        errors *= 2 * self.shares
+        return corner.nonzero()[0], self.columns.products(errors, variables)
 
-    def _slopes(self, errors: Array, features: Indices) -> Array:
-        return inner(errors, self.columns, features) * (self.factor[features] * (2 / self.rows))
+    def finish(
+        self, lams: Array, tight: set[float], weights: Array, optimal: Flags
+    ) -> tuple[Indices, Array, Flags]:
+        """Hand the rest of the path to proximal Newton, which can do without a Gram matrix."""
+        fit = ProximalNewton(self.columns, self.target, self.shares, Squared(), self.penalty, 0.0)
+        fit.tight, free = tight, np.count_nonzero(self.penalty.factors == 0)
+        fit.admit(self.working[free:])  # It has the free columns, and then the intercept.
+        fit.jump(np.insert(weights[-1] if len(weights) else self.model.weights, free, 0.0))
+        rest, verdicts = fit.follow(lams[len(weights) :], fit.whole_gradient())
+        both = np.zeros((len(lams), len(fit.working) - 1))
+        both[: len(weights), : weights.shape[1]] = weights
+        both[len(weights) :] = np.delete(rest, free, axis=1)
+        self.model.iterations += fit.iterations
+        return np.delete(fit.working, free), both, np.append(optimal, verdicts)
 
 
-def _redo_doubtful(
+def _redo_by_qr(
     design: Design, penalty: Penalty, lams: Array, weights: Array, optimal: Flags
 ) -> None:
-    """Solve again, by QR, wherever the Gram matrix's rounding error may have spoilt the fit."""
-    spread, target_spread = design.spreads
-    terms = np.einsum("ij,j", np.abs(weights), spread)
-    resolved = lams / (RESOLUTION * EPS * spread.max()) - target_spread
-    optimal &= terms <= np.minimum(resolved, CANCELLATION * target_spread)
-    if optimal.all():
-        return
     root, target = design.root()
     for i in np.flatnonzero(~optimal):
-        if np.count_nonzero(weights[i]) <= largest_working_set(design.count, design.features):
+        if np.count_nonzero(weights[i]) <= LARGEST_QR:
             start = weights[i - 1] if i else np.zeros(design.features)
             weights[i], optimal[i] = solve_by_qr(root, target, penalty, lams[i], start)

@@ -12,11 +12,12 @@ from ..data import as_floats, as_offset, as_table, as_weights, check_not_negativ
 from ..design.chunks import SummarisedDesign, factor_chunks, is_chunked
 from ..design.labels import weighted_targets
 from ..design.matrix import Design
+from ..design.sparse import design_of
 from ..losses import Loss, Squared
 from .convexity import check_convex
 from .penalty import Penalty
 from .results import FitWarning, Path, issue
-from .ridge import fit_ridge
+from .ridge import fit_by_lsmr, fit_ridge
 
 __all__ = ["FitWarning", "Path", "Problem", "fit_path"]
 
@@ -48,7 +49,8 @@ def fit_path(
     multiplied by `penalty_factors[j]`, and 0 leaves it free. `positive` keeps the weights at 0 or
     above.
 
-    With the squared loss, X and y may be Dask arrays or DataFrames, which are read once.
+    X may be a SciPy sparse matrix, which is never made dense. With the squared loss, X and y may
+    be Dask arrays or DataFrames, which are read once.
 
     >>> path = fit_path([[-1, 1], [1, 1], [-1, -1], [1, -1]], [-2, 4, -4, 2], lams=[8, 4, 1])
     >>> path.weights.round(9)
@@ -59,9 +61,8 @@ def fit_path(
     problem = Problem.checked(loss, l1_ratio, lams, penalty_factors, positive)
     options = check_flag("standardize", standardize), check_flag("fit_intercept", fit_intercept)
     if is_chunked(X):
-        if sample_weight is not None or offset is not None:
-            raise InputError("Dask input takes no sample_weight or offset.")
-        design: Design = SummarisedDesign(factor_chunks(X, y, problem.loss), options)
+        parts = factor_chunks(X, y, problem.loss, sample_weight, offset)
+        design: Design = SummarisedDesign(parts, options)
         classes = None
     else:
         design, classes = problem.read(X, y, options, sample_weight, offset)
@@ -119,7 +120,7 @@ class Problem:
         if offset is not None and self.loss.least_squares:
             targets, offset = targets - offset, None
         weights = None if weights is None else weights / weights.max()
-        return Design(X, targets, *options, weights, offset=offset), classes
+        return design_of(X, targets, *options, weights, offset=offset), classes
 
     def at(self, lams: Array) -> "Problem":
         return Problem(self.loss, self.l1_ratio, lams, self.factors, self.positive)
@@ -160,10 +161,12 @@ class Problem:
         lams, least_squares = self.lams, self.loss.least_squares
         penalty = self.penalty(design.features)
         if least_squares and not self.has_l1 and not self.positive:
-            if self.factors is None or (lams is not None and not lams.any()):
+            if lams is not None and not lams.any():
+                return fit_ridge(design, lams) if design.has_root else fit_by_lsmr(design, lams)
+            if design.has_root and self.factors is None:
                 return fit_ridge(design, lams)
-            if self.factors.all():  # A heavier L2 penalty is the same as a smaller column.
-                return fit_ridge(design.rescaled(self.factors**-0.5), lams)
+            if design.has_root and penalty.factors.all():  # As if the columns were smaller.
+                return fit_ridge(design.rescaled(penalty.factors**-0.5), lams)
         if lams is not None and not lams.all() and lams.any():
             return self._in_two_parts(design, lams)
         # These two load Numba.

@@ -1,40 +1,49 @@
 """Proximal Newton steps, for any loss with a continuous slope.
 
-Each step replaces the loss by a quadratic and minimises that exactly, penalty included. The
-Hessian costs far more than a gradient, so it is kept for as long as it gives good steps.
+Each step replaces the loss by a quadratic and minimises that, penalty included: exactly from its
+Hessian, or by passes over the columns, whichever costs less. The Hessian costs far more than a
+gradient, so it is kept for as long as it gives good steps.
 """
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..checks import EPS, Array, Flags, Indices
-from ..design.products import add_rows, inner, weighted_gram
+from ..compiling import FAST, kernel
+from ..design.columns import Columns
 from ..losses import Loss
-from ..regularizers import ElasticNet, soft_threshold
-from .active_set import ActiveSet
-from .fista import fista
+from .active_set import ActiveSet, least_slope
 from .penalty import Penalty
-from .working_set import WorkingSetSolver
+from .quadratic import Quadratic, Variables, conjugate_gradients, coordinate_descent
+from .working_set import ALWAYS_EXACT, WorkingSetSolver, largest_hessian
 
-MAX_STEPS = 500
-LOOSE, TIGHT = 3e-8, 1e-15  # The tolerances of a long path, and of a few fits asked for alone.
+MAX_STEPS, MAX_PASSES = 500, 20_000
+LOOSE, TIGHT = 1e-7, 1e-15  # The tolerances of a long path, and of a few fits asked for alone.
 LEAST_DAMPING = 1e-14  # Any less would not cover the rounding error in a softmax Hessian.
+
+
+class Knot(NamedTuple):
+    """A fit that the path has been through."""
+
+    lam: float
+    w: Array
+    gradient: Array
 
 
 class ProximalNewton(WorkingSetSolver):
     """A fit that moves from one λ to the next.
 
-    `columns` is that of a `Design`, and variable k × len(columns) + j is class k's weight on column
-    j. The working set starts with the intercepts, at `start`. `w`, `gradient`, `spread` and
-    `penalised` cover the working set alone. A subclass may `use` easier losses on its way to the
-    `true_loss`.
+    The working set starts with the free columns, and the intercepts at `start`. `w`, `gradient`,
+    `spread` and `own_penalty` cover the working set alone. A subclass may `use` easier losses on
+    its way to the `true_loss`.
     """
 
     def __init__(
         self,
-        columns: Array,
+        columns: Columns,
         targets: Array,
         shares: Array,
         loss: Loss,
@@ -43,241 +52,359 @@ class ProximalNewton(WorkingSetSolver):
         offset: Array | float = 0.0,
     ) -> None:
         self.columns, self.targets, self.shares, self.true_loss = columns, targets, shares, loss
-        self.unit, self.rows = ElasticNet(1.0, penalty.l1), len(shares)
-        classes = targets.size // self.rows
+        self.classes = classes = targets.size // len(shares)
         self.batch = min(self.batch, math.ceil(len(columns) / classes))  # Slopes no larger than X.
-        self.spreads = np.tile(np.sqrt(np.vecdot(columns, columns) / self.rows), classes)
-        self.tight: set[float] = set()  # The λ that get the tight tolerance.
-        self.iterations = 0
+        self.spreads = np.tile(columns.spreads, classes)
         factors, positive = np.append(penalty.factors, 0.0), np.append(penalty.positive, False)
         self.penalty = Penalty(penalty.l1, np.tile(factors, classes), np.tile(positive, classes))
+        self.tight: set[float] = set()  # The λ that get the tight tolerance.
+        self.iterations, self.rng = 0, np.random.default_rng(0)
+        self.passes, self.rate = 3.0, 0.5  # Of late: passes for one λ, and the ratio of two gains.
         self._work_on(np.flatnonzero(self.penalty.factors == 0))
-        self.w = np.where(self.features == len(columns) - 1, start, 0.0)
-        self.offset, self.scores = offset, np.full(targets.shape, start) + offset
+        self.w = np.where(self.variables.features == len(columns) - 1, start, 0.0)
+        self.scores = np.full(targets.shape, start) + offset
+        self.weighted = np.empty((classes, len(shares)))
         self.use(loss)
 
     def use(self, loss: Loss, stiffness: float | None = None) -> None:
         """Set the loss. `stiffness` is its curvature where it has any, and scales the damping."""
         self.stiffness = stiffness or float(np.max(loss.curvature(self.scores, self.targets))) or 1
         self.loss, self.damping = loss, 1e-10
-        self._arrive(loss.slope(self.scores, self.targets))
+        self._arrive(self.scores, loss.slope(self.scores, self.targets))
         self.first_slope_size = self.slope_size
+        self.first_loss = (
+            abs(float(loss.value(self.scores, self.targets) @ self.shares)) or math.inf
+        )
         self.rounding = 1e-13 * self.slope_size * self.spreads
-        self.history: list[tuple[float, Array, Array]] = []
-        self._renew_hessian()
+        self.history: list[Knot] = []
+        self.mean_curvature = self.stiffness
+        self.model: ActiveSet | None = None
 
     def admit(self, new: Indices) -> None:
-        self.w = np.append(self.w, np.zeros(len(new)))
         self._work_on(np.append(self.working, new))
-        self._arrive(self.slopes)
-        self.history = [  # The new variables' slopes are taken to have been as they are now.
-            (knot, np.append(w, self.w[len(w) :]), np.append(gradient, self.gradient[len(w) :]))
-            for knot, w, gradient in self.history
-        ]
-        self._renew_hessian()
+        self.w, self.model = self._padded(self.w), None
+        if self.history:  # The new variables' slopes are taken to have been as they are now.
+            now = self.variables.gradient(self.weighted)
+            self.history = [
+                Knot(lam, self._padded(w), np.append(gradient, now[len(w) :]))
+                for lam, w, gradient in self.history
+            ]
+
+    def jump(self, w: Array) -> None:
+        """Go on from these weights of the working set."""
+        scores = self.scores + self.variables.scores(w - self.w).reshape(self.scores.shape)
+        self.w, self.model = w, None
+        self._arrive(scores, self.loss.slope(scores, self.targets))
 
     def solve(self, lams: Array) -> tuple[Array, Flags]:
         weights, optimal = np.empty((len(lams), len(self.w))), np.empty(len(lams), dtype=np.bool_)
-        self.batch_slopes: list[Array] = []
+        outside = len(self.working) < len(self.spreads)
+        self.batch_slopes = np.empty((len(lams) * outside, *self.weighted.shape))
+        self.batch_histories = []
         for i, lam in enumerate(lams.tolist()):
             optimal[i] = self.minimise(lam, TIGHT if lam in self.tight else LOOSE)
             weights[i] = self.w
-            if len(self.working) < len(self.spreads):
-                self.batch_slopes.append(self.slopes)
+            if outside:
+                self.batch_slopes[i] = self.weighted
+                self.batch_histories.append(self.history)
         return weights, optimal
 
-    def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
-        return np.arange(len(weights)), self.by_variables(np.array(self.batch_slopes), variables)
+    def rewind(self, weights: Array, index: int) -> None:
+        self.jump(weights[index].copy())
+        self.history = self.batch_histories[index]
 
-    def by_variables(self, slopes: Array, variables: Indices) -> Array:
-        """The loss's slopes by `variables` in some fits, from its slopes by their scores."""
-        classes, features = np.divmod(variables, len(self.columns))
-        used, places = np.unique(features, return_inverse=True)
-        products = inner((slopes * self.shares).reshape(-1, self.rows), self.columns, used)
-        return products.reshape(len(slopes), -1, len(used))[:, classes, places]
+    def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
+        return np.arange(len(weights)), self._by_variables(self.batch_slopes, variables)
+
+    def whole_gradient(self) -> Array:
+        """The loss's slopes by all the variables."""
+        return Variables(self.columns, np.arange(len(self.spreads)), 0).gradient(self.weighted)
 
     def minimise(self, lam: float, tolerance: float) -> bool:
         """Move to the working set's minimum at `lam`, and say whether it was reached.
 
-        It is, when the slopes are small beside the penalty's, and one more step promises less than
-        `tolerance` times the mean square of the rows' slopes, which is on the loss's own scale.
+        It is, when the slopes are small beside the penalty's, and what is left to gain is below
+        `tolerance` times the loss's own scale.
         """
-        penalty = ElasticNet(lam, self.unit.l1_ratio)
-        if self.first_order:
-            return self._by_fista(penalty, tolerance)
-        landed, previous = self._predict(penalty), math.inf
-        for _ in range(MAX_STEPS):
-            w, gradient = self.w, self.gradient
-            smooth = gradient + self.penalised * penalty.gradient(w)
-            slack = soft_threshold(smooth, penalty.l1 * self.penalised * (w == 0))
-            slack = np.abs(slack) * ~(self.positive & (w == 0) & (slack > 0))
-            floor, allowed = self._limits(penalty, tolerance)
-            worst = float((slack / (floor + allowed)).max())
-            goal = self._minimum(penalty, w, gradient)
-            # Part of a step can leave a tiny weight where the minimum has an exact zero.
-            if worst <= 1 and (landed or not w[goal == 0].any()):
-                promise = -self._descent(penalty, goal) / 2
-                if promise <= tolerance * self.slope_size**2 or (slack <= floor).all():
-                    if lam:
-                        self.history = [*self.history[-2:], (math.log(lam), w, gradient)]
-                    return bool((slack <= allowed).all()) or self._is_harmless(slack)
-            # Renew the Hessian once further steps have cost about as much as that would.
-            self.waste += 1 if worst < previous / 4 else 3
-            if self.waste > len(w) / 25:
-                self._renew_hessian()
-                goal = self._minimum(penalty, w, gradient)
-            previous, landed = worst, self._move(penalty, goal)
-        return False
+        # Passes are tried while they have cost less than a Hessian would, with a limit on a trial.
+        even = self.break_even if lam or self.break_even == math.inf else 0.0
+        if self.passes < even:
+            self._predict(lam, by_hessian=False)
+            if self._by_passes(lam, tolerance, min(MAX_PASSES, 4 * even)):
+                return self._accept(lam)
+            return even < math.inf and self._by_hessian(lam, tolerance, landed=False)
+        return self._by_hessian(lam, tolerance, self._predict(lam, by_hessian=True))
 
     def drift(self) -> float:
         """How far one more unpenalised step moves a score. Far, if there is no minimum."""
-        before, penalty = self.scores, ElasticNet(0.0)
-        if not self.first_order:
-            self.damping = LEAST_DAMPING
-            self._renew_hessian()
-            self._move(penalty, self._minimum(penalty, self.w, self.gradient))
+        before = self.scores
+        if self.break_even < math.inf:
+            self.damping, self.model = LEAST_DAMPING, None
+            self._move(0.0, self._minimum(0.0, self.w, self.variables.gradient(self.weighted)))
         moves = self.scores - before
         return float(np.abs(moves if moves.ndim == 1 else moves - moves.mean(axis=0)).max())
 
+    def _by_hessian(self, lam: float, tolerance: float, landed: bool) -> bool:
+        previous = math.inf
+        for step in range(MAX_STEPS):
+            if self.model is None:
+                self._renew_hessian()
+            worst, goal = self._check(lam, tolerance), None
+            if worst <= 1:
+                goal = self._minimum(lam, self.w, self.gradient)
+                promise = -_chord(self.w, goal, self.gradient, lam, *self.own_penalty[:2])[0] / 2
+                # Part of a step can leave a tiny weight where the minimum has an exact zero.
+                is_clean = landed or not self.w[goal == 0].any()
+                if is_clean and (promise <= tolerance * self._scale() or self.at_floor):
+                    return self._accept(lam)
+            # Renew the Hessian once further steps have cost about as much as that would.
+            self.waste += 1 if worst < previous / 4 else 3
+            if self.waste > self.steps_per_hessian:
+                self.model = goal = None
+            if goal is None:
+                goal = self._minimum(lam, self.w, self.gradient)
+            previous, landed = worst, self._move(lam, goal, 0.3 * (step < 2 < len(self.history)))
+        return False
+
+    def _by_passes(self, lam: float, tolerance: float, most: float) -> bool:
+        """Gains that shrink by a steady `rate` leave rate / (1 − rate) times the last one."""
+        passes, care, reached, self.model = 0, 1.0, False, None
+        while passes < most and not reached:
+            quadratic, goal, previous = self._quadratic(lam), self.w.copy(), math.inf
+            enough, slope = care * tolerance * self._scale(), care * self._allowed(lam, tolerance)
+            if self.penalty.l1 or self.own_penalty.positive.any():
+                method = coordinate_descent(quadratic, goal, self.rng)
+            else:
+                method = conjugate_gradients(quadratic, goal)
+            passes, first, settled = passes + 0.5, 0.0, True
+            for gain, steepest in method:
+                if previous < math.inf:
+                    self.rate = (self.rate + min(gain / previous, 0.999)) / 2
+                passes, previous, first = passes + 1, gain, first or gain
+                left = gain * max(self.rate / (1 - self.rate), 0.5)
+                settled = (left <= enough and steepest <= slope) or gain <= 1e-9 * enough
+                if settled or passes >= most or left < 1e-4 * first:  # The quadratic is spent.
+                    break
+            landed = self._move(lam, goal, 0.3 * (care == 1 and len(self.history) > 2))
+            worst = self._check(lam, tolerance)
+            is_small = self.promise <= tolerance * self._scale()
+            reached = self.at_floor or (landed and settled and is_small and worst <= 1)
+            care /= 2 if settled else 1
+        self.passes = (self.passes + passes) / 2 if reached else passes
+        return reached
+
+    def _accept(self, lam: float) -> bool:
+        if lam:
+            earlier = [knot for knot in self.history if knot.lam > lam]
+            self.history = [*earlier[-2:], Knot(lam, self.w, self.gradient)]
+        return self.hidden == 0 or self._is_harmless()
+
     def _work_on(self, working: Indices) -> None:
+        """Also weigh the two ways to take a step, in rough nanoseconds."""
         self.working, self.spread = working, self.spreads[working]
-        _, self.penalised, self.positive = self.penalty.of(working)
-        self.classes, self.features = np.divmod(working, len(self.columns))
-        self.used, self.places = np.unique(self.features, return_inverse=True)
+        self.variables = Variables(self.columns, working, self.classes)
+        self.own_penalty = self.penalty.of(working)
+        size, (one_pass, gram) = len(working), self.columns.costs(self.variables.features)
+        step = 2e4 + 2 * one_pass + 12 * self.targets.size + size**2
+        renewal = 3e4 * self.classes + gram + size**3 / 30
+        self.steps_per_hessian = renewal / step
+        self.break_even = (1.5 * size**2 + renewal / 6) / (1e4 * self.classes + 2 * one_pass) - 1
+        if size <= ALWAYS_EXACT or size > largest_hessian(self.columns):
+            self.break_even = 0.0 if size <= ALWAYS_EXACT else math.inf
 
-    def _arrive(self, slopes: Array) -> None:
-        self.slopes, weighted = slopes, (slopes * self.shares).reshape(-1, self.rows)
-        self.slope_size = math.sqrt(
-            np.einsum("i,i", weighted.ravel(), slopes.ravel()) / len(weighted)
+    def _padded(self, w: Array) -> Array:
+        return np.append(w, np.zeros(len(self.working) - len(w)))
+
+    def _by_variables(self, slopes: Array, variables: Indices) -> Array:
+        if self.classes == 1:
+            return self.columns.products(slopes[:, 0], variables)
+        products = self.columns.products(
+            slopes.reshape(-1, self.columns.rows), np.arange(len(self.columns))
         )
-        self.gradient = inner(weighted, self.columns, self.used)[self.classes, self.places]
+        return products.reshape(len(slopes), -1)[:, variables]
 
-    def _renew_hessian(self) -> None:
+    def _arrive(self, scores: Array, slopes: Array) -> None:
+        self.scores, self.slopes = scores, slopes
+        np.multiply(slopes, self.shares, out=self.weighted)
+        self.slope_size = math.sqrt(dot(self.weighted.ravel(), slopes.ravel()) / self.classes)
+
+    def _quadratic(self, lam: float) -> Quadratic:
         """Damping is added to each row's curvature, so that a flat loss gives no infinite step."""
-        curvatures = np.broadcast_to(
-            self.loss.curvature(self.scores, self.targets), self.scores.shape
-        )
-        self.mean_curvature, self.waste = float(curvatures.mean()), 0.0
-        if self.first_order:
-            return
-        roots = np.sqrt((np.maximum(curvatures, 0) + self.damping * self.stiffness) * self.shares)
-        coupling = self.loss.coupling(self.scores, self.targets)
-        if coupling is None:
-            hessian = np.zeros((len(self.w), len(self.w)))
-        else:
-            across = coupling * np.sqrt(self.shares)
-            hessian = -weighted_gram(self.columns, self.features, across, self.classes)
-        for k, root in enumerate(np.atleast_2d(roots)):
-            own = np.flatnonzero(self.classes == k)
-            hessian[own[:, None], own] = weighted_gram(
-                self.columns, self.features[own], root[None], own
-            )
-        self.model = ActiveSet(hessian, self.penalty.of(self.working))
+        curvatures, least = np.empty(self.weighted.shape), self.damping * self.stiffness
+        np.maximum(self.loss.curvature(self.scores, self.targets), 0, out=curvatures)
+        curvatures += least
+        curvatures *= self.shares
+        self.mean_curvature = float(curvatures.sum()) / self.classes
+        if (coupling := self.loss.coupling(self.scores, self.targets)) is not None:
+            coupling = coupling * np.sqrt(self.shares)
+        l1, factors, positive = self.own_penalty
+        penalty = lam * l1 * factors, lam * (1 - l1) * factors, positive
+        return Quadratic(self.variables, self.weighted, curvatures, coupling, *penalty)
+
+    def _renew_hessian(self) -> ActiveSet:
+        self.model, self.waste = ActiveSet(self._quadratic(0.0).hessian(), self.own_penalty), 0.0
         self.model.restart(self.w)
+        return self.model
 
-    def _limits(self, penalty: ElasticNet, tolerance: float) -> tuple[Array, Array]:
-        """For each variable, the slope that is only rounding error, and the slope to accept."""
-        sizes = np.abs(self.w)
-        rounding = 64 * EPS * float(sizes @ self.spread) * self.mean_curvature
-        floor = (1e-11 * self.first_slope_size + rounding) * self.spread + 1e-200
-        slope = penalty.l1 + (2 * penalty.l2 * (sizes * self.penalised).max() if penalty.l2 else 0)
-        share = min(0.1, 100 * math.sqrt(tolerance))
-        return floor, share * np.minimum(slope, 0.03 * self.slope_size * self.spread)
+    def _minimum(self, lam: float, w: Array, gradient: Array) -> Array:
+        """The weights that minimise the penalised quadratic with this gradient at w."""
+        model = self.model or self._renew_hessian()
+        # A flat model's minimum lies so far off that its rounding error would hide the next one.
+        if _size(model.weights, self.spread) > 1e3 * _size(w, self.spread):
+            model.restart(w)
+        return np.asarray(model.solve(w, gradient, np.array([lam]), precision=0.05)[0][0])
 
-    def _is_harmless(self, slack: Array) -> bool:
+    def _scale(self) -> float:
+        """The loss's own scale: what its rows' slopes would gain if each row had its own score."""
+        return min(self.slope_size**2 / self.mean_curvature, self.first_loss)
+
+    def _allowed(self, lam: float, tolerance: float) -> float:
+        """The slope to accept: a share of the penalty's."""
+        l1, factors, _ = self.own_penalty
+        slope = l1 if l1 == 1 else l1 + 2 * (1 - l1) * float(np.abs(self.w * factors).max())
+        return min(0.1, 55 * math.sqrt(tolerance)) * lam * slope
+
+    def _check(self, lam: float, tolerance: float) -> float:
+        """Take the gradient, and return the worst slope as a multiple of what is accepted."""
+        self.gradient = self.variables.gradient(self.weighted)
+        worst, self.at_floor, self.hidden, self.promise = _optimality(
+            self.w, self.gradient, self.spread, lam, *self.own_penalty, self.mean_curvature,
+            1e-11 * self.first_slope_size, self._allowed(lam, tolerance),
+            1.7 * math.sqrt(tolerance) * self.slope_size,
+        )  # fmt: skip
+        return worst
+
+    def _is_harmless(self) -> bool:
         """Whether slopes that pass as rounding error can hide little, even under huge weights."""
         at_zero = self.loss.value(np.zeros(self.targets.shape), self.targets)
         now = self.loss.value(self.scores, self.targets) @ self.shares
         typical = max(abs(np.median(at_zero)), abs(now))  # An outlier must not set the scale.
-        return bool(slack @ np.abs(self.w) <= 1e-5 * typical + 1e-12 * np.abs(at_zero).mean())
+        return bool(self.hidden <= 1e-5 * typical + 1e-12 * np.abs(at_zero).mean())
 
-    def _predict(self, penalty: ElasticNet) -> bool:
-        """Extend the last weights and gradients along log λ, and take the model's step from there.
+    def _predict(self, lam: float, by_hessian: bool) -> bool:
+        """Extend the last fits along log λ, and say whether the weights got there.
 
-        The model adds what a smooth curve cannot foresee: the weights that enter and leave.
+        A Hessian adds what a smooth curve cannot foresee: the weights that enter and leave. Passes
+        leave errors that only a straight line does not magnify.
         """
-        knots = [knot for knot, _, _ in self.history]
-        at = math.log(penalty.lam) if penalty.lam else -math.inf
-        if len(knots) < 2 or not 0 < knots[-1] - at < 2 * min(-np.diff(knots)):
+        history = self.history if by_hessian else self.history[-2:]
+        if len(history) < 2 or not lam:
             return True
-        shares = [math.prod((at - b) / (a - b) for b in knots if b != a) for a in knots]
-        _, weights, gradients = zip(*self.history, strict=True)
-        goal = self._minimum(penalty, np.dot(shares, weights), np.dot(shares, gradients))
-        return self._descent(penalty, goal) >= 0 or self._move(penalty, goal)
+        knots, at = [math.log(knot.lam) for knot in history], math.log(lam)
+        if not 0 < knots[-1] - at < 2 * min(knots[0] - knots[1], knots[-2] - knots[-1]):
+            return True
+        if self.loss.least_squares and self.penalty.l1:  # A lasso path is straight in λ itself.
+            knots, at = [knot.lam for knot in history], lam
+        shares = [math.prod([(at - b) / (a - b) for b in knots if b != a]) for a in knots]
+        _, weights, gradients = zip(*history, strict=True)
+        goal = np.dot(shares, weights)
+        if by_hessian:
+            goal = self._minimum(lam, goal, np.dot(shares, gradients))
+        elif self.penalty.l1 or self.own_penalty.positive.any():
+            goal *= goal * self.w > 0
+        return self._move(lam, goal, trust=1.0)
 
-    def _minimum(self, penalty: ElasticNet, w: Array, gradient: Array) -> Array:
-        """The weights that minimise the penalised quadratic with this gradient at w."""
-        # A flat model's minimum lies so far off that its rounding error would hide the next one.
-        if np.abs(self.model.weights) @ self.spread > 1e3 * (np.abs(w) @ self.spread):
-            self.model.restart(w)
-        linear = self.model.times(w) - gradient
-        return np.asarray(self.model.solve(linear, np.array([penalty.lam]))[0][0])
+    def _move(self, lam: float, goal: Array, trust: float = 0.0) -> bool:
+        """Go toward `goal` while the objective falls, and say whether it was reached.
 
-    def _descent(self, penalty: ElasticNet, goal: Array) -> float:
-        """The objective's first slope on the way to `goal`, with |w| taken along its chord."""
-        smooth = self.gradient + 2 * penalty.l2 * self.penalised * self.w
-        corner = (np.abs(goal) - np.abs(self.w)) @ self.penalised
-        return float(smooth @ (goal - self.w) + penalty.l1 * corner)
+        With `trust`, the slope at the goal may have risen to that share of the first one's fall.
+        """
+        move, flat = goal - self.w, self.weighted.ravel()
+        score_move = self.variables.scores(move).reshape(self.scores.shape)
+        first, bend = _chord(self.w, goal, np.zeros(len(goal)), lam, *self.own_penalty[:2])
+        rise = dot(flat, score_move.ravel())
+        if trust == 1 and first + rise >= 0:
+            return True
+        scores, negligible = self.scores, EPS * self._scale()
 
-    def _move(self, penalty: ElasticNet, goal: Array) -> bool:
-        """Go toward `goal` while the objective falls, and say whether it was reached."""
-        move, score_move = goal - self.w, np.zeros(self.scores.shape)
-        for step, out in zip(self._in_full(move), np.atleast_2d(score_move), strict=True):
-            add_rows(self.columns, step.nonzero()[0], step, out)
-        first, weighted = self._descent(penalty, goal), (score_move * self.shares).ravel()
-        bend = 2 * penalty.l2 * float(move**2 @ self.penalised)
+        def probe(share: float) -> float:
+            moved = scores + (score_move if share == 1 else share * score_move)
+            self._arrive(moved, self.loss.slope(moved, self.targets))
+            return first + dot(flat, score_move.ravel()) + share * bend
 
-        def probe(share: float) -> tuple[float, Array]:
-            slopes = self.loss.slope(self.scores + share * score_move, self.targets)
-            change = np.einsum("i,i", (slopes - self.slopes).ravel(), weighted)
-            return first + float(change) + share * bend, slopes
-
-        share, slopes = line_search(probe, first, EPS * self.slope_size**2)
-        self.w = goal if share == 1 else self.w + share * move
-        self.scores, self.iterations = self.scores + share * score_move, self.iterations + 1
-        self._arrive(slopes)
+        share = line_search(probe, first + rise, negligible - trust * (first + rise))
+        self.w, self.iterations = goal if share == 1 else self.w + share * move, self.iterations + 1
         if share < 0.5:
-            self.damping, self.waste = min(1.0, 10 * self.damping), math.inf
+            self.damping, self.model = min(1.0, 10 * self.damping), None
         elif share == 1:
             self.damping = max(LEAST_DAMPING, self.damping / 10)
         return share == 1
 
-    def _in_full(self, values: Array) -> Array:
-        """Values of the working set among zeros, with shape (classes, columns)."""
-        full = np.zeros(len(self.spreads))
-        full[self.working] = values
-        return full.reshape(-1, len(self.columns))
 
-    def _by_fista(self, penalty: ElasticNet, tolerance: float) -> bool:
-        floor, allowed = self._limits(penalty, tolerance)
-        factors, positive, w, limit = map(
-            self._in_full, (self.penalised, 1.0 * self.positive, self.w, floor + allowed / 30)
-        )
-        state = factors, positive > 0, self.offset, w, limit
-        targets = np.atleast_2d(self.targets)
-        w, converged = fista(self.columns, targets, self.shares, self.loss, penalty, *state)
-        self.w, self.scores = w.ravel()[self.working], (w @ self.columns).reshape(self.scores.shape)
-        self.scores += self.offset
-        self._arrive(self.loss.slope(self.scores, self.targets))
-        return converged
-
-
-def line_search(
-    probe: Callable[[float], tuple[float, Array]], first: float, negligible: float
-) -> tuple[float, Array]:
-    """The share of a step to take, and what `probe` gave with the objective's slope there.
+def line_search(probe: Callable[[float], float], first: float, negligible: float) -> float:
+    """The share of a step to take, which is the last one probed for the objective's slope.
 
     Slopes decide, because near the minimum they keep digits that the objective's values lose.
     """
-    rise, result = probe(1.0)
+    rise = probe(1.0)
+    if rise <= negligible or first >= 0:
+        return 1.0
     # The objective is convex, so its slopes halfway and at the end bound its change from above.
-    if rise <= negligible or first >= 0 or rise + probe(0.5)[0] <= 0:
-        return 1.0, result
+    if rise + probe(0.5) <= 0:
+        probe(1.0)
+        return 1.0
     low, high = 0.0, 1.0
     for _ in range(100):
         share = (low + high) / 2 if low else high / 4
-        rise, result = probe(share)
+        rise = probe(share)
         if 0.05 * first <= rise <= 0:
             break
         low, high = (share, high) if rise < 0 else (low, share)
-    return share, result
+    return share
+
+
+@kernel(fastmath=FAST, allocates=False)
+def dot(a: Array, b: Array) -> float:
+    """BLAS would wake its threads for this."""
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+def _size(w: Array, spread: Array) -> float:
+    return dot(np.abs(w), spread)
+
+
+@kernel(allocates=False)
+def _chord(
+    w: Array, goal: Array, gradient: Array, lam: float, l1: float, factors: Array
+) -> tuple[float, float]:
+    """The objective's first slope on the way to `goal`, and the penalty's curvature on it.
+
+    |w| is taken along its chord.
+    """
+    first = bend = 0.0
+    for j in range(len(w)):
+        move, ridge = goal[j] - w[j], 2 * lam * (1 - l1) * factors[j]
+        first += (gradient[j] + ridge * w[j]) * move
+        first += lam * l1 * factors[j] * (abs(goal[j]) - abs(w[j]))
+        bend += ridge * move * move
+    return first, bend
+
+
+@kernel(allocates=False)
+def _optimality(
+    w: Array, gradient: Array, spread: Array, lam: float, l1: float, factors: Array,
+    positive: Flags, curvature: float, floor: float, allowed: float, allowed_per_spread: float,
+) -> tuple[float, bool, float, float]:  # fmt: skip
+    """Four verdicts on the slopes of loss plus penalty.
+
+    They are the worst as a multiple of what is accepted; whether all are rounding error; how much
+    they could hide, if any passes only as rounding error; and what they promise one by one.
+    """
+    for j in range(len(w)):
+        floor += 64 * EPS * curvature * spread[j] * abs(w[j])
+    worst = hidden = promise = 0.0
+    at_floor = within = True
+    for j in range(len(w)):
+        l2 = lam * (1 - l1) * factors[j]
+        slope = abs(least_slope(w[j], gradient[j], lam * l1 * factors[j], l2, positive[j]))
+        rounding, limit = floor * spread[j] + 1e-200, allowed_per_spread * spread[j]
+        limit = allowed if allowed < limit else limit
+        if not slope <= worst * (rounding + limit):
+            worst = slope / (rounding + limit)
+        at_floor, within = at_floor and slope <= rounding, within and slope <= limit
+        hidden += slope * abs(w[j])
+        promise += slope * slope / (2 * (curvature * spread[j] ** 2 + 2 * l2) + 1e-300)
+    return worst, at_floor, 0.0 if within else hidden, promise

@@ -39,6 +39,19 @@ def fit_ridge(design: Design, lams: Array | None) -> Path:
     return Path(lams, weights, intercepts, np.ones(len(lams), dtype=np.bool_))
 
 
+def fit_by_lsmr(design: Design, zeros: Array) -> Path:
+    """Least squares by products alone. Its steps stay among the rows, so it has the least norm."""
+    from scipy.sparse.linalg import LinearOperator, lsmr
+
+    roots, shape = np.sqrt(design.shares), (design.count, design.features)
+    products = (lambda w: roots * design.times(w), lambda r: design.transposed_times(roots * r))
+    target = design.targets - design.fit_intercept * design.moments.mean[-1]
+    limits = {"atol": 1e-14, "btol": 1e-14, "conlim": 0, "maxiter": 20_000}
+    w, reason, steps, *_ = lsmr(LinearOperator(shape, *products), roots * target, **limits)
+    weights, converged = np.tile(w, (len(zeros), 1)), np.full(len(zeros), reason < 6)
+    return Path(zeros, *design.restore(weights), converged, iterations=max(steps, 1))
+
+
 def decompose(design: Design, smallest_lam: float) -> Spectrum:
     """Use a Gram matrix if that is accurate down to `smallest_lam`, and otherwise an SVD."""
     gram, factor = design.gram(), design.scaling.factor

@@ -179,7 +179,7 @@ X, Y = regression(20, 3)
         ({"y": np.ones(20), "loss": Logistic()}, "one class"),
         ({"X": np.ma.masked_greater(X, 1)}, "X has masked values"),
         ({"y": np.ma.masked_greater(Y, 3)}, "y has masked values"),
-        ({"X": sparse.csr_array(X)}, "toarray"),
+        ({"X": sparse.csc_array(np.where(np.eye(20, 3, -4), np.nan, X))}, r"X\[4, 0\] is NaN"),
         ({"y": Y * 1e200, "loss": Huber()}, "too large"),
         ({"y": Y * 1e-200, "loss": Huber()}, "too small"),
         ({"loss": CrossEntropy()}, "continuous"),

@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 from core import L1, CrossEntropy, Hinge, Huber, Logistic, Squared, SquaredHinge, fit_path
 from core.design import products
 from core.design.matrix import Design
-from core.solvers import active_set, proximal_newton, working_set
+from core.solvers import active_set, lasso, proximal_newton
 from core.solvers.penalty import Penalty
 from core.solvers.results import FitWarning
 from tests.solvers.problems import (
@@ -150,11 +150,15 @@ def test_lasso_on_degree_15_powers_is_optimal_in_exact_arithmetic(lam, seed):
 
 @pytest.mark.parametrize("loss", [Squared(), Logistic(), CrossEntropy()], ids=repr)
 @pytest.mark.parametrize("fit_intercept", [True, False])
-def test_fits_with_too_many_weights_for_a_hessian(loss, fit_intercept, monkeypatch):
+@pytest.mark.parametrize("l1_ratio", [0.1, 0])
+def test_fits_with_too_many_weights_for_a_hessian(loss, fit_intercept, l1_ratio, monkeypatch):
     X, y = problem_for(loss, 30, 150)
-    options = {"l1_ratio": 0.1, "lams": [3, 0.3, 0.03], "fit_intercept": fit_intercept}
+    options = {"l1_ratio": l1_ratio, "lams": [3, 0.3, 0.03], "fit_intercept": fit_intercept}
+    options["penalty_factors"] = np.arange(150) > 0
     expected = fit_path(X, y, loss, **options)
-    monkeypatch.setattr(working_set, "largest_working_set", lambda rows, variables: 20)
+    for module in lasso, proximal_newton:
+        monkeypatch.setattr(module, "largest_hessian", lambda columns: 20)
+        monkeypatch.setattr(module, "ALWAYS_EXACT", 20)
     path = fit_path(X, y, loss, **options)
     assert_allclose(path.weights, expected.weights, atol=1e-5)
     assert_array_equal(path.weights == 0, expected.weights == 0)
@@ -186,7 +190,7 @@ def test_the_active_set_method_copes_with_a_singular_hessian(size, rank, lam):
     A = rng.normal(size=(rank, size))
     hessian, linear = A.T @ A, A.T @ rng.normal(size=rank)
     problem = active_set.ActiveSet(hessian, Penalty(1.0, np.ones(size), np.zeros(size, bool)))
-    (w,), (optimal,) = problem.solve(linear, np.array([lam]))
+    (w,), (optimal,) = problem.solve(0 * linear, -linear, np.array([lam]))
     assert optimal
     assert_allclose(L1(lam).subgradient(w, hessian @ w - linear), 0, atol=1e-7)
 
