@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..checks import Array, Indices
 from ..wording import count, listed
-from .features import Source
+from .features import KIND_OF_PART, Source
 from .roles import Target
 from .scoring import Scores
 from .study import Study
@@ -37,7 +37,9 @@ def is_clear_code(code: float, columns: list[str], study: Study) -> bool:
 def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
     """What the test itself says against the model."""
     accuracy = scores.metrics.get("accuracy")
-    if not scores.has_skill:
+    if scores.undecided:
+        yield "The test has too few groups to tell skill from luck. Add groups, or split at random."
+    elif not scores.has_skill:
         yield (
             "The model shows no skill: on the test rows it has no clear gain over a baseline that "
             "ignores the features. Do not read meaning into its weights."
@@ -58,7 +60,9 @@ def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
         )
 
 
-def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> Iterator[str]:
+def cautions(
+    study: Study, scores: Scores, codes: dict[float, list[str]], importance: Array
+) -> Iterator[str]:
     """`importance` has an entry for each source, and decides which are checked in a wide table."""
     target = study.target
     if absent := int(np.isnan(target.values).sum()):
@@ -74,14 +78,9 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
     rows = _sample(study)
     if target.name in (name for names in codes.values() for name in names):
         rows = rows[~np.isin(target.values[rows], list(codes))]  # Shared codes look like copying.
-    copies = dict.fromkeys(s.column for s in study.sources if _explains(s, target, rows))
-    if copies:
-        yield (
-            f"{named(copies)} nearly {'copies' if len(copies) == 1 else 'copy'} the target. "
-            "A column that is unknown when you need a prediction is a leak, and makes the score "
-            "too good: leave it out."
-        )
-    ranked = [study.sources[i] for i in np.argsort(-importance, kind="stable")]
+    ranked = [study.inputs[i] for i in np.argsort(-importance, kind="stable")]
+    if scores.has_skill or scores.undecided:  # A leak would have shown as skill.
+        yield from _leaks(study, ranked, rows)
     if sets := [*_correlated(ranked, rows), *_nested(ranked, rows)]:
         more = f"; and {count(len(sets) - 3, 'more set')}" if len(sets) > 3 else ""
         yield (
@@ -96,12 +95,43 @@ def cautions(study: Study, codes: dict[float, list[str]], importance: Array) -> 
         if len(rare):
             each = [f"{quoted(target.classes[k])} has {count(counts[k], 'row')}" for k in rare]
             yield f"Rare classes are learned poorly, and accuracy hides it: {listed(each, 5)}."
-    dates = [source.column for source in study.sources if source.part == "days"]
+    dates = [source.column for source in study.inputs if source.part == "days"]
     if dates and study.choices.time is None:
         yield (
             "The test rows come from the same period as the training rows. To see how well the "
             f"model forecasts, split by time on {quoted(dates[0])}."
         )
+
+
+def _leaks(study: Study, ranked: Sequence[Source], rows: Indices) -> Iterator[str]:
+    mend = (
+        "A column that is unknown when you need a prediction is a leak, and makes the score too "
+        "good: leave it out."
+    )
+    # Whatever drifts is like its neighbours in time, and a date is always known in advance.
+    suspects = [
+        s for s in study.inputs if s.column != study.choices.time and KIND_OF_PART[s.part] != "date"
+    ]
+    if addends := _addends([s for s in ranked if s.part == "number"][:30], study.target, rows):
+        yield f"The target is a weighted sum of {named(addends)}, almost exactly. {mend}"
+    elif copies := [s.column for s in suspects if _explains(s, study.target, rows)]:
+        yield f"{named(copies)} nearly {'copies' if len(copies) == 1 else 'copy'} the target. {mend}"
+
+
+def _addends(sources: Sequence[Source], target: Target, rows: Indices) -> list[str]:
+    """Two or more columns of which least squares makes the target, up to rounding."""
+    sources = [source for source in sources if source.is_missing(rows).mean() < 0.2]
+    both = np.column_stack([*(source.values[rows] for source in sources), target.values[rows]])
+    both = both[~np.isnan(both).any(axis=1)]
+    if target.classes or len(sources) < 2 or len(both) < len(sources) + 10:
+        return []
+    both = (both - both.mean(axis=0)) / (both.std(axis=0) + 1e-300)
+    weights = np.linalg.lstsq(both[:, :-1], both[:, -1])[0]
+    error = np.std(both[:, :-1] @ weights - both[:, -1])
+    addends = [
+        s.column for s, w in zip(sources, weights, strict=True) if abs(w) > 10 * error + 1e-6
+    ]
+    return addends if error < 0.005 and len(addends) > 1 else []
 
 
 def _is_missing_code(value: float, values: Array) -> bool:
@@ -147,7 +177,7 @@ def _neighbours_agree(source: Source, x: Array, y: Array, target: Target) -> boo
     tied = (x[1:] == x[:-1]) | (np.isnan(x[1:]) & np.isnan(x[:-1]))
     pairs = tied if not source.is_numeric or 2 * tied.sum() > len(tied) else np.ones_like(tied)
     before, after = y[:-1][pairs], y[1:][pairs]
-    if len(after) < 10 or np.ptp(y) == 0:
+    if len(after) < 10 or np.ptp(y) == 0 or np.ptp(after) == 0:
         return False
     if target.classes:
         by_chance = len(after) - np.sum(np.bincount(after.astype(np.intp)) ** 2) / len(after)

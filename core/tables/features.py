@@ -6,9 +6,11 @@ weight takes the training rows' mean of the feature.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,26 +21,35 @@ from ..wording import listed
 from .options import Kind
 from .wording import quoted
 
-Part: TypeAlias = Literal["number", "category", "days", "month", "weekday", "hour"]
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Part: TypeAlias = Literal["number", "category", "words", "days", "month", "weekday", "hour"]
 
 KIND_OF_PART: dict[Part, Kind] = {
-    "number": "number", "category": "text",
+    "number": "number", "category": "text", "words": "text",
     "days": "date", "month": "date", "weekday": "date", "hour": "date",
 }  # fmt: skip
 MONTHS = tuple(pd.date_range("2024-01", periods=12, freq="MS").month_name())
 WEEKDAYS = tuple(pd.date_range("2024-01-01", periods=7).day_name())
 ANSWERS = ("true", "false", "yes", "no")
+WORD = r"\w{2,30}"
 HOURS = tuple(str(hour) for hour in range(24))
+CYCLES: dict[Part, tuple[str, ...]] = {"month": MONTHS, "weekday": WEEKDAYS, "hour": HOURS}
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Numbers, with NaN for missing; or positions in `labels`, with −1 for missing."""
+    """Numbers, with NaN for missing; or positions in `labels`, with −1 for missing.
+
+    For free text, `labels` are words, and `values` are rows of `texts`, which marks each one's words.
+    """
 
     column: str
     part: Part
     values: NDArray[Any]
     labels: tuple[str, ...] = ()
+    texts: "csr_array | None" = None
 
     @property
     def is_numeric(self) -> bool:
@@ -47,6 +58,10 @@ class Source:
     def is_missing(self, rows: Indices | slice) -> NDArray[np.bool_]:
         values = self.values[rows]
         return np.asarray(np.isnan(values) if self.is_numeric else values < 0)
+
+    def words_in(self, rows: Indices) -> "csr_array":
+        assert self.texts is not None
+        return self.texts[self.values[rows]]  # The last text is empty, and stands for missing.
 
 
 @dataclass(frozen=True)
@@ -60,11 +75,15 @@ class Encoding:
     levels: tuple[str, ...]
     reference: str | None  # The commonest level, which the others are compared with.
     any_spelling: bool = False  # Whether "NORTH" counts as "north". For `ANSWERS` it always does.
+    span: tuple[float, float] | None = None  # The least and the greatest number in training.
+    limits: tuple[float, float] | None = None  # A number beyond these counts as the nearer one.
 
     def __post_init__(self) -> None:
         numeric = self.part in ("number", "days")
         if len(self.fills) != (1 if numeric else len(self.levels)) or (numeric and self.levels):
             raise ValueError("`fills` needs one number for each feature")
+        if not numeric and (self.span or self.limits):
+            raise ValueError("only numbers have a `span` and `limits`")
 
     @property
     def width(self) -> int:
@@ -76,7 +95,8 @@ class Encoding:
 
     @property
     def names(self) -> list[str]:
-        names = [f"{self.stem} = {level}" for level in self.levels] or [self.stem] * len(self.fills)
+        stem = f"{self.column} has" if self.part == "words" else f"{self.stem} ="
+        names = [f"{stem} {level}" for level in self.levels] or [self.stem] * len(self.fills)
         return names + [f"{self.column} is missing"] * self.flags_missing
 
 
@@ -104,6 +124,7 @@ def plain_spelling(label: str) -> str:
     >>> [plain_spelling(label) for label in ["North", "NO", "2.0", "Aa", "AaBb"]]
     ['north', 'no', '2', 'Aa', 'AaBb']
     """
+    label = unicodedata.normalize("NFC", label)
     word = len(label) > 2 and label in (label.upper(), label.title(), label.capitalize())
     lower = word or label.lower() in ANSWERS
     return re.sub(r"^(-?\d+)\.0+$", r"\1", label.lower() if lower else label)
@@ -130,27 +151,39 @@ def sources_of(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> 
     if kind == "text":
         codes, labels = pd.factorize(cells.astype("str"), sort=True)
         return [Source(name, "category", codes.astype(np.int32), tuple(labels.tolist()))]
-    cycles: list[tuple[Part, pd.Series[Any], tuple[str, ...]]] = [
-        ("month", cells.dt.month - 1, MONTHS),
-        ("weekday", cells.dt.day_of_week, WEEKDAYS),
-        ("hour", cells.dt.hour, HOURS),
-    ]
+    places = cells.dt.month - 1, cells.dt.day_of_week, cells.dt.hour
     return [Source(name, "days", numbers_of(cells))] + [
         Source(name, part, codes.fillna(-1).to_numpy(np.int8), labels)
-        for part, codes, labels in cycles
+        for (part, labels), codes in zip(CYCLES.items(), places, strict=True)
     ]
+
+
+def words_of(cells: "pd.Series[Any]") -> Source:
+    """Free text as the lower-case words that it has, however often."""
+    from scipy.sparse import csr_array
+
+    codes, texts = pd.factorize(cells.astype("str"))
+    found = [set(re.findall(WORD, text.lower())) for text in texts.tolist()]
+    labels = sorted(set().union(*found))
+    place = {word: i for i, word in enumerate(labels)}
+    ends = np.cumsum([0, *map(len, found), 0])
+    words = np.fromiter((place[word] for text in found for word in text), np.int32, ends[-1])
+    marks = csr_array((np.ones(len(words), np.float32), words, ends), (len(ends) - 1, len(labels)))
+    return Source(str(cells.name), "words", codes.astype(np.int32), tuple(labels), marks)
 
 
 def learn(source: Source, rows: Indices, max_levels: int) -> Encoding:
-    """The encoding that `rows` alone suggest."""
+    """The encoding that `rows` alone suggest. Words are chosen later, by the target."""
+    if source.part == "words":
+        return Encoding(source.column, "words", (), False, (), None)
     values = source.values[rows]
     if source.is_numeric:
         present = values[~np.isnan(values)]
         # Averaging differences keeps a constant column exactly constant once its gaps are filled.
         mean = present[0] + np.mean(present - present[0]) if len(present) else 0.0
-        return Encoding(
-            source.column, source.part, (float(mean),), len(present) < len(values), (), None
-        )
+        span = (float(present.min()), float(present.max())) if len(present) else None
+        gaps = len(present) < len(values)
+        return Encoding(source.column, source.part, (float(mean),), gaps, (), None, span=span)
     counts = np.bincount(values[values >= 0], minlength=len(source.labels))
     commonest = np.argsort(-counts, kind="stable")[:max_levels]
     known = commonest[counts[commonest] >= 2]
@@ -166,14 +199,28 @@ def learn(source: Source, rows: Indices, max_levels: int) -> Encoding:
     )
 
 
-def encode(encodings: Sequence[Encoding], sources: Sequence[Source], rows: Indices) -> Array:
-    """The features of `rows`, in the order of the encodings' `names`."""
-    X = np.empty((len(rows), sum(encoding.width for encoding in encodings)), order="F")
+def starts_of(encodings: Sequence[Encoding]) -> list[int]:
+    """Where each encoding's features begin, and lastly how many there are."""
+    return [0, *accumulate(encoding.width for encoding in encodings)]
+
+
+def encode(
+    encodings: Sequence[Encoding], sources: Sequence[Source], rows: Indices, spare: int = 0
+) -> Array:
+    """The features of `rows` in the order of the encodings' `names`, and `spare` unset columns."""
+    X = np.empty((len(rows), starts_of(encodings)[-1] + spare), order="F")
     features = iter(X.T)
-    for encoding, source in zip(encodings, sources, strict=True):
+    for encoding, source in zip(encodings, sources, strict=False):
         if source.is_numeric:
             feature = np.take(source.values, rows, out=next(features), mode="clip")
             feature[np.isnan(feature)] = encoding.fills[0]
+            if encoding.limits:
+                feature.clip(*encoding.limits, out=feature)
+        elif source.part == "words" and encoding.levels:
+            places = pd.Index(source.labels).get_indexer(pd.Index(encoding.levels))
+            marks = iter(source.words_in(rows)[:, places[places >= 0]].T.toarray())
+            for place in places:
+                next(features)[:] = next(marks) if place >= 0 else 0
         elif encoding.levels:
             positions = level_positions(encoding, source)[source.values[rows]]
             unknown = np.flatnonzero(positions < 0)

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import InputError
+from ..checks import Flags, InputError
 from ..wording import count
-from .features import Encoding, Source, kind_of, level_positions, sources_of
+from .features import Encoding, Source, kind_of, level_positions, sources_of, words_of
 from .model import Model
 from .reader import read_table
+from .roles import sizes_of
 from .wording import named, nearest, quoted
+
+OUTSIDE = "outside training range"
 
 
 def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd.DataFrame:
@@ -40,26 +43,41 @@ def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd
 
 
 def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
-    """`table` with a `prediction` column, and each class's probability.
+    """`table` with a `prediction` column, and each class's probability or else `lower` and `upper`.
 
     `attrs["notes"]` says what was assumed.
     """
     _check_columns(model, table)
-    by_part = {
-        (source.column, source.part): source
-        for column in model.kinds
-        for source in sources_of(table[column], model.missing_codes)
-    }
-    sources = [by_part[encoding.column, encoding.part] for encoding in model.encodings]
-    predicted = model.predict(sources, np.arange(len(table)))
+    sources, rows = _sources(model, table), np.arange(len(table))
+    predicted = model.predict(sources, rows)
     added: dict[str, Any] = {"prediction": predicted}
     if model.classes:
         added["prediction"] = pd.array(model.classes, "str").take(predicted.argmax(axis=1))
         added |= {f"probability of {c}": p for c, p in zip(model.classes, predicted.T, strict=True)}
+    if interval := model.interval(predicted):
+        added["lower"], added["upper"] = interval
+    if outside := model.outside(sources, rows):
+        names = pd.Series("", table.index, "str")
+        for column, beyond in outside.items():
+            names = names.mask(beyond, names + f", {column}")
+        added[OUTSIDE] = names.str.removeprefix(", ").array
     renamed = table.rename(columns={name: f"{name} (in the file)" for name in added})
     result = pd.concat([renamed, pd.DataFrame(added, index=table.index)], axis=1)
-    result.attrs = {"notes": [*table.attrs.get("notes", []), *_notes(model, sources)]}
+    result.attrs = {"notes": [*table.attrs.get("notes", []), *_notes(model, sources, outside)]}
     return result
+
+
+def _sources(model: Model, table: pd.DataFrame) -> list[Source]:
+    texts = {encoding.column for encoding in model.encodings if encoding.part == "words"}
+    found = [words_of(table[column]) for column in texts]
+    for column in model.kinds.keys() - texts:
+        found += sources_of(table[column], model.missing_codes)
+    by_part = {(source.column, source.part): source for source in found}
+    sources = [by_part[encoding.column, encoding.part] for encoding in model.encodings]
+    if model.exposure:
+        exposures = sizes_of(table[model.exposure], "exposure", model.missing_codes)
+        sources.append(Source(model.exposure, "number", exposures))
+    return sources
 
 
 def _rescale_percentages(model: Model, table: pd.DataFrame, signed: Set[object]) -> pd.DataFrame:
@@ -119,12 +137,22 @@ def _check_columns(model: Model, table: pd.DataFrame) -> None:
             )
 
 
-def _notes(model: Model, sources: list[Source]) -> list[str]:
-    pairs = zip(model.encodings, sources, strict=True)
+def _notes(model: Model, sources: list[Source], outside: dict[str, Flags]) -> list[str]:
+    pairs = list(zip(model.encodings, sources, strict=False))
     notes = [note for encoding, source in pairs if (note := _unknown_levels(encoding, source))]
-    gaps = dict.fromkeys(s.column for s in sources if s.is_missing(slice(None)).any())
+    gaps = dict.fromkeys(s.column for _, s in pairs if s.is_missing(slice(None)).any())
     if gaps:
         notes.append(f"Missing cells in {named(gaps)} take the training rows' average.")
+    if model.exposure and (unknown := int(sources[-1].is_missing(slice(None)).sum())):
+        notes.append(
+            f"Without {quoted(model.exposure)}, {count(unknown, 'row')} got no prediction."
+        )
+    if outside:
+        rows = count(int(np.any([*outside.values()], axis=0).sum()), "row")
+        notes.append(
+            f"In {rows}, {named(outside, 3)} {'lies' if len(outside) == 1 else 'lie'} outside the "
+            f"training range, so the prediction is less sure. See the column {quoted(OUTSIDE)}."
+        )
     return notes
 
 

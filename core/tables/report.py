@@ -1,29 +1,36 @@
 """What a fit found, as numbers, as sentences and as a page of text."""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..checks import Array, Indices
-from ..validation import CrossValidation
 from ..wording import count, figure, listed
+from .baseline import Baseline
+from .course import PenaltyPath, Step
+from .effects import Term
+from .features import starts_of
 from .model import Model
-from .scoring import Score, Scores
+from .scoring import Score, Scores, rarer_class
 from .study import Study
 from .wording import printable, quoted
 
-METRIC_NAMES = {"r2": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log loss"}
+METRIC_NAMES = {
+    "r2": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log loss",
+    "auc": "AUC", "precision": "Precision", "recall": "Recall",
+}  # fmt: skip
 
 _WEIGHTS_SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`spreads` are the features' standard deviations over the training rows.
+    """`tested` learned from the training rows and has the `scores`. `model` learned from all rows.
 
+    `terms`, `spreads` (the features' standard deviations) and `survival` are those of `model`.
     `survival` has the shape of the weights: the share of `resamples` random halves of the training
     rows in which a weight kept its sign or, for a weight of 0, was not 0.
     """
@@ -31,11 +38,15 @@ class Report:
     table: pd.DataFrame
     study: Study
     model: Model
-    search: CrossValidation
+    tested: Model
+    steps: list[Step]
+    path: PenaltyPath
+    terms: list[Term]
     spreads: Array
     survival: Array
     resamples: int
     test_predictions: Array
+    baseline: Baseline
     scores: Scores
     suspected_codes: tuple[float, ...]
     assumed_codes: tuple[float, ...]
@@ -56,23 +67,45 @@ class Report:
     def test_targets(self) -> Array:
         return self.study.target.values[self.study.split.test]
 
+    @property
+    def test_weights(self) -> Array | None:
+        return None if self.study.weights is None else self.study.weights[self.study.split.test]
+
+    @property
+    def test_interval(self) -> tuple[Array, Array] | None:
+        return self.tested.interval(self.test_predictions)
+
+    @property
+    def loss_name(self) -> str:
+        """Of the steps and the path."""
+        return "Log loss" if self.model.classes else "Squared error"
+
+    @property
+    def rare_class(self) -> int:
+        """Of two classes, the one whose precision and recall are given."""
+        return rarer_class(self.baseline.predictions[0])
+
+    @property
+    def plain(self) -> list[int]:
+        """The features whose weights can be read alone: not those of a curve or a pair."""
+        model = self.model
+        starts = starts_of(model.encodings)
+        return sorted(set(range(starts[-1])) - {starts[i] for i in model.curved})
+
     def weights(self) -> pd.DataFrame:
-        """A row for each weight, the largest effect (weight × standard deviation) first."""
-        outputs, features = self.model.weights.shape
+        """A row for each plain weight, the largest effect (weight × standard deviation) first."""
+        plain, names = self.plain, self.model.features
+        weights = self.model.weights[:, plain]
         table = pd.DataFrame(
             {
-                "feature": self.model.features * outputs,
-                "output": np.repeat(self.outputs, features),
-                "weight": self.model.weights.ravel(),
-                "effect": (self.model.weights * self.spreads).ravel(),
-                "survival": self.survival.ravel(),
+                "feature": [names[j] for j in plain] * len(weights),
+                "output": np.repeat(self.outputs, len(plain)),
+                "weight": weights.ravel(),
+                "effect": (weights * self.spreads[plain]).ravel(),
+                "survival": self.survival[:, plain].ravel(),
             }
         )
         return table.sort_values("effect", key=np.abs, ascending=False, kind="stable")
-
-    def path_effects(self) -> Array:
-        """Every weight's effect at each λ, with shape (lams, outputs × features)."""
-        return (self.search.path.weights * self.spreads).reshape(len(self.search.lams), -1)
 
     def confusion(self) -> Indices:
         """Counts of test rows, by actual class and then by predicted class."""
@@ -86,16 +119,20 @@ class Report:
         if self.model.classes:
             score = metrics["accuracy"]
             result = (
-                f"the model is right {score.value:.1%} of the time, against {score.baseline:.1%} "
-                "for always naming the commonest class"
+                f"the model is right {score.value:.1%} of the time, against {score.baseline:.1%}"
             )
         else:
             score = metrics["rmse"]
             result = (
                 f"the typical error (RMSE) is {figure(score.value)}, against "
-                f"{figure(score.baseline)} for always guessing the average"
+                f"{figure(score.baseline)}"
             )
-        return f"{'On' if self.scores.has_skill else 'No skill shown: on'} {rows} {result}."
+        result += f" for {self.baseline.name}"
+        if "recall" in metrics:
+            rare = quoted(self.model.classes[self.rare_class])
+            result += f", and it finds {metrics['recall'].value:.0%} of the {rare} rows (recall)"
+        doubt = "Too few test groups to judge" if self.scores.undecided else "No skill shown"
+        return f"{'On' if self.scores.has_skill else f'{doubt}: on'} {rows} {result}."
 
     def split_sentence(self) -> str:
         split, choices = self.study.split, self.study.choices
@@ -116,16 +153,16 @@ class Report:
         penalty = {1.0: "lasso", 0.0: "ridge"}.get(model.l1_ratio, "elastic net")
         kept = np.count_nonzero(model.weights.any(axis=0))
         return (
-            f"Cross-validation on {len(self.search.fold_losses)} folds chose the {penalty} penalty "
+            f"Cross-validation on {len(self.study.split.folds)} folds chose the {penalty} penalty "
             f"λ = {model.lam:.3g}, which keeps {kept:,} of {count(len(self.spreads), 'feature')}."
         )
 
     def weight_sentence(self) -> str:
         """The largest effect, in the data's own units."""
         model = self.model
-        effects = model.weights * self.spreads
+        effects = model.weights * self.spreads * np.isin(np.arange(len(self.spreads)), self.plain)
         if not effects.any():
-            return "Every weight is 0: no column helped on held-out rows."
+            return "" if self.terms else "Every weight is 0: no column helped on held-out rows."
         output, index = np.unravel_index(np.abs(effects).argmax(), effects.shape)
         encoding, place = [(e, i) for e in model.encodings for i in range(e.width)][index]
         column = quoted(encoding.column)
@@ -162,6 +199,7 @@ class Report:
             )
 
         many = len(model.weights) > 1
+        names, plain = model.features, self.plain
         fills = [fill for e in model.encodings for fill in (*e.fills, None)[: e.width]]
         return {
             "task": model.task,
@@ -174,13 +212,18 @@ class Report:
             "lam": model.lam,
             "l1_ratio": model.l1_ratio,
             "intercept": by_output(model.intercepts),
-            "weights": dict(zip(model.features, map(by_output, model.weights.T), strict=True)),
-            "fills": {
-                feature: fill
-                for feature, fill in zip(model.features, fills, strict=True)
-                if fill is not None
+            "weights": {names[j]: by_output(model.weights[:, j]) for j in plain},
+            "fills": {names[j]: fills[j] for j in plain if fills[j] is not None},
+            "survival": {names[j]: by_output(self.survival[:, j]) for j in plain},
+            "link": model.link,
+            "exposure": model.exposure,
+            "bounds": list(model.bounds),
+            "terms": {
+                term.name: {"kind": term.kind, "importance": float(term.importance)}
+                for term in self.terms
             },
-            "survival": dict(zip(model.features, map(by_output, self.survival.T), strict=True)),
+            "steps": [asdict(step) for step in self.steps],
+            "coverage": self.scores.coverage,
             "test": {name: score.value for name, score in metrics.items()},
             "test_interval": {name: score.interval for name, score in metrics.items()},
             "baseline": {name: score.baseline for name, score in metrics.items()},
@@ -232,7 +275,9 @@ class Report:
 
 def score_cells(name: str, score: Score) -> tuple[str, str, str]:
     """The value, its interval and the baseline, as text."""
-    show = {"accuracy": "{:.1%}".format, "r2": "{:z.3f}".format}.get(name, figure)
+    show = {"r2": "{:z.3f}".format, "auc": "{:.3f}".format}.get(name, figure)
+    if name in ("accuracy", "precision", "recall"):
+        show = "{:.1%}".format
     interval = " to ".join(map(show, score.interval)) if score.interval else "too few rows"
     return show(score.value), interval, show(score.baseline)
 

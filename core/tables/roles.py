@@ -16,6 +16,7 @@ from .wording import quoted
 Task: TypeAlias = Literal["regression", "classification"]
 
 MAX_CLASSES = 50
+FREE_TEXT = "free text"
 
 _ID_NAME = re.compile(r"(^| )(id|uuid|guid)$|^id ")
 _SERIAL_NAME = re.compile(
@@ -29,6 +30,11 @@ _MEASURE_NAME = re.compile(
 )
 _TARGET_NAME = re.compile(r"class|label|outcome|response|target|y", re.IGNORECASE)
 _CLASS_NAME = re.compile(r"\b(category|class|digit|label|species|type)$")
+_COUNT_NAME = re.compile(
+    r"\b(n|nb|num|number|count|cnt|total|accidents|calls|cases|children|claims|complaints|deaths"
+    r"|defects|errors|events|failures|goals|incidents|kids|orders|purchases|visits)\b"
+    r"|^(n|num)?claims?(nb|count)?$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +65,31 @@ def infer_task(cells: "pd.Series[Any]", missing_codes: Sequence[float] = ()) -> 
     distinct = np.unique(values[~np.isnan(values)])
     few = 2 < len(distinct) <= MAX_CLASSES and _is_whole(distinct)
     codes = few and len(distinct) <= 5 and _counts_up(distinct)
-    named_so = few and _CLASS_NAME.search(_words(cells))
+    codes = codes and not are_counts(values[~np.isnan(values)], str(cells.name))
+    named_so = few and _CLASS_NAME.search(_words(str(cells.name)))
     return "classification" if len(distinct) == 2 or codes or named_so else "regression"
+
+
+def are_counts(values: Array, name: str) -> bool:
+    """Whole numbers from 0 under a name such as "claims", or that thin out as counts do."""
+    if values.min() < 0 or not _is_whole(values):
+        return False
+    if _COUNT_NAME.search(_words(name)):
+        return True
+    tally = np.bincount(np.minimum(values, 4).astype(np.intp))
+    if _TARGET_NAME.fullmatch(name) and values.max() < 5 and name.lower() != "y":
+        return False
+    return bool(len(tally) > 3 and tally[0] > tally[3] and tally[1] > tally[2] > 1.5 * tally[3] > 0)
+
+
+def sizes_of(cells: "pd.Series[Any]", role: str, missing_codes: Sequence[float]) -> Array:
+    """A column of exposures or of weights."""
+    if kind_of(cells) != "number" or ((sizes := numbers_of(cells, missing_codes)) < 0).any():
+        raise InputError(
+            f"The {role} {quoted(str(cells.name))} must hold numbers, 0 or more. Correct it, or "
+            "choose another column."
+        )
+    return sizes
 
 
 def read_target(
@@ -109,7 +138,7 @@ def reason_to_leave_out(cells: "pd.Series[Any]") -> str | None:
         return "the same value in every row"
     if kind == "text":
         return _reason_for_text(present)
-    return _reason_for_numbers(present, _words(cells)) if kind == "number" else None
+    return _reason_for_numbers(present, _words(str(cells.name))) if kind == "number" else None
 
 
 def has_row_labels(table: pd.DataFrame) -> bool:
@@ -146,14 +175,14 @@ def _reason_for_text(cells: "pd.Series[Any]") -> str | None:
     distinct = pd.Series(cells.unique()).astype("str")
     words = distinct.head(1000).str.count(r"\S+").mean()
     if len(distinct) > max(20, len(cells) / 2) or len(distinct) == len(cells) >= 10:
-        what = "free text" if words >= 2 else "IDs or names"
+        what = FREE_TEXT if words >= 2 else "IDs or names"
         return f"{what} ({len(distinct):,} different values in {len(cells):,})"
-    return "free text" if len(distinct) > 50 and words >= 6 else None
+    return FREE_TEXT if len(distinct) > 50 and words >= 6 else None
 
 
-def _words(cells: "pd.Series[Any]") -> str:
+def _words(name: str) -> str:
     """The column's name in lower-case words: "PassengerId" becomes "passenger id"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(cells.name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 
 

@@ -33,10 +33,11 @@ def as_dataset(report: Report, name: str) -> Dataset | None:
         classes = tuple(classes[k] for k in kept)
     if len(rows) < MIN_ROWS or np.ptp(y) == 0:
         return None
-    X = encode(model.encodings, study.sources, rows)
+    encodings = [encoding for encoding in model.encodings if encoding.part != "words"]
+    X = encode(encodings, study.sources, rows)
     varying = np.flatnonzero(np.ptp(X, axis=0) > 0)
     # Measurements come before the 0/1 features, so that one category cannot crowd them out.
-    plain = [not e.levels and i < len(e.fills) for e in model.encodings for i in range(e.width)]
+    plain = [not e.levels and i < len(e.fills) for e in encodings for i in range(e.width)]
     taken = sorted(varying, key=lambda j: not plain[j])[:MAX_FEATURES]
     features = model.features
     names = tuple(features[j] for j in taken)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import stdtrit
 
-from ..checks import Array, Indices
+from ..checks import Array, Flags, Indices
 
 _TINY = 1e-300
 
@@ -22,15 +21,32 @@ class Score:
 
 @dataclass(frozen=True)
 class Scores:
-    """`has_skill` if the model's loss is below the baseline's by more than chance explains."""
+    """`has_skill` if the model's loss is below the baseline's by more than chance explains.
+
+    It is `undecided` if the loss is far lower, but the test has too few blocks to rule out chance.
+    `coverage` is the share of test targets within their 90% prediction intervals.
+    """
 
     metrics: dict[str, Score]
     has_skill: bool
+    undecided: bool = False
+    coverage: float | None = None
 
 
-def score_numbers(actual: Array, predicted: Array, baseline: float, blocks: Indices) -> Scores:
-    """RMSE and, if the test targets vary, R². The baseline always predicts the training mean."""
-    sums = _Jackknife(blocks)
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Rows of one block are not independent. Blocks `in_time` may resemble their neighbours too."""
+
+    blocks: Indices
+    weights: Array | None = None
+    in_time: bool = False
+
+
+def score_numbers(
+    actual: Array, predicted: Array, baseline: Array | float, evidence: Evidence
+) -> Scores:
+    """RMSE and, if the test targets vary, R²."""
+    sums = _Jackknife(evidence)
     centred = actual - actual.mean()
     errors, plain = sums.means((actual - predicted) ** 2), sums.means((actual - baseline) ** 2)
     metrics = {}
@@ -48,44 +64,85 @@ def score_numbers(actual: Array, predicted: Array, baseline: float, blocks: Indi
         float(np.sqrt(plain[0])),
         squares and (squares[0] ** 0.5, squares[1] ** 0.5),
     )
-    return Scores(metrics, sums.is_below(errors, plain))
+    return Scores(metrics, *sums.judge(errors, plain))
 
 
-def score_classes(actual: Indices, probabilities: Array, shares: Array, blocks: Indices) -> Scores:
-    """Accuracy and log loss. The baseline always predicts the classes' training `shares`."""
-    sums = _Jackknife(blocks)
+def score_classes(
+    actual: Indices, probabilities: Array, shares: Array, evidence: Evidence
+) -> Scores:
+    """Accuracy and log loss; for two classes also AUC, and the rarer one's precision and recall.
+
+    The baseline always predicts the classes' training `shares`.
+    """
+    sums, guesses = _Jackknife(evidence), probabilities.argmax(axis=1)
     of_truth = probabilities[np.arange(len(actual)), actual]
     losses, plain = (
         sums.means(-np.log(np.maximum(p, np.finfo(float).eps))) for p in (of_truth, shares[actual])
     )
-    accuracy = sums.means(1.0 * (probabilities.argmax(axis=1) == actual))
+    accuracy = sums.means(1.0 * (guesses == actual))
     metrics = {
         "accuracy": Score(
-            float(accuracy[0]), float(np.mean(actual == shares.argmax())), sums.wilson(accuracy)
+            float(accuracy[0]),
+            float(sums.means(1.0 * (actual == shares.argmax()))[0]),
+            sums.wilson(accuracy),
         ),
         "log_loss": Score(float(losses[0]), float(plain[0]), sums.positive_interval(losses)),
     }
+    if len(shares) == 2 and np.ptp(actual) > 0:
+        metrics["auc"] = _auc(actual == 1, probabilities[:, 1], sums)
+        rare = rarer_class(shares)
+        for name, among in (("precision", guesses == rare), ("recall", actual == rare)):
+            if among.any():
+                own = _Jackknife(Evidence(evidence.blocks[among], sums.weights[among]))
+                right = own.means(1.0 * (guesses == actual)[among])
+                chance = sums.means(1.0 * (actual == rare))[0] if name == "precision" else 0
+                metrics[name] = Score(float(right[0]), float(chance), own.wilson(right))
     # Skill is judged by the Brier score, which one confident mistake cannot swamp.
     brier = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * of_truth + 1
     plain_brier = shares @ shares - 2 * shares[actual] + 1
-    return Scores(metrics, sums.is_below(sums.means(brier), sums.means(plain_brier)))
+    return Scores(metrics, *sums.judge(sums.means(brier), sums.means(plain_brier)))
+
+
+def rarer_class(shares: Array) -> int:
+    """Of two. A tie goes to the second."""
+    return int(shares[1] <= shares[0])
+
+
+def _auc(positive: Flags, scores: Array, sums: "_Jackknife") -> Score:
+    """The chance that a positive row outscores a negative one, with DeLong's interval."""
+    ranks, beaten = np.unique(scores, return_inverse=True)[1], np.zeros(len(scores))
+    for side in (positive, ~positive):
+        others = np.bincount(ranks, sums.weights * ~side) / sums.weights[~side].sum()
+        beaten[side] = (others.cumsum() - others / 2)[ranks[side]]
+    share = float(np.average(positive, weights=sums.weights))
+    auc = float(np.average(beaten[positive], weights=sums.weights[positive]))
+    influence = np.where(positive, (beaten - auc) / share, (1 - beaten - auc) / (1 - share))
+    return Score(auc, 0.5, sums.wilson(auc + sums.means(influence)))
 
 
 class _Jackknife:
     """Its arrays hold a statistic of all rows, and then the same without each block in turn."""
 
-    def __init__(self, blocks: Indices) -> None:
-        self.blocks = pd.factorize(blocks)[0]
+    def __init__(self, evidence: Evidence) -> None:
+        self.blocks, self.in_time = (
+            np.unique(evidence.blocks, return_inverse=True)[1],
+            evidence.in_time,
+        )
+        self.weights = np.ones(len(self.blocks)) if evidence.weights is None else evidence.weights
         self.count = int(self.blocks.max()) + 1
-        self.sizes = np.bincount(self.blocks + 1)
         self.t = float(stdtrit(self.count - 1, 0.975))
 
     def means(self, values: Array) -> Array:
-        remaining = np.maximum(len(values) - self.sizes, 1)
-        return np.asarray((values.sum() - np.bincount(self.blocks + 1, values)) / remaining)
+        totals, sizes = (np.bincount(self.blocks + 1, self.weights * v) for v in (values, 1))
+        return np.asarray((totals.sum() - totals) / np.maximum(sizes.sum() - sizes, _TINY))
 
     def error(self, statistic: Array) -> float:
-        return float(np.sqrt((self.count - 1) * np.var(statistic[1:])))
+        deviations = statistic[1:] - statistic[1:].mean()
+        variance = (self.count - 1) * np.mean(deviations**2)
+        if self.in_time and variance > 0:  # Blocks that follow their neighbours count as fewer.
+            likeness = np.clip(deviations[1:] @ deviations[:-1] / (deviations @ deviations), 0, 0.9)
+            variance *= (1 + likeness) / (1 - likeness)
+        return float(np.sqrt(variance))
 
     def log_interval(self, above: Array, below: Array) -> tuple[float, float] | None:
         """An interval for the ratio, symmetric on a log scale because losses are skewed."""
@@ -102,6 +159,11 @@ class _Jackknife:
             return None
         factor = np.exp(min(self.t * self.error(losses) / max(losses[0], _TINY), 700))
         return float(losses[0] / factor), float(losses[0] * factor)
+
+    def judge(self, losses: Array, others: Array) -> tuple[bool, bool]:
+        """Whether the model has skill, and whether that is undecided."""
+        has_skill = self.is_below(losses, others)
+        return has_skill, bool(not has_skill and self.count < 5 and losses[0] < others[0] / 2)
 
     def is_below(self, losses: Array, others: Array) -> bool:
         """Clearly so by the ratio or by the difference: one wild row can blur either."""

@@ -1,119 +1,81 @@
-"""A script that fits the same model again with pandas and scikit-learn alone.
+"""A script that fits the same model again with pandas, SciPy and scikit-learn alone.
 
 Users' text enters it only through `repr`, so a name can never become code.
 """
 
 import inspect
+from dataclasses import astuple
 from pathlib import Path
 from string import Template
 
 import numpy as np
 import pandas as pd
 
-from .features import ANSWERS, plain_spelling
+from .features import ANSWERS, WORD, plain_spelling, starts_of
+from .model import Model
 from .reader.marks import ALWAYS
 from .report import Report
+from .training import RAMP_FACTORS
 
 _TEMPLATE = Path(__file__).with_name("script_template.txt")
-_SCIPY_IMPORTS = "from scipy.optimize import minimize\nfrom scipy.special import log_softmax\n"
-_HEAD_START = '''class QuickLogisticRegression(LogisticRegression):
-    """SAGA alone can need a million passes, so it starts from where L-BFGS-B ends."""
-
-    def fit(self, X, y):
-        truth = np.asarray(y)[:, None] == np.unique(y)
-        k = truth.shape[1] if truth.shape[1] > 2 else 1
-
-        def weights(v):  # Intercepts, then positive and negative parts: the L1 penalty is linear.
-            return np.subtract(*v[k:].reshape(2, k, -1))
-
-        def objective(v):
-            w, l1, l2 = weights(v), LAM * L1_RATIO, LAM * (1 - L1_RATIO)
-            scores = X @ w.T + v[:k]
-            logs = log_softmax(scores if k > 1 else scores * [0, 1], axis=1)
-            errors = (np.exp(logs) - truth)[:, -k:] / len(X)
-            slope = (errors.T @ X + 2 * l2 * w).ravel()
-            value = -logs[truth].mean() + l1 * v[k:].sum() + l2 * np.sum(w**2)
-            return value, np.concatenate([errors.sum(axis=0), l1 + slope, l1 - slope])
-
-        bounds = [(None, None)] * k + [(0, None)] * (2 * k * X.shape[1])
-        exact = {"ftol": 0, "gtol": 1e-10}
-        v = minimize(objective, np.zeros(len(bounds)), jac=True, bounds=bounds, options=exact).x
-        self.coef_, self.intercept_, self.warm_start = weights(v), v[:k], True
-        return super().fit(X, y)
-
-
-'''
 
 
 def script_text(report: Report, rows_name: str) -> str:
     """The script. It expects the bytes of `script_rows` beside it, in a file called `rows_name`."""
-    model = report.model
-    inputs = [
-        (e.column, e.part, e.reference, [*e.levels], e.flags_missing) for e in model.encodings
-    ]
-    separator = model.reading.get("separator") or ","
-    estimator, imported = _estimator(report)
-    uses_saga = bool(model.classes and model.l1_ratio)
+    model, split = report.model, report.study.split
     values = {
         "rows_name": rows_name,
-        "training_rows": len(report.study.split.train),
+        "training_rows": len(split.train),
+        "test_rows": len(split.test),
         "target": model.target,
         "classes": list(model.classes),
+        "link": model.link,
+        "exposure": model.exposure,
+        "weight": report.study.choices.weight,
+        "l1_ratio": model.l1_ratio,
+        "factors": RAMP_FACTORS,
         "missing_codes": list(model.missing_codes),
         "answers": ANSWERS,
+        "word": WORD,
         "marks": sorted(ALWAYS),
         "literal_marks": model.reading.get("literal_marks", []),
-        "lam": model.lam,
-        "l1_ratio": model.l1_ratio,
-        "separator": r"\s+" if separator == " " else separator,
+        "percent_signs": model.reading.get("percent_signs", []),
+        "first_years": model.reading.get("first_years", {}),
+        "separator": model.reading.get("separator") or ",",
         "encoding": model.reading.get("encoding") or "utf-8",
         "decimal": model.reading.get("decimal") or ".",
         "day_first": bool(model.reading.get("day_first")),
     }
     return Template(_TEMPLATE.read_text("utf-8")).substitute(
         {name: repr(value) for name, value in values.items()},
-        inputs="".join(f"    {entry!r},\n" for entry in inputs),
+        saved=_recipe(model),
+        tested=_recipe(report.tested),
         plain_spelling=inspect.getsource(plain_spelling),
-        estimator=estimator,
-        imported=imported,
-        scipy_imports=_SCIPY_IMPORTS if uses_saga else "",
-        head_start=_HEAD_START if uses_saga else "",
     )
 
 
 def script_rows(report: Report) -> bytes:
-    """The training rows and then the test rows, as they were read, in Parquet."""
-    split, target = report.study.split, report.study.target
+    """The training rows, the test rows and any others, as they were read, in Parquet."""
+    study, target = report.study, report.study.target
+    names = {*report.model.kinds, *report.tested.kinds, study.choices.weight}
     columns = [
-        report.table[list(report.model.kinds)],
+        report.table[[name for name in report.table.columns if name in names]],
         pd.Series(target.values, report.table.index, name=target.name),
     ]
-    rows = pd.concat(columns, axis=1)
-    return rows.iloc[np.concatenate([split.train, split.test])].to_parquet(index=False)
+    split = np.concatenate([study.split.train, study.split.test])
+    order = np.concatenate([split, np.setdiff1d(study.rows, split)])
+    return pd.concat(columns, axis=1).iloc[order].to_parquet(index=False)
 
 
-def _estimator(report: Report) -> tuple[str, str]:
-    """scikit-learn's spelling of: mean loss + λ (r Σ|w| + (1 − r) Σw²)."""
-    if report.model.classes:
-        solver = "saga" if report.model.l1_ratio else "newton-cg"
-        arguments = [
-            "C=1 / (TRAINING_ROWS * LAM * (2 - L1_RATIO))",
-            "l1_ratio=L1_RATIO / (2 - L1_RATIO)",
-            f'solver="{solver}"',
-            "tol=1e-8",
-            "max_iter=1_000_000",
-            "random_state=0",
-        ]
-        name = "QuickLogisticRegression" if solver == "saga" else "LogisticRegression"
-    elif report.model.l1_ratio:
-        arguments = [
-            "alpha=LAM * (1 - L1_RATIO / 2)",
-            "l1_ratio=L1_RATIO / (2 - L1_RATIO)",
-            "tol=1e-10",
-            "max_iter=1_000_000",
-        ]
-        name = "ElasticNet"
-    else:
-        arguments, name = ["alpha=TRAINING_ROWS * LAM"], "Ridge"
-    lines = "".join(f"        {argument},\n" for argument in arguments)
-    return f"{name}(\n{lines}    )", name.removeprefix("Quick")
+def _recipe(model: Model) -> str:
+    """What the search chose, as the arguments of the script's `build`."""
+    inputs = [
+        (e.column, e.part, e.reference, [*e.levels], e.flags_missing, e.limits)
+        for e in model.encodings
+    ]
+    starts = starts_of(model.encodings)
+    bends = [[(starts[r.encoding] + r.feature, *astuple(r)[2:]) for r in b] for b in model.bends]
+    lines = [f"lam={model.lam!r},", f"bounds={model.bounds!r},"]
+    for name, entries in (("inputs", inputs), ("bends", bends)):
+        lines += [f"{name}=[", *(f"    {entry!r}," for entry in entries), "],"]
+    return "".join(f"    {line}\n" for line in lines)

@@ -2,16 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from ..checks import Array, Indices, InputError, check_count, check_number
 from ..wording import count, listed
-from .features import Source, kind_of, numbers_of, sources_of, spelt_alike
+from .features import Source, kind_of, numbers_of, sources_of, spelt_alike, words_of
 from .repeats import number_repeats
-from .roles import Target, Task, has_row_labels, infer_task, read_target, reason_to_leave_out
+from .roles import (
+    FREE_TEXT,
+    Target,
+    Task,
+    has_row_labels,
+    infer_task,
+    read_target,
+    reason_to_leave_out,
+    sizes_of,
+)
 from .splits import Split, join_groups, split_at_random, split_by_time, without_seen_rows
 from .wording import check_column, quoted
 
@@ -35,6 +44,11 @@ class Choices:
     rule: Literal["min", "1se"] = "min"
     seed: int = 0
     keep: tuple[float, ...] = ()  # Numbers even if they look like codes for missing.
+    straight: bool = False  # Straight lines only: no curves, interactions, words or log link.
+    exposure: str | None = (
+        None  # The target is in proportion to this column, such as years insured.
+    )
+    weight: str | None = None  # How much each row counts.
 
     def __post_init__(self) -> None:
         check_count("`folds`", self.folds, at_least=2, at_most=20)
@@ -48,8 +62,12 @@ class Choices:
             raise InputError(f'rule must be "min" or "1se", not {self.rule!r}.')
         if self.time is not None and (self.group is not None or self.stratify):
             raise InputError("A split by time cannot also be grouped or stratified. Choose one.")
-        if self.target in (*self.use, self.group, self.time):
+        if self.target in (*self.use, self.group, self.time, self.exposure, self.weight):
             raise InputError(f"{quoted(self.target)} is the target, so it can have no other role.")
+
+    def task_for(self, cells: "pd.Series[Any]") -> Task:
+        counted = self.exposure is not None and kind_of(cells) == "number"
+        return self.task or ("regression" if counted else infer_task(cells, self.missing_codes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +75,7 @@ class Study:
     """`rows` are the table's rows that take part.
 
     `repeats` numbers them, alike if they are copies, and `units` alike if they are inseparable.
+    `sources` ends with the exposure, if there is one. `weights` and `times` cover the whole table.
     """
 
     choices: Choices
@@ -68,27 +87,44 @@ class Study:
     units: Indices
     split: Split
     notes: list[str]
+    weights: Array | None
+    times: Array | None
+
+    @property
+    def inputs(self) -> list[Source]:
+        """The sources that become features."""
+        return self.sources[:-1] if self.choices.exposure else self.sources
+
+    def weights_of(self, rows: Indices) -> Array:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows]
 
     @property
     def numbers(self) -> dict[str, Array]:
         """The numeric columns in use, the target among them."""
         target = {} if self.target.classes else {self.target.name: self.target.values}
-        return target | {s.column: s.values for s in self.sources if s.part == "number"}
+        return target | {s.column: s.values for s in self.inputs if s.part == "number"}
 
 
 def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str]) -> Study:
     names = list(table.columns)
     if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
         raise InputError("Each column needs a name of its own, as text. Rename them.")
-    for name in (choices.target, choices.group, choices.time, *choices.ignore, *choices.use):
+    roles = (choices.target, choices.group, choices.time, choices.exposure, choices.weight)
+    for name in (*roles, *choices.ignore, *choices.use):
         if name is not None:
             check_column(name, names)
     notes: list[str] = []
     cells, codes = spelt_alike(table[choices.target], notes), choices.missing_codes
-    target = read_target(cells, choices.task or infer_task(cells, codes), codes, spellings)
+    target = read_target(cells, choices.task_for(cells), codes, spellings)
+    if choices.exposure and (target.classes or np.nanmin(target.values) < 0):
+        raise InputError(
+            f"An exposure needs a target of counts or amounts, 0 or more, and {quoted(target.name)} "
+            "is not one. Leave the exposure out."
+        )
     left_out = _left_out(table, choices)
+    texts = [] if choices.straight else [n for n, why in left_out.items() if FREE_TEXT in why]
     used = [name for name in names if name != choices.target and name not in left_out]
-    if not used:
+    if not used and not texts and not choices.exposure:
         reasons = [f"{quoted(name)} is left out ({why})" for name, why in left_out.items()]
         why = listed(reasons, 5) or "there is only the target"
         raise InputError(f"No column is left to predict from: {why}. Add one, or name one to use.")
@@ -96,29 +132,39 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
 
     rows = _usable_rows(table, target, choices, notes)
     unused = (pd.factorize(table[name])[0] for name in left_out)
+    sources += [words_of(table[name]) for name in texts]
+    if choices.exposure:
+        sources += sources_of(table[choices.exposure], codes)
     units = repeats = number_repeats(sources, target.values, unused, choices.time, rows, notes)
     if choices.group is not None:
         groups = pd.factorize(
             spelt_alike(table[choices.group], []).iloc[rows], use_na_sentinel=False
         )[0]
         units = join_groups(groups, repeats)
-    if choices.time is None:
+    times = None if choices.time is None else numbers_of(table[choices.time], codes)
+    if times is None:
         strata = _strata(target, rows, units, choices.stratify)
         split = split_at_random(rows, units, strata, choices.folds, choices.seed)
     else:
-        times = numbers_of(table[choices.time], codes)[rows]
-        split = split_by_time(rows, units, times, choices.folds)
+        split = split_by_time(rows, units, times[rows], choices.folds)
     if choices.group is not None:
         split = without_seen_rows(split, rows, repeats)
         if seen := len(rows) - len(split.train) - len(split.test):
             notes.append(f"Left {count(seen, 'row')} out of the test, as seen in training.")
-    return Study(choices, target, sources, left_out, rows, repeats, units, split, notes)
+    weights = None if choices.weight is None else numbers_of(table[choices.weight], codes)
+    return Study(
+        choices, target, sources, left_out, rows, repeats, units, split, notes, weights, times
+    )
 
 
 def _left_out(table: pd.DataFrame, choices: Choices) -> dict[str, str]:
     reasons = {}
-    for name in table.columns.drop([choices.target, *choices.use]):
-        if name == choices.group:
+    for name in table.columns.drop([choices.target]):
+        if name in (choices.exposure, choices.weight):
+            reasons[name] = "the exposure" if name == choices.exposure else "the rows' weights"
+        elif name in choices.use:
+            continue
+        elif name == choices.group:
             reasons[name] = "the groups of the split"
         elif name in choices.ignore:
             reasons[name] = "your choice"
@@ -143,6 +189,13 @@ def _usable_rows(
             rows = count(int(untimed.sum()), "row")
             notes.append(f"Left out {rows} where the time {quoted(choices.time)} is missing.")
         usable &= ~untimed
+    for role, name in (("exposure", choices.exposure), ("weight", choices.weight)):
+        if name is not None:
+            sizes = sizes_of(table[name], role, choices.missing_codes)
+            if idle := int(np.sum(usable & ~(sizes > 0))):
+                rows = count(idle, "row")
+                notes.append(f"Left out {rows} where the {role} {quoted(name)} is 0 or missing.")
+            usable &= sizes > 0
     if usable.sum() < MIN_ROWS:
         raise InputError(
             f"An honest test needs at least {MIN_ROWS} rows with a target, and the table has "

@@ -1,30 +1,39 @@
-"""Every fit that a report needs. Each learns its encodings from its own rows, never a test row."""
+"""Fits to some rows of a study. Each learns all it needs from its own rows, and from no others."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ..checks import Array, Indices, InputError
 from ..design.matrix import Design
-from ..design.scaling import Moments
-from ..losses import usual_loss
+from ..losses import Loss, Poisson, usual_loss
 from ..solvers.path import Problem
-from ..validation import CrossValidation, cross_validate
-from .features import Encoding, Source, encode, learn
+from ..solvers.results import Path
+from . import candidates
+from .additive import Additive, Link
+from .bends import owners_of
+from .features import Encoding, Source, learn
 from .study import Study
 
-MAX_LEVELS = 200
+Stage: TypeAlias = Literal["lines", "words", "curves", "interactions"]
+
+MAX_LEVELS, MAX_WORDS, MAX_RAMPS = 200, 600, 400
+# Of the penalty. A ramp must earn its place against a line, and a product of two against a ramp.
+RAMP_FACTORS = (1.4, 1.8)
+FAINT = 3.0
+CAP = 1.5
+REACH = 1.0
 
 
 @dataclass(frozen=True)
 class Budget:
-    """Bounds on the memory and time of a fit. The last two bind three classes or more."""
+    """Bounds on the memory and time of a fit."""
 
     category_cells: int = 60_000_000  # Rows × 0/1 features. Rarer levels are pooled to stay within.
-    scores: int = 50_000_000  # Training rows × classes.
-    weights: int = 1_000_000  # Features × classes.
+    scores: int = 50_000_000  # Training rows × classes, from three classes.
+    weights: int = 1_000_000  # Features × classes, from three classes.
+    cells: int = 30_000_000  # Rows × the features of words, curves and interactions.
 
     def check(self, classes: int, rows: int, features: int) -> None:
         for count, limit, unit in (
@@ -38,88 +47,156 @@ class Budget:
                 )
 
 
-class Training:
-    def __init__(self, study: Study, budget: Budget) -> None:
-        self.study, self.rows = study, study.split.train
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of the table, and how much each counts."""
+
+    places: Indices
+    weights: Array | None
+
+    def mean(self, values: Array) -> Array:
+        return np.asarray(np.average(values, axis=-1, weights=self.weights))
+
+
+class Trainer:
+    """A fit goes: `start` or `extend` for its features, then `solve`, then `settle` at one λ."""
+
+    def __init__(self, study: Study, budget: Budget, link: Link) -> None:
+        self.study, self.budget, self.link = study, budget, link
         self.classes = len(study.target.classes)
-        self.problem = Problem.checked(usual_loss(self.classes), study.choices.l1_ratio)
+        self.outputs = self.classes if self.classes > 2 else 1
+        self.loss: Loss = Poisson() if link == "log" else usual_loss(self.classes)
         self.max_levels = _affordable_levels(study, budget.category_cells)
-        self.encodings = self._learn(self.rows)
-        budget.check(self.classes, len(self.rows), sum(e.width for e in self.encodings))
-        self.folds = [fold for fold in study.split.folds if self._varies(fold[0])]
-        if len(self.folds) < 2:
-            raise InputError(
-                "Once test rows are set aside, the target hardly varies in the rows that are left. "
-                "Add rows with other values of it."
-            )
 
-    def search(self, tell: Callable[[float], object]) -> CrossValidation:
-        """The path on all training rows, and each fold's held-out loss along it."""
-
-        def fold(k: int) -> tuple[Design, Design]:
-            tell(k / len(self.folds))
-            train, held_out = self.folds[k]
-            encodings = self._learn(train)
-            return self._design(encodings, train), self._design(encodings, held_out)
-
-        folds = [partial(fold, k) for k in range(len(self.folds))]
-        return cross_validate(self.problem, self._design(self.encodings, self.rows), folds)
-
-    def spreads(self) -> Array:
-        """Each feature's standard deviation."""
-        pairs = zip(self.encodings, self.study.sources, strict=True)
-        return np.concatenate(
-            [Moments.of(encode([e], [s], self.rows)).deviation for e, s in pairs if e.width]
-        )
-
-    def survival(
-        self, weights: Array, lam: float, tell: Callable[[float], object]
-    ) -> tuple[Array, int]:
-        """How often each weight returns with its sign in random halves, and how many were tried."""
-        rng = np.random.default_rng(self.study.choices.seed)
-        units = self.study.units[np.searchsorted(self.study.rows, self.rows)]
-        distinct = np.unique(units)
-        pairs = int(np.clip(2e7 // (len(self.rows) * weights.size), 5, 10 if self.classes else 25))
-        at_lam = self.problem.at(np.array([lam]))
-        survived, tried = np.zeros(weights.shape), 0
-        for done in range(pairs):
-            tell(done / pairs)
-            first = np.isin(units, rng.permutation(distinct)[::2])
-            for half in filter(self._varies, (self.rows[first], self.rows[~first])):
-                # Nothing is scored here, so the model's own features serve, and stay comparable.
-                again = at_lam.fit(self._design(self.encodings, half)).weights[0]
-                survived += np.where(weights == 0, again != 0, np.sign(again) == np.sign(weights))
-                tried += 1
-        return survived / max(tried, 1), tried
-
-    def _learn(self, rows: Indices) -> tuple[Encoding, ...]:
-        """Columns that go missing together share one flag: a lasso could split it in any way."""
+    def start(self, rows: Indices) -> Additive:
+        """Straight lines, with no weights yet."""
         encodings, flagged = [], dict[bytes, Source]()
-        for source in self.study.sources:
+        for source in self.study.inputs:
             encoding = learn(source, rows, self.max_levels)
-            if encoding.flags_missing:
+            if encoding.flags_missing:  # Gaps that coincide share a flag: a lasso could split it.
                 first = flagged.setdefault(source.is_missing(rows).tobytes(), source)
                 encoding = replace(encoding, flags_missing=first is source)
-            encodings.append(encoding)
-        return tuple(encodings)
+            encodings.append(encoding if self.study.choices.straight else _held(encoding, REACH))
+        exposure, none = self.study.choices.exposure, np.zeros((self.outputs, 0))
+        blank = Additive(
+            tuple(encodings), (), none.sum(axis=1), none, none[0], self.link, exposure, (0, 0)
+        )
+        rates = self.study.target.values[rows] / blank.exposures(self.study.sources, rows)
+        floor = 0.0 if rates.min() >= 0 and not self.classes else None
+        return replace(
+            blank, bounds=(floor, CAP * float(rates.max()) if self.link == "log" else None)
+        )
 
-    def _varies(self, rows: Indices) -> bool:
-        return len(rows) > 1 and bool(np.ptp(self.study.target.values[rows]) > 0)
+    def extend(self, fit: Additive, stage: Stage, rows: Rows) -> Additive:
+        """The features of `fit`, and those that `stage` offers."""
+        y, offset = self._targets(fit, rows.places)
+        scores = fit.scores(self.study.sources, rows.places) + offset
+        slopes = np.atleast_2d(self.loss.slope(scores, y))
+        slopes = slopes if rows.weights is None else slopes * rows.weights
+        slopes = slopes / (np.abs(slopes).max() or 1)
+        residuals = candidates.Residuals(fit, self.study.sources, rows.places, slopes)
+        room = self.budget.cells // (len(rows.places) * self.outputs)
+        if self.outputs > 1:
+            room = max(min(room, self.budget.weights // self.outputs - len(fit.owners)), 0)
+        if stage == "words":
+            most = min(room, MAX_WORDS, self.budget.cells // len(self.study.rows))
+            return replace(fit, encodings=candidates.words(residuals, most))
+        offer = candidates.curves if stage == "curves" else candidates.pairs
+        return replace(fit, bends=(*fit.bends, *offer(residuals, min(room, MAX_RAMPS))))
 
-    def _design(self, encodings: Sequence[Encoding], rows: Indices) -> Design:
-        X, y = encode(encodings, self.study.sources, rows), self.study.target.values[rows]
-        if X.size == 0:
-            raise InputError(
-                "The categories hardly repeat, so there is nothing to learn. Add rows."
-            )
-        if self.classes:
-            y = self.problem.loss.encode(y.astype(np.intp), self.classes)
-        return Design(X, y)
+    def design(self, fit: Additive, rows: Rows) -> Design:
+        X = fit.matrix(self.study.sources, rows.places)
+        X = X if X.size else np.zeros((len(X), 1))  # The intercept alone.
+        y, offset = self._targets(fit, rows.places)
+        weights = None if rows.weights is None else rows.weights / rows.weights.max()
+        return Design(X, y, weights=weights, offset=offset if fit.exposure else None)
+
+    def problem(self, fit: Additive, lams: Array | None) -> Problem:
+        bent = [RAMP_FACTORS[len(bend) - 1] for bend in fit.bends]
+        factors = np.array([1.0] * fit.plain_width + bent) if bent else None
+        return Problem(self.loss, self.study.choices.l1_ratio, lams, factors)
+
+    def solve(self, fit: Additive, rows: Rows, lams: Array) -> Additive:
+        design = self.design(fit, rows)
+        return self.with_path(fit, self.problem(fit, lams).fit(design), design)
+
+    def with_path(self, fit: Additive, path: Path, design: Design) -> Additive:
+        shape = len(path.lams), self.outputs
+        weights = path.weights.reshape(*shape, -1)[..., : len(fit.owners)]
+        means = (design.shares @ design.X)[: len(fit.owners)]
+        return replace(fit, weights=weights, intercepts=path.intercepts.reshape(shape), means=means)
+
+    def settle(self, fit: Additive, rows: Rows, lam: float) -> Additive:
+        """Without its unused bends and faint terms, and with each curve level beyond its data."""
+        fit = fit.pruned()
+        if fit.bends and (faint := self._faint(fit, rows)):
+            fit = fit.keeping(np.array([owners_of(bend) not in faint for bend in fit.bends]))
+            fit = self.solve(fit, rows, np.array([lam])).at(0)
+            fit = fit.pruned()
+        held = (_held(e, 0) if i in fit.curved else e for i, e in enumerate(fit.encodings))
+        return replace(fit, encodings=tuple(held))
+
+    def losses(self, fit: Additive, rows: Indices) -> Array:
+        """Each row's squared error or log loss, by which all fits are compared."""
+        pieces = []
+        for block in fit.blocks(rows):
+            predicted, y = fit.predict(self.study.sources, block), self.study.target.values[block]
+            pieces.append(row_losses(predicted, y, bool(self.classes)))
+        return np.concatenate(pieces, axis=-1)
+
+    def noise(self, fit: Additive, rows: Rows) -> float:
+        """The λ at which a feature of pure noise typically enters."""
+        y, offset = self._targets(fit, rows.places)
+        slopes = self.loss.slope(fit.scores(self.study.sources, rows.places) + offset, y)
+        spread = np.sqrt(rows.mean(np.atleast_2d(slopes) ** 2).mean() / len(rows.places))
+        return float(spread / max(self.study.choices.l1_ratio, 0.01))
+
+    def _faint(self, fit: Additive, rows: Rows) -> set[tuple[int, ...]]:
+        """The curves and pairs that do little more than a straight line would."""
+        X = fit.matrix(self.study.sources, rows.places)
+        y, offset = self._targets(fit, rows.places)
+        scores = fit.weights @ X.T + fit.intercepts[:, None] + offset
+        curvature = np.atleast_2d(self.loss.curvature(scores, y))
+        dispersion = np.sum(self.loss.slope(scores, y) ** 2) / curvature.sum()
+        terms: dict[tuple[int, ...], list[int]] = {}
+        for j in range(fit.plain_width, X.shape[1]):
+            terms.setdefault(fit.owners[j], []).append(j)
+        faint, shares = set(), curvature.sum(axis=0) / curvature.sum()
+        for owner, features in terms.items():
+            part = fit.weights[:, features] @ X[:, features].T
+            part -= (part @ shares)[:, None]
+            if len(owner) == 1:
+                x = X[:, fit.owners.index(owner)]
+                x = x - x @ shares
+                part -= np.outer(part @ (shares * x) / (x**2 @ shares + 1e-300), x)
+            if np.sum(curvature * part**2) < FAINT * dispersion:
+                faint.add(owner)
+        return faint
+
+    def _targets(self, fit: Additive, rows: Indices) -> tuple[Array, Array]:
+        """The targets as the loss takes them, and the offsets."""
+        y = self.study.target.values[rows]
+        y = self.loss.encode(y.astype(np.intp), self.classes) if self.classes else y
+        return y, np.log(fit.exposures(self.study.sources, rows))
+
+
+def row_losses(predicted: Array, y: Array, classes: bool) -> Array:
+    if not classes:
+        return (predicted - y) ** 2
+    return np.asarray(-np.log(predicted[..., np.arange(len(y)), y.astype(np.intp)] + 1e-15))
+
+
+def _held(encoding: Encoding, reach: float) -> Encoding:
+    """With its number held within `reach` times its training range of either end."""
+    if encoding.span is None:
+        return encoding
+    low, high = encoding.span
+    return replace(encoding, limits=(low - reach * (high - low), high + reach * (high - low)))
 
 
 def _affordable_levels(study: Study, max_cells: int) -> int:
     """The most levels a category may keep, for all categories to fit in `max_cells` numbers."""
-    sizes = np.array([len(source.labels) for source in study.sources if source.labels], np.intp)
+    sizes = np.array([len(s.labels) for s in study.inputs if s.part != "words"], np.intp)
     features = np.minimum(sizes, np.arange(MAX_LEVELS + 1)[:, None]).sum(axis=1)
     budget = min(max_cells / len(study.split.train), max_cells**0.5)
     return max(int(np.searchsorted(features, budget, side="right")) - 1, 2)

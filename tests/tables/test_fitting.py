@@ -52,23 +52,22 @@ def test_test_rows_teach_the_model_nothing():
     table.loc[test, "noise"] = np.nan
     table.loc[test, "region"] = "atlantis"
     second = fit(table)
-    assert second.model.to_json() == first.model.to_json()
-    np.testing.assert_array_equal(second.search.fold_losses, first.search.fold_losses)
+    assert second.tested.to_json() == first.tested.to_json() and second.steps == first.steps
+    assert second.model.to_json() != first.model.to_json()
     assert second.summary()["test"]["rmse"] > 100 * first.summary()["test"]["rmse"]
 
 
 def test_each_fold_imputes_and_scales_by_its_own_rows():
     table = houses(80).drop(columns="region")
     table.loc[::3, "age"] = np.nan
-    report = fit(table)
-    X, y = table.drop(columns="price").to_numpy(), table["price"].to_numpy()
-    for (train, held_out), losses in zip(
-        report.study.split.folds, report.search.fold_losses, strict=True
-    ):
-        lasso = Lasso(alpha=report.search.lams[30] / 2, tol=1e-12)
+    report = fit(table, straight=True)
+    X, y, losses = table.drop(columns="price").to_numpy(), table["price"].to_numpy(), []
+    for train, held_out in report.study.split.folds:
+        lasso = Lasso(alpha=report.path.lams[12] / 2, tol=1e-12)
         peer = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler(), lasso)
-        errors = peer.fit(X[train], y[train]).predict(X[held_out]) - y[held_out]
-        assert losses[30] == pytest.approx(np.mean(errors**2), rel=2e-3)
+        errors = peer.fit(X[train], y[train]).predict(X[held_out]).clip(0) - y[held_out]
+        losses.append(np.mean(errors**2))
+    assert report.path.validation[12] == pytest.approx(np.mean(losses), rel=2e-3)
 
 
 def test_scores_equal_scikit_learns():
@@ -139,8 +138,8 @@ def test_classes_that_differ_only_in_capitals_are_one():
 def test_the_summary_alone_gives_the_predictions(labels):
     table = messy_houses().drop(columns="sold")
     table = graded(table, labels) if labels else table
-    report = fit(table, table.columns[-1])
-    summary, rows = json.loads(json.dumps(report.summary())), table.iloc[report.study.split.test]
+    report = fit(table, table.columns[-1], straight=True)
+    summary, rows = json.loads(json.dumps(report.summary())), table
     features = {name: rows[name] for name in ("area", "age", "noise")}
     features |= {f"{name} is missing": rows[name].isna() for name in ("age", "region")}
     for level in ("north", "west"):
@@ -151,7 +150,8 @@ def test_the_summary_alone_gives_the_predictions(labels):
     if labels:
         odds = np.exp(scores * [0, 1] if len(labels) == 2 else scores)
         scores = odds / odds.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(scores.squeeze(), report.test_predictions)
+    predicted = report.model.predict(report.study.sources, report.study.rows)
+    np.testing.assert_allclose(scores.squeeze().clip(*summary["bounds"]), predicted)
 
 
 def test_rows_without_a_target_are_reported():

@@ -14,7 +14,8 @@ from core.tables.predicting import predict_file
 from core.tables.study import Choices
 from tests.tables.examples import graded, houses, messy_houses
 
-SAMPLE = Path(__file__).parents[2] / "docs" / "sample-model.json"
+SAMPLE = Path(__file__).parents[2] / "docs" / "sample-model-2.json"
+FIRST_SAMPLE = SAMPLE.with_name("sample-model.json")
 
 
 def saved(table, target="price", reading=None, **writing):
@@ -29,15 +30,27 @@ def predicted(model, text):
 
 def test_the_sample_model_loads_and_predicts_what_the_docs_work_out():
     model = Model.from_json(SAMPLE.read_bytes())
-    text = "region,area\nnorth,100\nsouth,100\neast,100\nwest,\n"
-    assert predicted(model, text) == pytest.approx([290, 250, 260, 265])
+    text = "region,area\nnorth,100\nsouth,100\neast,100\nwest,\nsouth,175\nsouth,900\n"
+    assert predicted(model, text) == pytest.approx([290, 250, 260, 265, 425, 500])
     assert json.loads(model.to_json()) == json.loads(SAMPLE.read_bytes())
-    assert predicted(model, "region,area\nNORTH,100\n") == pytest.approx([260])  # As it always was.
+
+
+@pytest.mark.parametrize("name", ["sample", "numbers", "two-classes", "three-classes"])
+def test_a_version_1_file_predicts_what_its_release_did(name):
+    folder = Path(__file__).with_name("version_1")
+    text = (FIRST_SAMPLE if name == "sample" else folder / f"{name}.json").read_text()
+    assert json.loads(text)["version"] == 1
+    loaded, expected = Model.from_json(text), pd.read_csv(folder / f"{name}-predicted.csv")
+    for model in (loaded, Model.from_json(loaded.to_json())):
+        result = predict_file(model, folder / f"{name}.csv")
+        pd.testing.assert_frame_equal(result[expected.columns], expected, rtol=1e-12)
+        assert "lower" not in result
 
 
 def test_a_saved_model_repeats_its_test_predictions_on_reordered_columns():
     table = messy_houses()
-    model, report = saved(table)
+    report = saved(table)[1]
+    model = Model.from_json(report.tested.to_json())
     second = table.iloc[report.study.split.test, ::-1].drop(columns=["price", "id"])
     assert predicted(model, second.to_csv(index=False, sep=";")) == pytest.approx(
         report.test_predictions
@@ -49,7 +62,7 @@ def test_every_row_gets_a_prediction_and_gaps_are_reported():
     rows = ["100,5,atlantis,0", ",,,", "NA,5,north,0", "100,5,atlantis,0", "soon,5,,0"]
     result = predict_file(model, "\n".join(["area,age,region,noise", *rows]).encode())
     assert len(result) == 5 and np.isfinite(result["prediction"]).all()
-    mean = report.study.target.values[report.study.split.train].mean()
+    mean = report.study.target.values.mean()
     assert result["prediction"][1] == pytest.approx(mean)
     notes = " ".join(result.attrs["notes"])
     assert '"atlantis"' in notes and '"soon"' in notes and "Missing cells" in notes
@@ -117,7 +130,7 @@ def test_names_that_collide_stay_apart():
         (b"\x80\x04\x95pickle", "damaged"),
         ("[" * 100_000, "damaged"),
         ('{"weights": {}}', "not a Descent Lab model"),
-        ('{"format": "descentlab-model", "version": 2}', "version 2.*Upgrade"),
+        ('{"format": "descentlab-model", "version": 3}', "version 3.*Upgrade"),
         (SAMPLE.read_text().replace("40.0", "NaN"), "damaged"),
         (SAMPLE.read_text().replace("40.0,", ""), "damaged: `weights`"),
     ],
@@ -130,7 +143,8 @@ def test_a_damaged_or_newer_model_is_refused(text, message):
 
 @given(st.data())
 def test_any_damage_is_refused_or_harmless(data):
-    parent = document = json.loads(SAMPLE.read_bytes())
+    sample = data.draw(st.sampled_from([SAMPLE, FIRST_SAMPLE]))
+    parent = document = json.loads(sample.read_bytes())
     while True:
         key = data.draw(
             st.sampled_from(list(parent if type(parent) is dict else range(len(parent))))
