@@ -1,5 +1,7 @@
 """Colours. Each is readable on the light and the dark theme, and by the colour-blind."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -28,11 +30,29 @@ def palette(index: ArrayLike) -> NDArray[np.str_]:
 
 OPTIMIZER_COLOURS = {name: str(palette(i)) for i, name in enumerate(OPTIMIZERS)}
 
-_VIRIDIS = np.array([(253, 231, 37), (94, 201, 98), (33, 145, 140), (59, 82, 139), (68, 1, 84)])
+VIRIDIS = ("#fde725", "#5ec962", "#21918c", "#3b528b", "#440154")
+TERRAIN = ("#0b0d33", "#241668", "#4d1a8c", "#86238f", "#c03580", "#ee6a65", "#fba56b")
+"""A landscape in either theme, from low to high. It is darkest where the paths gather."""
+MAP_INK, CASING = "#ffffff", "#0a0a23"
+"""On a landscape: what stands in for `INK`, and the edge that sets each line off."""
 
 
-def shade(share: ArrayLike) -> NDArray[np.str_]:
-    """Colours for values from 0 (yellow) to 1 (dark violet)."""
-    stops = np.linspace(0, 1, len(_VIRIDIS))
-    red, green, blue = (np.interp(np.asarray(share), stops, c).astype(int) for c in _VIRIDIS.T)
+def shade(
+    share: ArrayLike, ramp: Sequence[str] = VIRIDIS, light: ArrayLike = 1
+) -> NDArray[np.str_]:
+    """Colours for values from 0 to 1. A `light` of 0 makes one black, 1 keeps it, 2 is white."""
+    stops, light = np.linspace(0, 1, len(ramp)), np.asarray(light)
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp]).T
+    lit = (
+        np.interp(np.asarray(share), stops, c) * (1 - abs(light - 1)) + 255 * (light - 1).clip(0)
+        for c in channels
+    )
+    red, green, blue = (channel.astype(int) for channel in lit)
     return np.char.mod("#%06x", red << 16 | green << 8 | blue)
+
+
+def on_terrain(colours: ArrayLike) -> NDArray[np.str_]:
+    """`colours`, made light enough for a landscape."""
+    used, at = np.unique(colours, return_inverse=True)
+    lighter = [MAP_INK if colour == INK else str(shade(0, [colour], 1.2)) for colour in used]
+    return np.array(lighter, dtype=str)[at].reshape(np.shape(colours))

@@ -46,6 +46,8 @@ class Layer:
     """How its series look in the legend, if they are listed."""
     extra: dict[str, Any] = field(default_factory=dict)
     """More Vega-Lite for the layer, such as transforms."""
+    landscape: bool = False
+    """It fills the chart in the colours of `TERRAIN`, so the other layers must stand out on it."""
 
 
 def _layer(mark: dict[str, Any], swatch: str, options: Options, **columns: Any) -> Layer:
@@ -115,10 +117,10 @@ def arrows(
         "shape": "triangle",
         "filled": True,
         "angle": {"expr": f"atan2({across}, {up}) * 180 / PI"},
-        "size": {"expr": f"min(70, 10 * hypot({across}, {up}))"},
+        "size": {"expr": f"min(120, 10 * hypot({across}, {up}))"},
     }
     heads = _layer(mark, "dot", options | {"legend": False, "data": {}}, x=x2, y=y2, x0=x, y0=y)
-    return [segments(x, y, x2, y2, width=2, **options), heads]
+    return [segments(x, y, x2, y2, width=2.6, **options), heads]
 
 
 def rule(
@@ -178,7 +180,7 @@ def note(
         "align": align,
         "baseline": baseline,
         "fontSize": 13,
-        "x": 8 if align == "left" else {"expr": "width - 8"},
+        "x": {"left": 8, "center": {"expr": "width / 2"}, "right": {"expr": "width - 8"}}[align],
         "y": inset if baseline == "top" else {"expr": f"height - {inset}"},
     }
     return _layer(mark, "dot", options, text=text, colour=INK)

@@ -6,6 +6,7 @@ Users' text is only ever a value in that data, never a field name or part of an 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from .axes import Axis
+from .colours import CASING, on_terrain
 from .marks import Layer
 
 Spec = dict[str, Any]
@@ -34,6 +36,11 @@ def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, 
     window: dict[str, Any] = {}
     for name, axis in axes.items():
         window |= _range(name, axis, layers)
+    if landscape := any(layer.landscape for layer in layers):
+        layers = [
+            replace(each, columns=each.columns | {"colour": on_terrain(each.columns["colour"])})
+            for each in layers
+        ]
     datasets = {f"layer{i}": _table(layer, axes, window) for i, layer in enumerate(layers)}
     # The axes hang on an empty first layer, so no other layer has to repeat them.
     first = {
@@ -41,14 +48,17 @@ def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, 
         "mark": {"type": "point", "size": 0},
         "encoding": {name: _channel(name, axis, true_aspect) for name, axis in axes.items()},
     }
+    drawn = [_layer(*each, axes) for each in zip(datasets, layers, strict=True)]
+    if landscape:
+        drawn = [part for layer in drawn for part in _edged(layer)]
     return {
         "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
         "params": [_CLOCK | {"value": frame}, _pointer("pointer", "pointermove, pointerdown")],
-        "layer": [first, *(_layer(*each, axes) for each in zip(datasets, layers, strict=True))],
-        "padding": {"left": 2, "top": 6, "right": 10, "bottom": 2},
+        "layer": [first, *drawn],
+        "padding": {"left": 2, "top": 6, "right": 10, "bottom": 4},
         "config": {
             "aria": False,
-            "axis": {"titlePadding": 6, "labelPadding": 3, "titleFontSize": 12},
+            "axis": {"titlePadding": 6, "labelPadding": 3, "titleFontSize": 13},
         },
         "usermeta": {"embedOptions": {"renderer": "svg"}},  # Text takes its colour from the page.
     }
@@ -167,6 +177,20 @@ def _layer(dataset: str, layer: Layer, axes: dict[str, Axis]) -> Spec:
     filters = [{"filter": test} for column, test in _FILTERS.items() if column in columns]
     spec = {"data": {"name": dataset}, "mark": mark, "encoding": encoding}
     return spec | layer.extra | {"transform": filters + layer.extra.get("transform", [])}
+
+
+def _edged(layer: Spec) -> list[Spec]:
+    """`layer` with a dark edge, which keeps any colour clear on any other."""
+    mark, edge = dict(layer["mark"]), {"stroke": CASING, "strokeWidth": 1}
+    if mark["type"] == "text":  # The style sheet paints the edge behind the letters.
+        mark |= edge | {"strokeWidth": 3, "strokeJoin": "round", "strokeOpacity": 0.7}
+    elif mark["type"] == "point" and mark["filled"] and mark["opacity"] == 1:
+        mark |= edge
+    elif mark["type"] in ("line", "rule") and mark["opacity"] == 1 and not mark.get("filled"):
+        casing = mark | {"color": CASING, "strokeWidth": mark["strokeWidth"] + 2, "opacity": 0.75}
+        encoding = {name: each for name, each in layer["encoding"].items() if name != "color"}
+        return [layer | {"mark": casing, "encoding": encoding}, layer | {"mark": mark}]
+    return [layer | {"mark": mark}]
 
 
 def _tooltip(layer: Layer, axes: dict[str, Axis], source: str) -> str:

@@ -11,7 +11,6 @@ from core.experiments.descent import exact
 from core.experiments.descent.exact import BUDGET, FEATURES, ROWS, Contest, Settings
 from core.wording import count, number, percent
 from pages._ui import controls
-from pages._ui.charts import SMALL
 from pages._ui.live import STEP, curves, looks
 from pages._ui.text import tex
 from pages._ui.view import View
@@ -57,7 +56,7 @@ def picture(contest: Contest) -> Picture:
         *curves(clock, {"Descent": contest.losses}, [DESCENT]),
     ]
     alt = "Descent's training error against the step, falling to that of the exact solution."
-    error = Chart("Training error", STEP, Axis("Error", "log"), layers, alt=alt, height=SMALL)
+    error = Chart("Training error", STEP, Axis("Error", "log"), layers, alt=alt)
     ours, theirs = contest.descent, contest.exact
     costs = [
         _costs(contest, "Memory, beside the data", "Numbers held", theirs.memory, ours.memory),
@@ -98,7 +97,6 @@ def _weights(contest: Contest, clock: Clock) -> Chart:
             points(at, solution, size=60, hollow=True, colour=EXACT, series="Exact"),
         ],
         alt="A bar for each of descent's weights, and a ring at its exact value.",
-        height=SMALL,
     )
 
 

@@ -1,7 +1,5 @@
 """Three rates side by side, and the limit that the curvature sets."""
 
-from dataclasses import replace
-
 import numpy as np
 import streamlit as st
 
@@ -16,7 +14,6 @@ from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import frame_steps
 from core.wording import listed, number
 from pages._ui import controls
-from pages._ui.charts import SMALL
 from pages._ui.predictions import Prediction
 from pages._ui.text import place, tex
 from pages._ui.view import View
@@ -83,7 +80,7 @@ def picture(result: Comparison) -> Picture:
         layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
         alt = f"The path of descent, which {fate(walk)}."
         path = charts.on_ground(name, surface, across, up, layers, alt, clickable=False)
-        paths.append(replace(path, height=SMALL))
+        paths.append(path)
 
     losses = [walk.trace.losses for walk in walks]
     up = charts.calm_axis("f", losses, walks)

@@ -76,11 +76,12 @@ def trails(
     ended: ArrayLike = False,
     legend: bool = False,
     size: float = 35,
+    width: float = 1.7,
 ) -> list[Layer]:
     """Lines that grow with the clock until they have `ended`, each behind a dot that stays."""
     drawn = np.where(ended, np.nan, y)
     return [
-        *lines(entries, x, drawn, since=clock.frames, legend=legend, width=1.7),
+        *lines(entries, x, drawn, since=clock.frames, legend=legend, width=width),
         points(x, y, only=clock.frames, size=size, legend=False, data={}, **looks(entries)),
     ]
 
@@ -129,9 +130,10 @@ def ground(track: Track, surface: Surface) -> tuple[Axis, Axis, list[Layer]]:
     return x, y, [*layers, *marks]
 
 
-def map_chart(clock: Clock, race: Race, clickable: bool = True) -> Chart:
+def map_chart(clock: Clock, race: Race, clickable: bool = True, small: bool = False) -> Chart:
     x, y, layers = ground(race.track, in_view(race))
-    layers += _tracks(clock, race, lambda racer: racer.trace.weights.T, legend=True, size=80)
+    bold: dict[str, Any] = {} if small else {"legend": True, "size": 130, "width": 2.4}
+    layers += _tracks(clock, race, lambda racer: racer.trace.weights.T, **bold)
     return Chart(
         "Paths" if clickable else "A race down a ravine",
         x,

@@ -1,20 +1,24 @@
-"""The race on a wireframe of the surface, which the browser projects as it is dragged."""
+"""The race on a lit surface, which the browser projects as it is dragged."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from core.charts import Axis, Chart, Layer, Picture
-from core.charts.colours import GREY
-from core.charts.marks import labels, line, note, points
+from core.charts.colours import CASING, GREY, TERRAIN, on_terrain, shade
+from core.charts.marks import labels, line, note, points, polygon
 from core.checks import Array
 from core.experiments.race.race import Race, run
+from pages._ui.maps import WEIGHTS
 from pages._ui.view import View
 
 from . import charts, listing, words
 from .ask import ask
 
-WIRES = 25
+TILES = 48
+"""Along each side of the surface."""
+FLOOR = -0.42
+SUN = np.array([-0.55, -0.3, 0.78])
 _DRAG = "[pointerdown, window:pointerup] > window:pointermove!"
 _TURNS = [
     {
@@ -24,8 +28,8 @@ _TURNS = [
     },
     {
         "name": "pitch",
-        "value": 0.55,
-        "on": [{"events": _DRAG, "update": "clamp(pitch + event.movementY / 100, 0, PI / 2)"}],
+        "value": 0.78,
+        "on": [{"events": _DRAG, "update": "clamp(pitch + event.movementY / 100, 0.2, PI / 2)"}],
     },
 ]
 _PROJECTION = [
@@ -37,6 +41,28 @@ _PROJECTION = [
         "as": "y",
     },
 ]
+_PIXELS = {
+    "unit": "scale('x', 1) - scale('x', 0)",
+    "rise": "unit * cos(pitch)",
+    "ux": f"unit * cos(yaw) * {2 / TILES}",
+    "vx": f"-unit * sin(yaw) * {2 / TILES}",
+    "uy": f"-unit * sin(yaw) * sin(pitch) * {2 / TILES}",
+    "vy": f"-unit * cos(yaw) * sin(pitch) * {2 / TILES}",
+}
+"""How far the screen moves for a unit of height, and along each edge of a tile."""
+_TILE = [
+    {"calculate": "scale('x', 0) + datum.i * ux + datum.j * vx", "as": "x"},
+    {"calculate": "scale('y', 0) + datum.i * uy + datum.j * vy", "as": "y"},
+    {
+        "calculate": (
+            "{type: 'LineString', coordinates: [[datum.x, datum.y - datum.a * rise],"
+            " [datum.x + ux, datum.y + uy - datum.b * rise],"
+            " [datum.x + ux + vx, datum.y + uy + vy - datum.c * rise],"
+            " [datum.x + vx, datum.y + vy - datum.d * rise]]}"
+        ),
+        "as": "outline",
+    },
+]
 
 
 def _in_space(layer: Layer, u: Array, v: Array, height: Array, tip: str = "") -> Layer:
@@ -45,31 +71,56 @@ def _in_space(layer: Layer, u: Array, v: Array, height: Array, tip: str = "") ->
     return replace(layer, columns=columns, extra={"transform": _PROJECTION})
 
 
+def _tiles(heights: Array, data: dict[str, Array]) -> Layer:
+    """The surface, coloured by height as a map is, and brighter where it faces the sun."""
+    corners = np.array([heights[:-1, :-1], heights[:-1, 1:], heights[1:, 1:], heights[1:, :-1]])
+    j, i = np.nonzero(np.isfinite(corners).all(axis=0))
+    # Seen from above, only a higher tile can hide another. So one order serves every view.
+    order = corners[:, j, i].sum(axis=0).argsort()
+    j, i = j[order], i[order]
+    a, b, c, d = corners[:, j, i]
+    normal = np.array([a + d - b - c, a + b - c - d, np.full(len(a), 4 / TILES)])
+    facing = (SUN @ normal / np.linalg.norm(normal, axis=0)).clip(0)
+    below = np.searchsorted(a + b + c + d, a + b + c + d) / len(a)  # The share of lower tiles.
+    colour = shade(0.1 + 0.85 * below**0.9, TERRAIN, 0.55 + 0.5 * facing + 0.22 * facing**12)
+    paint = {"field": "colour", "type": "nominal", "scale": None}
+    places = {"i": i - TILES // 2, "j": j - TILES // 2, "a": a, "b": b, "c": c, "d": d}
+    return Layer(
+        {"type": "geoshape", "strokeWidth": 1, "strokeJoin": "bevel"},
+        places | {"colour": colour},
+        data,
+        extra={
+            "transform": _TILE,
+            "projection": {"type": "identity", "scale": 1, "translate": [0, 0]},
+            "encoding": {
+                "shape": {"field": "outline", "type": "geojson"},
+                "fill": paint,
+                "stroke": paint,
+            },
+        },
+    )
+
+
 def picture(race: Race) -> Picture:
     surface = charts.in_view(race)
-    grid = surface.grid(WIRES**2)
-    losses = race.track.problem(grid).value(grid).reshape(WIRES, WIRES)
+    grid = surface.grid((TILES + 1) ** 2)
+    losses = np.asarray(race.track.problem(grid).value(grid))
     low, middle, high = np.quantile(losses[np.isfinite(losses)], [0, 0.5, 1])
 
     def lift(loss: Array) -> Array:
-        """Heights from −0.6 to 0.6, with very steep walls compressed so that the floor shows."""
+        """Heights from the floor up, with very steep walls compressed so that the bottom shows."""
         unit = (middle - low) or 1
         with np.errstate(over="ignore"):
             share = np.arcsinh((loss - low) / unit) / (np.arcsinh((high - low) / unit) or 1)
-        return np.asarray(np.clip(1.2 * share - 0.6, -3, 3))
+        return np.asarray(np.clip(FLOOR * (1 - 2 * share), -3, 3))
 
-    u, v = np.meshgrid(*[np.linspace(-1, 1, WIRES)] * 2)
-    wire = line(0, 0, width=0.7, colour=GREY, opacity=0.7, group=np.arange(WIRES)[:, None], data={})
-    mesh = dict(zip(("x", "y", "Loss"), [*grid.reshape(2, WIRES, WIRES), losses], strict=True))
-    floor = np.array(-0.6)
-    ends = np.array([0.0, 1.12]), np.array([-1.12, 0.0]), floor
-    edges = np.array([-1.0, 1.0, 1.0]), np.array([-1.0, -1.0, 1.0]), floor
+    floor = np.array(FLOOR - 0.03)
+    edges = np.array([-1.0, 1.0, 1.0, -1.0]), np.array([-1.0, -1.0, 1.0, 1.0]), floor
     layers = [
+        _in_space(polygon(0, 0, colour=GREY, data={}), *edges, "the plane of the weights"),
+        _in_space(labels(0, 0, WEIGHTS, size=15), np.array([0, 1.12]), np.array([-1.12, 0]), floor),
+        _tiles(lift(losses).reshape(TILES + 1, -1), {"x": grid[0], "y": grid[1], "Loss": losses}),
         note("Drag to turn the surface", corner="bottom right", opacity=0.7),
-        _in_space(line(0, 0, width=1, colour=GREY, data={}), *edges, "the axes"),
-        _in_space(replace(wire, data=mesh), u, v, lift(losses), "the loss"),
-        _in_space(wire, u.T, v.T, lift(losses).T, "the loss"),
-        _in_space(labels(0, 0, ["x", "y"]), *ends),
     ]
 
     clock = charts.race_clock(race)
@@ -77,23 +128,28 @@ def picture(race: Race) -> Picture:
     across, along = np.clip((paths - surface.centre) / surface.radius, -9, 9).transpose(2, 0, 1)
     reached = charts.at_frames(clock, [racer.trace.losses for racer in race.racers])
     looks = charts.looks([racer.entry for racer in race.racers])
+    looks["colour"] = on_terrain(looks["colour"])
     fresh = np.where(charts.ended(clock, race.racers), np.nan, reached)
     places = {"x": paths[..., 0], "y": paths[..., 1], "Loss": fresh}
+    edge = looks | {"colour": CASING, "opacity": 0.75, "legend": False, "data": {}}
     for layer in (
-        line(0, 0, since=clock.frames, data=places, **looks),
-        points(0, 0, size=80, only=clock.frames, data={}, **looks),
+        line(0, 0, width=4.4, since=clock.frames, **edge),
+        line(0, 0, width=2.4, since=clock.frames, data=places, **looks),
+        points(0, 0, size=170, only=clock.frames, **edge),
+        points(0, 0, size=120, only=clock.frames, data={}, **looks),
     ):
         layers.append(_in_space(layer, across, along, lift(reached), "its path"))
     relief = Chart(
         "In 3-D",
-        Axis("", limits=(-1.45, 1.45)),
-        Axis("", limits=(-1.15, 1.25)),
+        Axis("", limits=(-1.42, 1.42)),
+        Axis("", limits=(-1.3, 1.26)),
         layers,
-        alt="A wireframe of the loss in three dimensions, with each optimizer's path on it.",
+        alt="The loss as a lit surface in three dimensions, with each optimizer's path on it.",
         true_aspect=True,
-        params=_TURNS,
+        params=[*_TURNS, *({"name": name, "expr": expr} for name, expr in _PIXELS.items())],
     )
-    return Picture(clock, relief, [charts.loss_chart(clock, race), charts.size_chart(clock, race)])
+    above = replace(charts.map_chart(clock, race, small=True), title="From above")
+    return Picture(clock, relief, [above, charts.loss_chart(clock, race)])
 
 
 VIEW = View(

@@ -26,7 +26,6 @@ from pages._ui.view import View
 
 from .shared import FADED, LAMS, SIZES, ask_loss, weight_axis, weights_note, weights_text
 
-MAP, CURVE = 275, 165
 FLAT = Formula("0")
 
 
@@ -129,7 +128,6 @@ def picture(descent: Descent) -> Picture:
         Axis("Height"),
         curves(clock, heights, colours),
         alt="The loss, the penalty and their sum against the step.",
-        height=CURVE,
     )
     weights = Chart(
         "Weights",
@@ -142,7 +140,6 @@ def picture(descent: Descent) -> Picture:
             note([weights_note(w) for w in path], corner="top right", only=clock.frames),
         ],
         alt="Both weights against the step. A ring marks an exact zero.",
-        height=CURVE,
     )
     return Picture(clock, _maps(clock, descent, path, heights), below=[losses, weights])
 
@@ -176,7 +173,6 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
                 note([f"{name} {number(value)}" for value in values], only=clock.frames),
             ],
             alt=f"A contour map of the {name.lower()}, with a dot where descent on the sum is.",
-            height=MAP,
             true_aspect=True,
             click=("x", "y") if name == "Sum" else (),
         )

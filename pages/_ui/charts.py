@@ -1,46 +1,59 @@
 """Lay out a picture, and draw each chart with its title, legend, alt text and CSV download."""
 
-from collections.abc import Sequence
+import re
 from html import escape
 from typing import Any
 
 import streamlit as st
 
 from core.charts import Chart, Clock, Picture
+from core.charts.colours import TERRAIN
 
 from . import controls
 
-MAIN, PEER, SMALL, HEADING = 440, 300, 205, 30
-"""Heights in pixels: a main chart, one of several, one in the row below, and a title."""
+SMALL = 205
+"""The height in pixels of a chart that is drawn alone."""
+HEADING = 40
+"""What a title and the gap above it add to a chart, in pixels."""
+PEERS, BELOW = 0.58, 0.42
+"""Shares of the stage: for several main charts with a row below them, and for that row."""
 
 
 def draw(picture: Picture) -> None:
+    """The charts fill the stage, whose height the style sheet takes from the screen's."""
     first, *peers = picture.mains
     stacks = [[first, *picture.under], *([peer] for peer in peers)]
     sides = [picture.side[i : i + 2] for i in range(0, len(picture.side), 2)]
-    columns = st.columns([3] * len(stacks) + [2] * len(sides))
+    columns = st.columns([1.8 if len(sides) == 1 else 1.5] * len(stacks) + [1] * len(sides))
+    share = PEERS if peers and picture.below else 1
     for column, stack in zip(columns, [*stacks, *sides], strict=True):
+        taken = sum(chart.height + HEADING for chart in stack if chart.height)
+        free = sum(not chart.height for chart in stack)
+        room = f"({share} * var(--stage) - {taken}px + 1rem) / {free} - 1rem"
         with column:
-            for chart, height in zip(stack, _heights(stack, PEER if peers else MAIN), strict=True):
-                draw_chart(chart, picture.clock, height)
+            for chart in stack:
+                draw_chart(chart, picture.clock, room)
     if picture.below:
         for column, chart in zip(st.columns(len(picture.below)), picture.below, strict=True):
             with column:
-                draw_chart(chart, picture.clock)
+                draw_chart(chart, picture.clock, f"{BELOW} * var(--stage) - 1rem")
 
 
-def _heights(stack: Sequence[Chart], total: int) -> list[int]:
-    """The charts that have no height of their own share what the others leave."""
-    left = total - HEADING * (len(stack) - 1) - sum(chart.height or 0 for chart in stack)
-    return [chart.height or left // sum(not c.height for c in stack) for chart in stack]
-
-
-def draw_chart(chart: Chart, clock: Clock | None = None, height: int = SMALL) -> None:
+def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None) -> None:
+    """`room` is a CSS length for the chart and its title, unless it has a height of its own."""
     slug = "-".join("".join(c if c.isalnum() else " " for c in chart.title.lower()).split())
-    legend = "".join(
+    head = f"<b>{escape(chart.title)}</b>" + "".join(
         f'<span><i class="{swatch}" style="color: {colour}"></i>{escape(name)}</span>'
         for name, (colour, swatch) in chart.legend_entries().items()
     )
+    if any(layer.landscape for layer in chart.layers):
+        ramp = f'<i class="ramp" style="background: linear-gradient(90deg, {", ".join(TERRAIN)})">'
+        head += f'<p class="terrain"><span>Low {ramp}</i>high</span><span>→ downhill</span></p>'
+    head = f'<div class="chart-head">{head}</div>'
+    stretched = room and not chart.height
+    if stretched:
+        name = re.sub("[^a-z0-9]", "-", slug)  # As Streamlit spells a key in a class.
+        head += f"<style>.st-key-chart-{name} {{ --room: calc({room}); }}</style>"
 
     def clicked() -> None:
         for point in st.session_state[f"_click-{slug}"].selection.get("click", []):
@@ -55,11 +68,11 @@ def draw_chart(chart: Chart, clock: Clock | None = None, height: int = SMALL) ->
 
     clicks: dict[str, Any] = {"key": f"_click-{slug}", "on_select": clicked} if chart.click else {}
     with st.container(key=f"chart-{slug}", gap=None):
-        st.html(f'<div class="chart-head"><b>{escape(chart.title)}</b>{legend}</div>')
+        st.html(head)
         st.vega_lite_chart(
             spec=chart.specification(),
             width="stretch",
-            height=chart.height or height,
+            height="stretch" if stretched else chart.height or SMALL,
             alt=chart.alt,
             **clicks,
         )

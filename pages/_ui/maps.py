@@ -1,7 +1,9 @@
 """Maps of the plane, each drawn as one image: contours, and coloured regions."""
 
+import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
@@ -15,18 +17,24 @@ from PIL import Image
 
 from core import Regularizer
 from core.charts import Axis, Layer
-from core.charts.colours import INK
+from core.charts.colours import INK, MAP_INK, TERRAIN, shade
 from core.charts.marks import image, points, rule
+from core.checks import Array
 from core.objectives.base import NO_PENALTY, Objective, Penalised
-from core.objectives.surfaces import Point
+from core.objectives.surfaces import Point, Surface
 
-LEVELS = 14
-POINTS = 120
-WIDER = 2.0
-"""The map reaches this far beyond the square in view, since a chart is seldom square."""
+WEIGHTS = ("w₁", "w₂")
+LEVELS = 18
+REACH = 3
+"""The map reaches this many radii from its centre, since a chart is seldom square."""
+_SIDE = REACH * np.sinh(np.linspace(-1.6, 1.6, 130)) / np.sinh(1.6)
+"""The grid's lines, in radii. They are closest in the middle, which is always in view."""
+_UNIT = 500
+"""A radius, in the whole numbers that the image is drawn in."""
+_ARROWS_APART = 0.2
 
 
-def square(centre: Point, radius: float, titles: tuple[str, str] = ("x", "y")) -> tuple[Axis, Axis]:
+def square(centre: Point, radius: float, titles: tuple[str, str] = WEIGHTS) -> tuple[Axis, Axis]:
     """The axes for a map. Draw it with `true_aspect`, so gradients cross contours squarely."""
     x, y = (
         Axis(title, limits=(c - radius, c + radius))
@@ -42,49 +50,79 @@ def contour_map(
     radius: float,
     regularizer: Regularizer = NO_PENALTY,
 ) -> Layer:
-    """The deeper the blue, the lower the objective plus its penalty."""
-    side = np.linspace(-WIDER, WIDER, POINTS)
-    grid = np.array(np.meshgrid(side, side))
-    w = grid.reshape(2, -1) * radius + np.reshape(centre, (2, 1))
-    with np.errstate(all="ignore"):
-        heights = Penalised(objective, regularizer, w.shape).value(w)
-    heights = np.ma.masked_invalid(np.reshape(heights, (POINTS, POINTS)))
-    in_view = heights[(np.abs(grid[0]) <= 1.4) & (np.abs(grid[1]) <= 1)].compressed()
-    paths = ""
-    if len(in_view):
-        # Levels by the share of the view below them suit any function, however steep.
-        shares = np.linspace(0, 1, LEVELS + 1)[1:] ** 2 * 0.97
-        contours = contour_generator(
-            500 * grid[0], -500 * grid[1], heights, fill_type="ChunkCombinedOffset"
-        )
-        levels = np.quantile(in_view, shares)
-        # Levels that crowd just under the top would make a plateau look like a slope.
-        clear = levels < levels[-1] - 0.01 * np.ptp(levels)
-        levels = np.unique([heights.min() - 1, *levels[clear], levels[-1]])
-        for i, (low, high) in enumerate(pairwise(levels)):
-            filled: Any = contours.filled(low, high)
-            (corners,), (offsets,) = filled
-            if corners is not None:
-                rings = np.split(np.rint(corners).astype(int), offsets[1:-1])
-                outline = "".join(
-                    f"M{' '.join(map(str, ring.ravel().tolist()))}Z" for ring in rings
-                )
-                depth = 1 - i / max(len(levels) - 1.5, 1)
-                paths += f"<path fill-opacity='{0.36 * depth**1.5:.3f}' d='{outline}'/>"
-    # See-through blue suits both themes.
-    reach = round(500 * WIDER)
+    """The darker, the lower the objective plus its penalty. Arrows point against the gradient."""
+
+    def height(places: Array) -> Array:
+        w = places.reshape(2, -1) * radius + np.reshape(centre, (2, 1))
+        with np.errstate(all="ignore"):
+            values = np.reshape(
+                Penalised(objective, regularizer, w.shape).value(w), places.shape[1:]
+            )
+        return np.where(np.isfinite(values), values, np.nan)
+
+    grid = np.array(np.meshgrid(_SIDE, _SIDE))
+    heights, edge = height(grid), REACH * _UNIT
     svg = (
-        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-reach} {-reach} {2 * reach}"
-        f" {2 * reach}' preserveAspectRatio='none' fill='#6c93c8' fill-rule='evenodd'"
-        f" stroke='#7d8ea8' stroke-opacity='.3' stroke-width='2'>{paths}</svg>"
+        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-edge} {-edge} {2 * edge} {2 * edge}'"
+        f" preserveAspectRatio='none' fill-rule='evenodd' stroke='{MAP_INK}'>"
+        f"<path fill='#5b6272' d='M{-edge} {-edge}H{edge}V{edge}H{-edge}Z'/>"  # Where it has no value.
+        f"<g stroke-opacity='.13' stroke-width='2'>{_bands(grid, heights)}</g>"
+        f"<path fill='none' stroke-opacity='.42' stroke-width='2.6' d='{_arrows(height)}'/></svg>"
     )
-    (x, y), half = centre, WIDER * radius
-    return image(
+    (x, y), half = centre, REACH * radius
+    places = {"x": x + radius * grid[0].ravel(), "y": y + radius * grid[1].ravel()}
+    layer = image(
         "data:image/svg+xml," + quote(svg, safe=" '=/:"),
         *(x - half, y - half, x + half, y + half),
         series="Contour map",
-        data={"x": w[0], "y": w[1], "Height of the map": heights.filled(np.nan).ravel()},
+        data=places | {"Height of the map": heights.ravel()},
     )
+    return replace(layer, landscape=True)
+
+
+def _path(corners: Array) -> str:
+    """SVG for a line through rows of (across, up), in radii."""
+    return "M" + " ".join(map(str, np.rint(corners * [_UNIT, -_UNIT]).astype(int).ravel().tolist()))
+
+
+def _bands(grid: Array, heights: Array) -> str:
+    in_view = heights[(np.abs(grid[0]) <= 1.4) & (np.abs(grid[1]) <= 1) & ~np.isnan(heights)]
+    if not len(in_view):
+        return ""
+    # Levels by the share of the view below them suit any function, however steep.
+    levels = np.quantile(in_view, np.linspace(0, 1, LEVELS + 1)[1:] ** 2 * 0.97)
+    # Levels that crowd just under the top would make a plateau look like a slope.
+    clear = levels < levels[-1] - 0.01 * np.ptp(levels)
+    levels = np.unique([-np.inf, *levels[clear], levels[-1], np.inf])
+    contours = contour_generator(*grid, heights, fill_type="ChunkCombinedOffset")
+    colours = shade(np.linspace(0, 1, len(levels) - 1) ** 1.6, TERRAIN)
+    bands = ""
+    for colour, (low, high) in zip(colours, pairwise(levels), strict=True):
+        filled: Any = contours.filled(low, high)
+        (corners,), (offsets,) = filled
+        if corners is not None:
+            outline = "".join(map(_path, np.split(corners, offsets[1:-1])))
+            bands += f"<path fill='{colour}' d='{outline}'/>"
+    return bands
+
+
+def _arrows(height: Callable[[Array], Array]) -> str:
+    """A lattice of arrows that point downhill, and are longer where it is steeper."""
+    side = np.arange(_ARROWS_APART / 2 - REACH, REACH, _ARROWS_APART)
+    at = (side + 1j * side[:, None]).ravel()  # As complex numbers, which turn by multiplying.
+    left, right, below, above = (
+        height(np.array([z.real, z.imag])) for z in at + 1e-4 * np.c_[[-1, 1, -1j, 1j]]
+    )
+    with np.errstate(all="ignore"):
+        down = (left - right) + 1j * (below - above)
+    sloped = np.isfinite(down) & (down != 0)
+    if not sloped.any():
+        return ""
+    at, down = at[sloped], down[sloped]
+    steep = np.quantile(abs(down), 0.3)
+    half = 0.27 * _ARROWS_APART * np.sqrt(abs(down).clip(max=steep) / steep) * down / abs(down)
+    strokes = at[:, None] + half[:, None] * np.array([-1, 1, 0.45 + 0.35j, 1, 0.45 - 0.35j])
+    return "".join(map(_path, np.dstack([strokes.real, strokes.imag])))
 
 
 def backdrop(
@@ -92,10 +130,19 @@ def backdrop(
     centre: Point,
     radius: float,
     regularizer: Regularizer = NO_PENALTY,
-    titles: tuple[str, str] = ("x", "y"),
+    titles: tuple[str, str] = WEIGHTS,
 ) -> tuple[Axis, Axis, list[Layer]]:
     """A map's axes, and its contours as the first of its layers."""
     return *square(centre, radius, titles), [contour_map(objective, centre, radius, regularizer)]
+
+
+def weights_tex(surface: Surface, by: str = "") -> str:
+    """The surface's formula, or its derivative `by` some variables, in LaTeX and in weights."""
+    latex = surface.formula.latex(by)
+    if by and len(latex) > 600:  # Too long to read.
+        return r"\dots"
+    names = {"x": "w"} if surface.variables == 1 else {"x": "w_1", "y": "w_2"}
+    return re.sub(r"\b[xy]\b", lambda match: names[match[0]], latex)
 
 
 def start_mark(x: float, y: float) -> Layer:

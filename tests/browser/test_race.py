@@ -60,7 +60,7 @@ def test_the_download_has_the_plotted_path(open_link):
     rows = pd.read_csv(download.value.path()).query("series == 'Gradient descent'")
     assert len(rows) > 100
     assert rows["at Step"].iloc[[0, -1]].tolist() == [0, 1000]
-    np.testing.assert_allclose(rows["y"], 2 * 0.998 ** rows["at Step"])
+    np.testing.assert_allclose(rows["w₂"], 2 * 0.998 ** rows["at Step"])
 
 
 def test_a_pinned_race_stays_for_comparison(open_link):
@@ -101,14 +101,14 @@ def test_a_predictions_run_waits_until_its_chart_is_in_sight(open_link):
 
 def test_dragging_turns_the_surface(open_link):
     page = open_link("race?view=3-D")
-    wire = page.locator(f"{CHART} .mark-line path").first
-    before = wire.get_attribute("d")
+    tile = page.locator(f"{CHART} .mark-shape path").first
+    before = tile.get_attribute("d")
     x, y = middle_of(page)
     page.mouse.move(x, y)
     page.mouse.down()
     page.mouse.move(x + 60, y + 20, steps=4)
     page.mouse.up()
-    expect(wire).not_to_have_attribute("d", before)
+    expect(tile).not_to_have_attribute("d", before)
 
 
 def test_a_line_has_a_tooltip(open_link):
@@ -117,5 +117,5 @@ def test_a_line_has_a_tooltip(open_link):
     page.mouse.move(box["x"] + box["width"] / 3, box["y"] + box["height"] / 2)
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=5)
     expect(page.locator("#vg-tooltip-element")).to_contain_text(
-        re.compile(r"descent · x = (1\.9|2).* · y = 2")
+        re.compile(r"descent · w₁ = (1\.9|2).* · w₂ = 2")
     )
