@@ -9,6 +9,7 @@ import numpy as np
 from . import vega
 from .axes import Axis
 from .clock import Clock
+from .handles import DataPoints, Handle
 from .marks import Layer
 from .table import plotted_rows
 
@@ -33,6 +34,9 @@ class Chart:
     """Names and colours to list before the layers' own."""
     click: Sequence[str] = ()
     """The link's keys that a click sets: to its x, and to its y."""
+    handles: Sequence[Handle] = ()
+    """Each can be dragged. If there is only one, a click on the chart moves it too."""
+    points: DataPoints | None = None
     params: Sequence[vega.Spec] = ()
     """More Vega-Lite parameters."""
 

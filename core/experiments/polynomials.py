@@ -20,6 +20,21 @@ _NODES, _WIDTHS = leggauss(40)  # This quadrature is exact for the square of deg
 
 Points = tuple[Array, Array]
 """x and y."""
+Pairs = tuple[tuple[float, ...], ...]
+"""(x, y) for each point, as settings hold them."""
+
+
+def unzipped(pairs: Pairs) -> Points:
+    """
+    >>> unzipped(((0, 5), (1, 7)))
+    (array([0., 1.]), array([5., 7.]))
+    """
+    if any(len(pair) != 2 for pair in pairs) or not np.isfinite(pairs).all():
+        raise InputError("Each point must be a pair (x, y) of finite numbers.")
+    if len({x for x, _ in pairs}) < 2:
+        raise InputError("The points must have at least two different values of x.")
+    x, y = np.array(pairs, dtype=float).T
+    return x, y
 
 
 @dataclass(frozen=True)

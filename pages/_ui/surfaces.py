@@ -1,8 +1,11 @@
 """The controls for a function to descend: a typed formula, the view of it, and the start."""
 
+from typing import Literal
+
 import streamlit as st
 
 from core import Formula, Surface
+from core.charts.handles import Handle
 from core.objectives.expression import FUNCTIONS, VARIABLES
 from core.objectives.parsing import MAX_LENGTH, FormulaError
 from core.objectives.surfaces import FARTHEST
@@ -24,7 +27,7 @@ def ask_typed(example: str = EXAMPLE, variables: int = 2) -> Surface:
 
 
 def ask_start(surface: Surface, label: str = "Start") -> Surface:
-    """A box for each coordinate, which a click on a map fills too."""
+    """A box for each coordinate, which the handle on a map fills too."""
     point = []
     columns = st.columns(surface.variables, gap="small")
     for column, name, usual in zip(columns, "xy", surface.start, strict=False):
@@ -36,9 +39,14 @@ def ask_start(surface: Surface, label: str = "Start") -> Surface:
     moved = surface.starting_at(tuple(point))
     if moved.start != tuple(point):
         st.caption(
-            f"There is no usable slope at {place(point)}, so this uses {place(moved.start)}."
+            f"There is no usable gradient at {place(point)}, so this uses {place(moved.start)}."
         )
     return moved
+
+
+def start_handle(x: float, y: float, along: Literal["x", "xy"] = "xy") -> Handle:
+    """The start on a map. On the graph of one variable, `y` is its height."""
+    return Handle("Start", x, y, lambda *to: dict(zip(along, to, strict=False)), along)
 
 
 def _formula(default: str, variables: int) -> Formula:
