@@ -25,7 +25,8 @@ ARRIVES, FALLS, GROWS = "It reaches the best line", "It is still falling", "The 
 def ask() -> Settings:
     lr = controls.ladder("Learning rate η", "lr", Settings.lr, RATES, help="It scales each step.")
     steps = controls.ladder("Steps", "steps", Settings.steps, [10, 30, 100, 300])
-    return Settings(shared.ask_line("starting "), lr, steps)
+    start = shared.ask_line("starting ")
+    return Settings(start.examples, start.w, start.b, lr, steps)
 
 
 def outcome(run: Training) -> str:

@@ -14,7 +14,7 @@ from .examples import STUDENTS
 @dataclass(frozen=True)
 class Settings:
     examples: Pairs = STUDENTS
-    w: float = -1.0
+    w: float = -0.8
     b: float = 5.5
 
 

@@ -10,8 +10,9 @@ from . import line
 
 
 @dataclass(frozen=True)
-class Settings:
-    start: line.Settings = line.Settings()
+class Settings(line.Settings):
+    """w and b are where it starts."""
+
     lr: float = 0.1
     steps: int = 100
 
@@ -28,8 +29,8 @@ class Training:
 
 
 def run(settings: Settings) -> Training:
-    start = line.run(settings.start)
-    loss, first = line.landscape(settings.start.examples), [start.own.w, start.own.b]
+    start = line.run(settings)
+    loss, first = line.landscape(settings.examples), [settings.w, settings.b]
     trace = minimize(loss, first, GradientDescent(settings.lr), steps=settings.steps, tol=0)
     steps = frame_steps(max(trace.steps, 1), 60)
     return Training(
