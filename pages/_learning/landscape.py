@@ -42,7 +42,7 @@ def explain(run: Attempt) -> None:
     )
     glossary.prose(
         "Each contour joins lines that have the same loss. The contours close around the minimum, "
-        "which is the best line. Drag the white handle, and watch the line turn and lift.\n\n"
+        "which is the best line. Drag the ring, and watch the line turn and lift.\n\n"
         "The examples make the landscape. Drag one of them, and the minimum moves."
     )
 

@@ -25,7 +25,7 @@ def verdict(run: Attempt) -> str:
     )
     if own.error <= run.best.error + shared.CLOSE:
         return f"**Very close to the best line.** {facts} No line has less than {least}."
-    return f"{facts} Drag the two white handles to make it smaller. The best line has {least}."
+    return f"{facts} Drag the two rings to make it smaller. The best line has {least}."
 
 
 def picture(run: Attempt) -> Picture:

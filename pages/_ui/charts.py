@@ -10,6 +10,7 @@ from core.charts import Chart, Clock, Picture
 from core.charts.colours import TERRAIN
 
 from . import controls
+from .handles import draw_handles
 
 SMALL = 205
 """The height in pixels of a chart that is drawn alone."""
@@ -76,6 +77,7 @@ def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None
             alt=chart.alt,
             **clicks,
         )
+        draw_handles(chart, slug)
         st.download_button(
             "Download as CSV",
             csv,

@@ -30,10 +30,11 @@ def ask_start(surface: Surface, label: str = "Start") -> Surface:
     """A box for each coordinate, which the handle on a map fills too."""
     point = []
     columns = st.columns(surface.variables, gap="small")
-    for column, name, usual in zip(columns, "xy", surface.start, strict=False):
+    names = ("w₁", "w₂") if surface.variables > 1 else ("w",)
+    for column, key, name, usual in zip(columns, START, names, surface.start, strict=False):
         with column:
             given = controls.optional_number(
-                f"{label} {name}", name, -FARTHEST, FARTHEST, placeholder=f"{usual:g}", step=0.1
+                f"{label} {name}", key, -FARTHEST, FARTHEST, placeholder=f"{usual:g}", step=0.1
             )
         point.append(usual if given is None else given)
     moved = surface.starting_at(tuple(point))
@@ -53,6 +54,7 @@ def _formula(default: str, variables: int) -> Formula:
     """While the typed formula has a fault, that is shown and `default` stands in."""
     names = ", ".join(VARIABLES[:variables])
     hint = f"Use {names}, pi, e, + - * / ^, |x| and {', '.join(FUNCTIONS)}."
+    hint += " x is the weight w₁, and y is w₂." if variables > 1 else " x is the weight w."
     try:
         typed = Formula(controls.text(f"f({names})", "formula", default, MAX_LENGTH, help=hint))
         if typed.variables <= variables:
