@@ -55,7 +55,8 @@ def _dashboard(options: argparse.Namespace) -> None:
 def _fit(options: argparse.Namespace) -> None:
     script = options.script
     rows_file = script and script.with_name(script.stem + "_rows.parquet")
-    _check_outputs(options.file, [path for path in (options.save, script, rows_file) if path])
+    outputs = (options.save, options.html, script, rows_file)
+    _check_outputs(options.file, [path for path in outputs if path])
     with _progress_bar() as progress:
         from .tables.export import write_atomically
         from .tables.fitting import fit_file
@@ -76,11 +77,16 @@ def _fit(options: argparse.Namespace) -> None:
             l1_ratio=options.l1_ratio,
             rule=options.rule,
             seed=options.seed,
+            straight=options.straight,
+            exposure=options.exposure,
+            weight=options.weight,
         )
         kinds = {name: kind for kind in ("number", "date", "text") for name in vars(options)[kind]}
         reading = {"kinds": kinds, **_reading(options)}
         report = fit_file(options.file, choices, progress=progress, **reading)
     files = {options.save: report.model.to_json().encode()} if options.save else {}
+    if options.html:
+        files[options.html] = report.html().encode()
     if script:
         files[rows_file] = script_rows(report)
         files[script] = script_text(report, rows_file.name).encode()
@@ -117,7 +123,9 @@ def _reading(options: argparse.Namespace) -> dict[str, Any]:
 def _check_outputs(table: Path, outputs: list[Path]) -> None:
     """Refuse before the work is done, not after."""
     if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("--save and --script name the same file. Give each its own.")
+        raise InputError(
+            "Two of --save, --html and --script name the same file. Give each its own."
+        )
     for path in outputs:
         if path.exists() and path.samefile(table):
             raise InputError(f"Writing {path} would overwrite the table. Choose another name.")
@@ -165,7 +173,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--upload-limit", type=int, metavar="MB", help="the largest upload")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    about = "fit a cross-validated linear model to a table, and report on it"
+    about = "fit a readable, cross-validated model to a table, and report on it"
     fit = commands.add_parser("fit", help=about, description=about.capitalize() + ".")
     fit.set_defaults(run=_fit)
     _add_fit_options(fit)
@@ -189,6 +197,7 @@ def _add_fit_options(fit: argparse.ArgumentParser) -> None:
     add("--target", required=True, metavar="COL", help="the column to predict")
     add("--json", action="store_true", help="print the report as one JSON object")
     add("--save", type=Path, metavar="MODEL.json", help="save the model, for `predict`")
+    add("--html", type=Path, metavar="REPORT.html", help="write the report with its charts")
     add("--script", type=Path, metavar="NAME.py", help="write a scikit-learn script and its rows")
 
     add = fit.add_argument_group("columns (repeat an option for several)").add_argument
@@ -207,6 +216,9 @@ def _add_fit_options(fit: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="seed of the shuffle (default: 0)")
 
     add = fit.add_argument_group("model").add_argument
+    add("--straight", action="store_true", help="straight lines only, with no curves or pairs")
+    add("--exposure", metavar="COL", help="what a count grows in proportion to, such as years")
+    add("--weight", metavar="COL", help="how much each row counts")
     add("--task", choices=["regression", "classification"], help="(default: from the target)")
     add("--l1-ratio", type=float, default=1.0, metavar="R", help="1 is lasso (default), 0 ridge")
     add("--rule", choices=["min", "1se"], default="min",

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -39,7 +40,7 @@ def imported_by(*arguments):
 def test_the_report_reads_as_text(run):
     status, out, err = run("fit houses.csv --target price")
     assert (status, err) == (0, "")
-    assert all(words in out for words in ("R²", "95% interval", "baseline", "region = north"))
+    assert all(words in out for words in ("R²", "95% interval", "Baseline", "region = north"))
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,38 @@ def test_json_is_strict_and_alone_on_standard_output(run, labels, metrics):
     assert status == 0 and report["rows"] == 300
     assert {"task", "lam", "intercept", "weights", "warnings"} < set(report)
     assert set(report["test"]) == set(report["baseline"]) == metrics
+
+
+def test_the_html_report_is_written_beside_the_json(run):
+    status, out, _ = run("fit houses.csv --target price --html report.html --json")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert status == 0 and f"{json.loads(out)['test']['r2']:.3f}" in page and "<svg" in page
+    assert "overwrite the table" in run("fit houses.csv --target price --html houses.csv")[2]
+    assert "same file" in run("fit houses.csv --target price --html a --save a")[2]
+
+
+def test_curves_are_the_default_and_straight_keeps_plain_weights(run):
+    table = houses()
+    table.assign(price=table["price"] + (table["age"] - 25) ** 2).to_csv("bent.csv", index=False)
+    curved, straight = (
+        json.loads(run(f"fit bent.csv --target price --json {flag}")[1])
+        for flag in ("", "--straight")
+    )
+    assert "age" in straight["weights"] and "age" not in curved["weights"]
+    assert curved["test"]["r2"] > 0.98 > 0.6 > straight["test"]["r2"]
+
+
+def test_an_exposure_scales_the_predictions_and_a_weight_of_0_silences_a_row(run):
+    rng = np.random.default_rng(0)
+    x, years, trust = rng.uniform(-1, 1, 2000), rng.uniform(1, 9, 2000), rng.integers(0, 2, 2000)
+    claims = rng.poisson(years * np.where(trust, 2.0**x, 9))
+    table = pd.DataFrame({"x": x, "years": years, "trust": trust, "claims": claims})
+    table.to_csv("claims.csv", index=False)
+    assert run("fit claims.csv --target claims --exposure years --weight trust --save m")[0] == 0
+    Path("new.csv").write_text("x,years\n0,4\n0,8\n")
+    rows = pd.read_csv(io.StringIO(run("predict m new.csv")[1]))
+    assert rows["prediction"].tolist() == pytest.approx([4, 8], rel=0.06)
+    assert (rows["lower"] < rows["prediction"]).all() and (rows["prediction"] < rows["upper"]).all()
 
 
 def test_options_reach_the_fit(run):

@@ -96,6 +96,8 @@ def figure(chart: Chart, frame: int = 0, height: int = 220) -> Element:
         rows = _rows(layer, frame, x, y)
         if layer.mark["type"] == "text":
             _draw_text(svg, layer.mark, rows)
+        elif layer.mark.get("filled") is False:
+            _draw_rings(svg, layer.mark, rows)
         else:
             _draw_shapes(shapes, layer.mark, rows)
     return whole
@@ -131,6 +133,12 @@ def _draw_text(svg: Element, mark: dict[str, Any], rows: Rows) -> None:
     for i, text in enumerate(rows["text"].tolist()):
         place = {c: f"{rows[c][i]:.1f}%" if c in rows else "50%" for c in "xy"}
         add(svg, "text", text, dx=mark.get("dx", 0), dy=mark.get("dy", 0), **place, **style)
+
+
+def _draw_rings(svg: Element, mark: dict[str, Any], rows: Rows) -> None:
+    style = {"r": f"{mark['size'] ** 0.5 / 2:.1f}", "fill": "none", "stroke_width": 1.5}
+    for x, y, colour in zip(rows["x"], rows["y"], rows["colour"], strict=True):
+        add(svg, "circle", cx=f"{x:.1f}%", cy=f"{y:.1f}%", stroke=colour, **style)
 
 
 def _draw_shapes(svg: Element, mark: dict[str, Any], rows: Rows) -> None:

@@ -1,4 +1,4 @@
-"""What a fit found, as numbers, as sentences and as a page of text."""
+"""What a fit found, as numbers and in a sentence. `reporting` says the rest."""
 
 import textwrap
 from dataclasses import asdict, dataclass
@@ -8,22 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..checks import Array, Indices
-from ..wording import count, figure, listed
+from ..wording import count, figure
 from .baseline import Baseline
 from .course import PenaltyPath, Step
 from .effects import Term
 from .features import starts_of
 from .model import Model
-from .scoring import Score, Scores, rarer_class
+from .scoring import Scores, rarer_class
 from .study import Study
-from .wording import printable, quoted
-
-METRIC_NAMES = {
-    "r2": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log loss",
-    "auc": "AUC", "precision": "Precision", "recall": "Recall",
-}  # fmt: skip
-
-_WEIGHTS_SHOWN = 20
+from .wording import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +49,7 @@ class Report:
     def __repr__(self) -> str:
         head = f"Report: {self.model.task} of {quoted(self.model.target)}."
         tail = f"{count(len(self.warnings), 'warning')}; text() has the whole report."
-        return "<" + _wrap(f"{head} {self.verdict()} {tail}", later="  ") + ">"
+        return textwrap.fill(f"<{head} {self.verdict()} {tail}>", 96, subsequent_indent="  ")
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -148,47 +141,6 @@ class Report:
             f"({how}), and the model learned from {len(split.train):,} others."
         )
 
-    def penalty_sentence(self) -> str:
-        model = self.model
-        penalty = {1.0: "lasso", 0.0: "ridge"}.get(model.l1_ratio, "elastic net")
-        kept = np.count_nonzero(model.weights.any(axis=0))
-        return (
-            f"Cross-validation on {len(self.study.split.folds)} folds chose the {penalty} penalty "
-            f"λ = {model.lam:.3g}, which keeps {kept:,} of {count(len(self.spreads), 'feature')}."
-        )
-
-    def weight_sentence(self) -> str:
-        """The largest effect, in the data's own units."""
-        model = self.model
-        effects = model.weights * self.spreads * np.isin(np.arange(len(self.spreads)), self.plain)
-        if not effects.any():
-            return "" if self.terms else "Every weight is 0: no column helped on held-out rows."
-        output, index = np.unravel_index(np.abs(effects).argmax(), effects.shape)
-        encoding, place = [(e, i) for e in model.encodings for i in range(e.width)][index]
-        column = quoted(encoding.column)
-        if place == len(encoding.fills):
-            change = f"a missing {column}"
-        elif encoding.levels:
-            part = "" if encoding.part == "category" else f"the {encoding.part} of "
-            level, reference = quoted(encoding.levels[place]), quoted(encoding.reference or "")
-            change = f"{level} in place of {reference} as {part}{column}"
-        else:
-            change = f"each {'later day' if encoding.part == 'days' else 'extra unit'} of {column}"
-        weight, name = model.weights[output, index], quoted(self.outputs[output])
-        what = name
-        if model.classes:
-            what = f"the {'log-odds' if len(model.classes) == 2 else 'score'} of class {name}"
-        return (
-            f"With the other columns fixed, {change} {'raises' if weight > 0 else 'lowers'} "
-            f"{'' if model.classes else 'the predicted '}{what} by {figure(abs(weight))}."
-        )
-
-    def survival_sentence(self) -> str:
-        return (
-            f"A weight survives if it keeps its sign when the model is fitted to a random half of "
-            f"the training rows ({self.resamples} tries). Even noise can reach 90%."
-        )
-
     def summary(self) -> dict[str, Any]:
         """The report as plain JSON values. With three classes or more, a weight is one a class."""
         model, metrics, split = self.model, self.scores.metrics, self.study.split
@@ -235,66 +187,12 @@ class Report:
 
     def text(self) -> str:
         """The report for a terminal."""
-        scores = [
-            [METRIC_NAMES[name], *score_cells(name, score)]
-            for name, score in self.scores.metrics.items()
-        ]
-        sections = [
-            _wrap(f"{self.model.task.capitalize()} of {quoted(self.model.target)}"),
-            _wrap(self.verdict()),
-            _columns([["", "test", "95% interval", "baseline"], *scores]),
-            _bullets("Warnings", self.warnings),
-            _wrap(f"{self.penalty_sentence()} {self.weight_sentence()}"),
-            self._weights_text(),
-            _bullets("Notes", [self.split_sentence(), *self.notes]),
-            _bullets("How the file was read", self.table.attrs.get("notes", [])),
-        ]
-        return "\n\n".join(filter(None, sections))
+        from .reporting.text import as_text
 
-    def _weights_text(self) -> str:
-        kept = self.weights().query("weight != 0")
-        if kept.empty:
-            return ""
-        shown = kept.head(_WEIGHTS_SHOWN)
-        names = shown["feature"].map(lambda name: printable(name, 44))
-        if len(self.outputs) > 1:
-            names += " → " + shown["output"].map(lambda name: printable(name, 20))
-        cells = zip(names, shown["weight"], shown["effect"], shown["survival"], strict=True)
-        lines = [
-            [name, figure(w), figure(effect), f"{share:.0%}"] for name, w, effect, share in cells
-        ]
-        intercepts = [figure(intercept) for intercept in self.model.intercepts]
-        rest = len(kept) - len(shown)
-        key = (
-            f"Weights are in the data's units. Intercept: {listed(intercepts, 5)}. "
-            f"An effect is for one standard deviation. {self.survival_sentence()}"
-            + (f" --json also gives {count(rest, 'smaller weight')}." if rest else "")
-        )
-        return f"{_columns([['', 'weight', 'effect', 'survives'], *lines])}\n\n{_wrap(key)}"
+        return as_text(self)
 
+    def html(self) -> str:
+        """The report with its charts, as one file that opens offline."""
+        from .reporting.document import as_html
 
-def score_cells(name: str, score: Score) -> tuple[str, str, str]:
-    """The value, its interval and the baseline, as text."""
-    show = {"r2": "{:z.3f}".format, "auc": "{:.3f}".format}.get(name, figure)
-    if name in ("accuracy", "precision", "recall"):
-        show = "{:.1%}".format
-    interval = " to ".join(map(show, score.interval)) if score.interval else "too few rows"
-    return show(score.value), interval, show(score.baseline)
-
-
-def _wrap(text: str, first: str = "", later: str = "") -> str:
-    return textwrap.fill(
-        text, 96, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
-    )
-
-
-def _bullets(title: str, sentences: list[str]) -> str:
-    lines = [_wrap(printable(sentence, 2000), "  - ", "    ") for sentence in sentences]
-    return "\n".join([title, *lines]) if lines else ""
-
-
-def _columns(rows: list[list[str]]) -> str:
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join(
-        "   ".join([f"  {name:<{first}}", *map(str.rjust, cells, others)]) for name, *cells in rows
-    )
+        return as_html(self)

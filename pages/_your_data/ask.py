@@ -20,12 +20,12 @@ from pages._ui.view import offer_presets
 from .session import EXAMPLES, Upload
 
 PRESETS: dict[str, controls.Preset] = {
-    "Simplest model": {"rule": "Simplest good"},
+    "Straight lines": {"straight": True},
     "Two classes": {"data": "Breast cancer"},
     "Three classes": {"data": "Wine"},
-    "A hard target": {"target": "age"},
+    "A hard target": {"data": "Diabetes", "target": "age"},
 }
-AUTO = "Automatic"
+AUTO, NONE = "Automatic", "(none)"
 TASKS: dict[str, Task | None] = {
     AUTO: None,
     "Regression": "regression",
@@ -58,7 +58,7 @@ def in_page_words(error: InputError) -> str:
 
 def ask_example() -> str:
     offer_presets(PRESETS)
-    return controls.menu("Example", "data", "Diabetes", list(EXAMPLES), forgets=controls.EVERYTHING)
+    return controls.menu("Example", "data", "Concrete", list(EXAMPLES), forgets=controls.EVERYTHING)
 
 
 def ask_sheet(own: Upload, **options: Any) -> None:
@@ -83,11 +83,10 @@ def ask_kinds(own: Upload, table: pd.DataFrame) -> dict[str, Kind]:
 
 
 def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
-    menu, several = partial(_menu, own), partial(_several, own)
+    menu, several = partial(one_of, own), partial(_several, own)
     names = list(table.columns)
     target = menu("Column to predict", "target", names, likely_target(table))
     others = [name for name in names if name != target]
-    task = menu("Task", "task", list(TASKS))
     ignore = several("Leave out", "ignore", others)
     split = menu(
         "Test rows and folds",
@@ -106,8 +105,16 @@ def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
             raise InputError("A split by time needs a column of dates or numbers.")
         dates = (name for name in times if kind_of(table[name]) == "date")
         time = menu("Column of times", "time", times, next(dates, None))
+    hint = "One weight for each column, with no curves, interactions or log link."
+    straight = _switch(own, "Straight lines only", "straight", help=hint)
     with controls.more():
-        penalty = menu("Penalty", "penalty", list(PENALTIES))
+        task = menu("Task", "task", list(TASKS))
+        sizes = [NONE, *(name for name in others if kind_of(table[name]) == "number")]
+        hint = "For a count: what it grows in proportion to, such as the years insured."
+        exposure = menu("Exposure", "exposure", sizes, help=hint)
+        hint = "How much each row counts, in the fit and in the scores."
+        weight = menu("Row weights", "weight", sizes, help=hint)
+        penalty = menu("Regularization", "penalty", list(PENALTIES))
         hint = "The simplest good λ is the largest within one standard error of the best."
         rule = menu("Choice of λ", "rule", list(RULES), help=hint)
         seed = menu("Random seed", "seed", [str(seed) for seed in range(20)])
@@ -132,7 +139,30 @@ def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
         l1_ratio=PENALTIES[penalty],
         rule=RULES[rule],
         seed=int(seed),
+        straight=straight,
+        exposure=None if exposure == NONE else exposure,
+        weight=None if weight == NONE else weight,
     )
+
+
+def ask_view(own: Upload | None, views: Sequence[str]) -> str:
+    options: dict[str, Any] = {"label_visibility": "collapsed", "wrap": True}
+    if own is None:
+        address.here().view = controls.choice("View", address.VIEW, views[0], views, **options)
+        return address.here().view
+    view: str = own.chosen.get("view", views[0])
+    tabs = partial(st.segmented_control, "View", views, default=view, required=True, **options)
+    _draw(own, "view", view, tabs)
+    return view
+
+
+def ask_row(own: Upload | None, rows: int, default: int) -> int:
+    """A row's number in the table, counted from 1."""
+    if own is None:
+        return int(controls.number("Row", "row", default, 1, rows, 1, width=160))
+    row: int = min(own.chosen.get("row", default), rows)
+    _draw(own, "row", row, partial(st.number_input, "Row", 1, rows, row, width=160))
+    return row
 
 
 def declare_missing(own: Upload, codes: Sequence[float]) -> None:
@@ -160,7 +190,7 @@ def _follow_renaming(own: Upload, columns: list[str]) -> None:
         for name, value in own.chosen.items():
             if isinstance(value, list):
                 own.chosen[name] = [renamed.get(column, column) for column in value]
-            elif name in ("target", "group", "time"):
+            elif name in ("target", "group", "time", "exposure", "weight"):
                 own.chosen[name] = renamed.get(value, value)
     if len(columns) > 1:
         own.columns = columns
@@ -180,7 +210,7 @@ def _reading_menu(
     _draw(own, option, value, menu, store)
 
 
-def _menu(
+def one_of(
     own: Upload | None,
     label: str,
     name: str,
@@ -193,6 +223,14 @@ def _menu(
         return controls.menu(label, name, default, choices, **options)
     value: str = own.chosen[name] if own.chosen.get(name) in choices else default
     _draw(own, name, value, partial(st.selectbox, label, choices, choices.index(value), **options))
+    return value
+
+
+def _switch(own: Upload | None, label: str, name: str, **options: Any) -> bool:
+    if own is None:
+        return controls.switch(label, name, False, **options)
+    value: bool = own.chosen.get(name, False)
+    _draw(own, name, value, partial(st.toggle, label, value, **options))
     return value
 
 

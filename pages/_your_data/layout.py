@@ -1,6 +1,6 @@
 """The page, top to bottom: ask, compute, show."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,32 +8,30 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError
-from core.tables.features import kind_of
 from core.tables.options import Kind
-from core.tables.report import METRIC_NAMES, Report, score_cells
-from core.tables.study import MIN_ROWS
-from core.tables.wording import printable
-from core.wording import count, listed, shortened
-from pages._ui import address, text
-from pages._ui.charts import draw_chart
+from core.tables.report import Report
+from core.tables.study import MIN_ROWS, Choices
+from core.wording import count, listed
+from pages._ui import address
 from pages._ui.text import plain
-from pages._ui.uploads import offer, uploaded
+from pages._ui.uploads import offer
 
-from . import ask, charts, files, room, takeaway
-from .session import Upload, example_report, example_table
-
-PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 30
+from . import ask, files, room, session, takeaway, views
+from .session import Upload
 
 
 def show() -> None:
     st.html(Path(__file__).with_name("style.css"))
     slot = files.slot("table")
-    title, box = st.columns([3, 2], gap="medium")
-    title.title("What can your table predict?", anchor=False)
-    with box:
+    heading = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    heading.container(width="stretch", key="title").title(
+        "What can your table predict?", anchor=False
+    )
+    side, stage = st.columns([1, 3.7], gap="medium")
+    with side:
         files.uploader(slot, "Your table: CSV, Excel or Parquet", _limits_hint())
-    with st.container():
-        if is_new := files.admit(slot, _check_table):
+    with stage, st.container(key="admission"):
+        if files.admit(slot, _check_table):
             address.go({})  # No control has read the example's settings, so they leave the link.
             address.publish()
     if slot.kept is not st.session_state.get("_table-shown"):  # What came of the old table goes.
@@ -41,8 +39,11 @@ def show() -> None:
         files.slot("second").clear()
     st.session_state["_table-shown"] = slot.kept
     if slot.kept or not slot.waiting:  # An example under a refusal would pass for the answer.
-        with st.container(key="own" if slot.kept else "example"):
-            _show_report(slot, is_new)
+        with heading:
+            view = ask.ask_view(slot.kept, list(views.VIEWS))
+        # A phone puts "controls" after the picture, but an upload needs its target chosen first.
+        panel = side.container(key="own-controls" if slot.kept else "controls", gap="small")
+        _show_report(slot, view, panel, stage.container(key="own" if slot.kept else "example"))
 
 
 def _limits_hint() -> str:
@@ -64,15 +65,10 @@ def _check_table(new: Upload) -> None:
         )
 
 
-def _show_report(slot: files.Slot, is_new: bool) -> None:
-    own, table, body = slot.kept, None, st.container()
-    side, stage = body.columns([1, 3.7], gap="medium")
-    verdict = stage.container(key="verdict")
-    # A phone puts "controls" after the picture, but an upload needs its target chosen first.
-    panel = side.container(key=None if own else "controls", gap="small")
+def _show_report(slot: files.Slot, view: str, panel: DeltaGenerator, stage: DeltaGenerator) -> None:
+    own, table, credit = slot.kept, None, None
+    verdict, body, below = stage.container(key="verdict"), stage, st.container()
     source_box, choices_box = panel.container(gap="small"), panel.container(gap="small")
-    # Blanks clear the last table's report while a new one is fitted. Otherwise nothing is cleared.
-    upper, lower = (stage.empty(), body.empty()) if is_new else (stage, body)
     try:
         if own:
             with source_box:
@@ -80,33 +76,50 @@ def _show_report(slot: files.Slot, is_new: bool) -> None:
             table, kinds = _read(own, panel, verdict)
             with choices_box:
                 choices = ask.ask_choices(table, own)
-            with verdict:
-                report, sample = own.fit(kinds, choices)
-            offer(sample)
+            fit, is_ready = (
+                partial(_fit_upload, own, kinds, choices),
+                own.has_fitted(kinds, choices),
+            )
         else:
             with source_box:
                 name = ask.ask_example()
+            table, credit = session.example_table(name), session.CREDITS.get(name)
             with choices_box:
-                choices = ask.ask_choices(example_table(name))
+                choices = ask.ask_choices(table)
+            fit = partial(session.example_report, name, choices)
+            is_ready = session.has_fitted_example(name, choices)
+        if not is_ready:  # Blanks clear the last report while this one is fitted.
+            body, below = stage.empty(), below.empty()
             with verdict:
-                report = example_report(name, choices)
+                first = session.first_report(table, choices)
+            if first:
+                with body.container():
+                    views.show_first_answer(first, len(table))
+        with verdict:
+            report = fit()
     except InputError as error:
         offer(None)
         verdict.error(ask.in_page_words(error), icon=":material/error:")
-        with upper.container():
+        with body.container():
             if table is not None:
-                _show_table(table)
+                views.show_table(table)
             elif own:
                 st.caption("If the file is a table, set what is needed under Correct the reading.")
         return
 
-    verdict.markdown(_verdict(report))
-    with upper.container():
-        _show_result(report, own)
-    with lower.container():
-        _show_search(report)
-        _show_table(report.table, [report.split_sentence(), *report.notes, *_offer_note(report)])
+    with body.container():
+        views.VIEWS[view](report, own, verdict)
+        _show_warnings(report, own)
+        if credit:
+            st.caption(f"Data: {credit}")
+    with below.container(key="own-files" if own else "example-files"):
         takeaway.show(report)
+
+
+def _fit_upload(own: Upload, kinds: dict[str, Kind], choices: Choices) -> Report:
+    report, sample = own.fit(kinds, choices)
+    offer(sample)
+    return report
 
 
 def _read(
@@ -124,32 +137,7 @@ def _read(
         return own.read(kinds), kinds
 
 
-def _verdict(report: Report) -> str:
-    model, warnings = report.model, count(len(report.warnings), "warning")
-    subject = f"{model.task.capitalize()} of **{plain(printable(model.target))}**."
-    return f"{subject} {plain(report.verdict())}" + f" **See {warnings} below.**" * bool(
-        report.warnings
-    )
-
-
-def _show_result(report: Report, own: Upload | None) -> None:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        test_rows = charts.confusion_matrix if report.model.classes else charts.against_actual
-        draw_chart(test_rows(report))
-        headings = ("Test rows", "95% interval", "Baseline")
-        rows = [
-            {
-                "Score": METRIC_NAMES[name],
-                **dict(zip(headings, score_cells(name, score), strict=True)),
-            }
-            for name, score in report.scores.metrics.items()
-        ]
-        st.markdown(text.table(rows))
-    with right:
-        draw_chart(charts.weights(report))
-        st.markdown(plain(report.weight_sentence()))
-        st.caption(plain(report.survival_sentence()))
+def _show_warnings(report: Report, own: Upload | None) -> None:
     if report.warnings:
         st.warning("\n\n".join(map(plain, report.warnings)), icon=":material/warning:")
     if report.suspected_codes and own:
@@ -166,48 +154,3 @@ def _show_result(report: Report, own: Upload | None) -> None:
                 on_click=ask.keep_as_numbers,
                 args=(own, report.assumed_codes),
             )
-
-
-def _show_search(report: Report) -> None:
-    st.header("How the penalty was chosen", anchor=False)
-    st.markdown(
-        f"{report.penalty_sentence()} Each fold filled gaps, encoded and scaled by its own rows, "
-        "and the test rows were scored once, at the end."
-    )
-    left, right = st.columns(2, gap="large", vertical_alignment="bottom")
-    with left:
-        draw_chart(charts.validation_curve(report))
-    with right:
-        draw_chart(charts.path(report))
-
-
-def _show_table(table: pd.DataFrame, model_notes: Sequence[str] = ()) -> None:
-    st.header("What was understood", anchor=False)
-    corner = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    st.markdown(f"{count(len(table), 'row')} and {count(table.shape[1], 'column')}, beginning:")
-    cells = corner.astype("str").fillna("").to_numpy().tolist()
-    lines = [
-        [plain(printable(name)) for name in shortened(list(corner.columns), 40)],
-        ["---"] * corner.shape[1],
-        [f":gray-badge[{kind_of(column)}]" for _, column in corner.items()],
-        *([plain(printable(cell, 30)) for cell in row] for row in cells),
-    ]
-    st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
-    lists = [notes for notes in (table.attrs.get("notes"), model_notes) if notes]
-    for column, notes in zip(st.columns(max(len(lists), 1), gap="large"), lists, strict=False):
-        column.markdown("\n".join(f"- {plain(note)}" for note in notes))
-
-
-def _offer_note(report: Report) -> list[str]:
-    sample = uploaded()
-    if sample is None:
-        return []
-    rows, features = sample.X.shape
-    classes = f" and {len(sample.classes)} of the classes" * (
-        sample.classes != report.model.classes
-    )
-    return [
-        f'The Race, Validation, Sparsity and Classification pages now offer "{sample.name}" where '
-        f"it suits them: {rows:,} of its {len(report.study.rows):,} rows{classes}, with "
-        f"{features} of {len(report.spreads):,} features, gaps already filled."
-    ]

@@ -47,7 +47,12 @@ def limits() -> Limits:
 
 def budget() -> Budget:
     megabytes = _megabytes()
-    return Budget(megabytes * 100_000, scores=megabytes * 25_000, weights=megabytes * 150)
+    return Budget(
+        megabytes * 100_000,
+        scores=megabytes * 25_000,
+        weights=megabytes * 150,
+        cells=megabytes * 400_000,
+    )
 
 
 def capacity() -> int:

@@ -6,9 +6,11 @@ examples use the cache that visitors share.
 
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,7 @@ from core.tables.predicting import predict_file
 from core.tables.reader import read_table
 from core.tables.reader.packed import WORKBOOK, is_parquet, sheet_names
 from core.tables.report import Report
+from core.tables.roles import reason_to_leave_out
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
 from pages._ui.caching import computed
@@ -37,11 +40,20 @@ from .room import FULL, budget, claim, limits, size_of
 T = TypeVar("T")
 
 EXAMPLES = {
+    "Concrete": "strength",
     "Diabetes": "progression",
     "Breast cancer": "diagnosis",
     "Wine": "cultivar",
     "Iris": "species",
 }
+
+CREDITS = {
+    "Concrete": "Concrete Compressive Strength, by I-Cheng Yeh (1998), from the UCI Machine "
+    "Learning Repository under CC BY 4.0, with shorter names. Ingredients are in kg/m³, the age "
+    "is in days and the strength is in MPa."
+}
+FIRST_CELLS, LEAST_FIRST_ROWS = 30_000, 200
+"""How much of a table a first answer learns from."""
 
 _LARGE_BYTES = 200_000
 
@@ -121,6 +133,9 @@ class Upload:
         finally:
             bar.empty()
 
+    def has_fitted(self, kinds: Mapping[str, Kind], choices: Choices) -> bool:
+        return self._last.get("report", [None])[0] == (repr((self.reading, kinds)), choices)
+
     def predict(self, model: Model) -> tuple[int, list[str], bytes]:
         """The number of rows, the notes, and the CSV file."""
 
@@ -162,14 +177,43 @@ class Upload:
 
 @cache
 def example_table(name: str) -> pd.DataFrame:
+    if name == "Concrete":
+        return pd.read_csv(Path(__file__).with_name("concrete.csv"))
     data = datasets.load(name)
     target = np.take(data.classes, data.y) if data.classes else data.y
     return pd.DataFrame(data.X, columns=list(data.features)).assign(**{EXAMPLES[name]: target})
 
 
+_fitted = WeakValueDictionary[tuple[str, Choices], Report]()
+"""The examples' reports that are still in the cache."""
+
+
 def example_report(name: str, choices: Choices) -> Report:
-    return computed(_fit_example, (name, choices))
+    report = _fitted[name, choices] = computed(_fit_example, (name, choices))
+    return report
 
 
-def _fit_example(settings: tuple[str, Choices]) -> Report:
-    return fit_table(example_table(settings[0]), settings[1])
+def has_fitted_example(name: str, choices: Choices) -> bool:
+    return (name, choices) in _fitted
+
+
+def _fit_example(settings: tuple[str, Choices], progress: Callable[[float], object]) -> Report:
+    name, choices = settings
+    return fit_table(example_table(name), choices, progress=lambda share, _: progress(share))
+
+
+def first_report(table: pd.DataFrame, choices: Choices) -> Report | None:
+    """Straight lines on some of the rows, to look at while the whole model is fitted."""
+    rows = max(FIRST_CELLS // table.shape[1], LEAST_FIRST_ROWS)
+    if len(table) > rows:
+        # Row numbers and IDs are known by all their values, which a sample does not have.
+        idle = [name for name in table.columns if reason_to_leave_out(table[name])]
+        choices = replace(choices, ignore=(*choices.ignore, *idle))
+        table = table.sample(rows, random_state=0).sort_index()
+    elif choices.straight:
+        return None
+    try:
+        with st.spinner(waiting_text(), show_time=True):
+            return fit_table(table, replace(choices, straight=True), budget=budget())
+    except InputError:  # The sample may be to blame. If not, the whole fit says the same.
+        return None

@@ -61,9 +61,9 @@ def _model_files(report: Report) -> None:
         return archive.getvalue()
 
     for label, content, name, about in (
+        ("Report", report.html, "report.html", "One file with the charts, which opens offline."),
         ("Model", report.model.to_json, "model.json", "For `descentlab predict model.json FILE`."),
         ("scikit-learn script", script, "refit.zip", "Fits the same model again. Holds your rows."),
-        ("Report", report.text, "report.txt", "The scores, warnings and weights as text."),
         ("All weights", lambda: csv_text(report.weights()), "weights.csv", "A row for each."),
     ):
         with st.container(horizontal=True, vertical_alignment="center"):

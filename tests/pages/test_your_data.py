@@ -7,16 +7,17 @@ import pytest
 
 from core import InputError
 from core.tables.fitting import fit_table
+from core.tables.reporting import score_charts, sections
 from core.tables.study import Choices
 from pages._ui import caching
-from pages._your_data import charts as pictures
-from pages._your_data import room
+from pages._your_data import room, session
 from pages._your_data.ask import PRESETS
 from pages._your_data.files import Slot
 from pages._your_data.session import EXAMPLES, Upload
+from pages._your_data.views import VIEWS
 from tests.tables.examples import graded, houses, messy_houses
 
-from .driving import assert_sound, charts, controls, press, verdict, visit
+from .driving import assert_sound, charts, controls, player, press, verdict, visit
 
 
 def with_upload(table, **writing):
@@ -38,6 +39,12 @@ def choose(app, label, value):
     assert_sound(app, (label, value))
 
 
+def turn_to(app, view):
+    next(tabs for tabs in app.get("button_group") if tabs.label == "View").set_value(view).run()
+    assert not app.exception, view
+    return app
+
+
 def words(app):
     return " ".join(e.value for e in (*app.markdown, *app.warning, *app.error)).replace("\\", "")
 
@@ -46,12 +53,53 @@ def words(app):
 def test_each_example_opens_on_a_finished_report(example):
     app = visit("your_data", data=example)
     assert_sound(app)
-    assert len(charts(app)) == 4 and not app.error
+    assert len(charts(app)) == 3 and not app.error
     assert EXAMPLES[example] in verdict(app) and "No skill" not in verdict(app)
 
 
+@pytest.mark.parametrize("example", ["Concrete", "Breast cancer", "Iris"])
+@pytest.mark.parametrize("view", [view for view in VIEWS if view != "Table"])
+def test_each_view_of_each_kind_of_target_draws(example, view):
+    app = visit("your_data", data=example, view=view)
+    assert_sound(app)
+    assert not app.error and verdict(app)
+
+
+def test_the_link_holds_the_threshold_the_row_and_the_effects_on_show():
+    app = visit("your_data", data="Breast cancer", view="Test", threshold="0.2")
+    assert "threshold of 0\\.2\\," in verdict(app) and player(app)["key"] == "threshold"
+    assert "Row 7 is" in verdict(visit("your_data", view="One row", row="7"))
+    app = visit("your_data", view="Effects")
+    later = control(app, "Effects to show").options[1]
+    before = words(app)
+    choose(app, "Effects to show", later)
+    assert words(app) != before and later in app.query_params["effects"]
+
+
+def test_straight_lines_an_exposure_and_weights_reach_the_fit():
+    rng = np.random.default_rng(0)
+    x, years = rng.uniform(-2, 2, 400), rng.uniform(0.2, 3, 400)
+    table = {"x": x, "years": years, "trust": rng.random(400), "claims": rng.poisson(years * 3**x)}
+    app = with_upload(pd.DataFrame(table))
+    choose(app, "Column to predict", "claims")
+    choose(app, "Exposure", "years")
+    choose(app, "Row weights", "trust")
+    app.toggle[0].set_value(True).run()
+    report = app.session_state["_file-table"].kept._last["report"][1][0]
+    choices = report.study.choices
+    assert (choices.exposure, choices.weight, choices.straight) == ("years", "trust", True)
+    assert "multiplies" in verdict(turn_to(app, "Effects")) and not app.query_params
+
+
+def test_a_first_answer_comes_from_some_rows_and_never_from_their_ids():
+    table = messy_houses(20_000).sort_values("price").assign(id=np.arange(20_000))
+    first = session.first_report(table, Choices("price"))
+    assert len(first.table) < 5000 and "id" in first.study.left_out
+    assert first.scores.metrics["r2"].value > 0.95 and not first.model.bends
+
+
 def test_another_example_starts_from_its_own_defaults():
-    app = visit("your_data", target="age", task="Regression")
+    app = visit("your_data", data="Diabetes", target="age", task="Regression")
     assert "**age**" in verdict(app)
     choose(app, "Example", "Iris")
     assert verdict(app).startswith("Classification of **species**")
@@ -96,12 +144,13 @@ def test_a_small_file_that_unpacks_to_more_than_is_free_is_refused(monkeypatch):
 
 def test_random_and_damaged_links():
     clean, rng = visit("your_data"), random.Random(0)
-    offered = {
+    offered = {"view": list(VIEWS)[:-1]} | {
         key: menu.options for key, menu in controls(clean).items() if menu.type == "selectbox"
     }
     assert verdict(visit("your_data", **dict.fromkeys(offered, "<b>"))) == verdict(clean)
-    for _ in range(12):
+    for _ in range(8):
         link = {key: rng.choice(values) for key, values in offered.items()}
+        link |= dict.fromkeys(rng.sample(["exposure", "weight"], rng.choice([1, 2, 2])), "")
         assert_sound(visit("your_data", **link), link)
 
 
@@ -111,12 +160,14 @@ def test_an_upload_stays_out_of_the_url_and_the_shared_cache():
     choose(app, "Column to predict", "price")
     choose(app, "Leave out", ["noise"])
     choose(app, "Test rows and folds", "By time")
+    for view in VIEWS:
+        turn_to(app, view)
     assert 'the latest by "sold"' in words(app) and "now offer" in words(app)
     assert not app.query_params and caching._shared.cache_info() == before
     assert "area" in app.session_state["_table"].features
     assert "noise" not in app.session_state["_table"].features
     press(app, "Remove")
-    assert "progression" in verdict(app) and app.session_state["_table"] is None
+    assert "strength" in verdict(app) and app.session_state["_table"] is None
 
 
 def test_the_reading_can_be_corrected():
@@ -156,7 +207,7 @@ def test_a_table_that_cannot_serve_is_refused_with_the_cause(data, message):
     app = with_upload(data)
     assert not app.exception and message in app.error[0].value
     assert control(app, "Separator") and not charts(app)
-    assert "progression" in verdict(press(app, "Dismiss"))
+    assert "strength" in verdict(press(app, "Dismiss"))
 
 
 def test_a_refused_file_changes_nothing_until_its_question_is_answered():
@@ -168,7 +219,8 @@ def test_a_refused_file_changes_nothing_until_its_question_is_answered():
     assert "Set “Day first”" in words(app) and "is still in use" in words(app)
     assert verdict(app) == before and app.session_state["_table"] is sample
     choose(app, "Day first", "Yes: 31/12")
-    assert not app.error and "**price**" in verdict(app) and "day to come before" in words(app)
+    assert not app.error and "**price**" in verdict(app)
+    assert "day to come before" in words(turn_to(app, "Table"))
     assert control(app, "Day first").value == "Yes: 31/12"
 
 
@@ -191,19 +243,17 @@ def test_long_names_stay_apart_and_downloads_hold_them_whole(classes):
     stem = "How satisfied were you, all things considered, with the "
     table = graded(houses(), [stem + word for word in "abc"]) if classes else houses()
     report = fit_table(table.add_prefix(stem), Choices(stem + table.columns[-1]))
-    bars, kept = pictures.weights(report), report.weights().query("weight != 0").head(10)
-    assert len(set(bars.layers[1].columns["text"].tolist())) == len(kept)
-    assert bars.table()["Weight"].tolist() == kept["weight"].tolist()
-    assert all(map(str.startswith, bars.table()["series"], kept["feature"]))
-    path = pictures.path(report)
-    assert len(path.legend_entries()) == min(6, report.model.weights.size)
-    assert path.table()["Effect"].count() == report.path_effects().size
+    effects = sections.effects(report).picture.charts
+    assert len({chart.title for chart in effects}) == len(report.terms)
+    bars = sections.overview(report).picture.side[1].table()
+    assert bars["name"].tolist() == [term.name for term in report.terms]
     if classes:
-        cells = pictures.confusion_matrix(report).table()
+        cells = score_charts.confusion_matrix(report).table()
         assert cells["Rows"].tolist() == report.confusion().ravel().tolist()
         assert tuple(cells["Predicted"][:3]) == report.model.classes
     else:
-        rows = pictures.against_actual(report).table()
+        rows = score_charts.against_actual(report).table()
+        rows = rows[rows["series"] == "Test row"].astype({"row": int})
         assert rows.filter(like="Actual").iloc[:, 0].tolist() == [*table["price"][rows["row"] - 1]]
 
 
@@ -213,11 +263,12 @@ def test_names_stay_text(classes):
     table = graded(houses(), [f"{name}{k}" for k in range(classes)]) if classes else houses()
     table = table.rename(columns={"area": name, "price": "y", "grade": "y"})
     app = with_upload(table.assign(**{name * 2: table[name]}))
-    assert_sound(app)
-    shown = [e.value for e in (*app.markdown, *app.warning, *app.caption)]
-    assert any("a\\.b" in text for text in shown)
-    assert not any(markup in text for text in shown for markup in ("**x**", "<i>", "![p]", "$y$"))
-    assert not any("a.b" in str(spec) for spec, _ in charts(app))
+    for view in VIEWS:
+        turn_to(app, view)
+        shown = [e.value for e in (*app.markdown, *app.warning, *app.caption)]
+        assert any("a\\.b" in text for text in shown)
+        assert not any(mark in text for text in shown for mark in ("**x**", "<i>", "![p]", "$y$"))
+        assert not any("a.b" in str(spec) for spec, _ in charts(app))
 
 
 def test_noise_and_a_wide_table_still_draw():
