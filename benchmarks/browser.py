@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from pages._ui.router import COURSE
+from pages._ui.course import LESSONS
 
 ROOT = Path(__file__).parent.parent
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", "app.py")
@@ -31,7 +31,7 @@ def view_links() -> dict[str, str]:
     """The path and query of every view, by "page: label"."""
     return {
         f"{name}: {label}": f"{name}?{urlencode({'view': label})}"
-        for name in COURSE
+        for name in LESSONS
         for label in getattr(import_module(f"pages.{name}"), "VIEWS", ())
     }
 

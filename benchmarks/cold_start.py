@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser
 
-from pages._ui.router import COURSE
+from pages._ui.course import LESSONS
 
 from .browser import CHART, ROOT, chromium, serve
 from .harness import print_table
@@ -41,7 +41,7 @@ def rows() -> Iterator[list[object]]:
         bare, home = map(median, zip(*pairs, strict=True))
         yield ["a bare one-chart app", bare, None]
         yield [f"home ({home / bare:.2f}× the bare app)", home, None]
-        for name in COURSE:
+        for name in LESSONS:
             yield [name, *(seconds(browser, name, f"{folder}/{name}") for _ in range(2))]
 
 

@@ -1,14 +1,18 @@
-"""Make the README's pictures from the running dashboard: `make pictures`."""
+"""Make the pictures of the README and the home page from the running dashboard: `make pictures`."""
 
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import urlencode
 
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import Page
 
-from benchmarks.browser import chromium, serve, settle
+from benchmarks.browser import CHART, chromium, serve, settle
+from pages._ui.course import PATH
+from pages.home import PICTURES
 
 HERE = Path(__file__).parent
+BARE = "* { background: none !important; } svg text, .role-axis { opacity: 0; }"
 FRAMES = [*range(30), *range(30, 150, 4)]
 
 
@@ -19,8 +23,23 @@ def frame(page: Page, number: int) -> Image.Image:
     return picture.resize((1024, 542), Image.Resampling.LANCZOS)
 
 
+def thumbnail(page: Page) -> Image.Image:
+    """The main chart's marks alone, on a clear ground that suits both themes."""
+    page.add_style_tag(content=BARE)
+    chart = page.locator(CHART).first
+    plot = chart.locator("path.background").first.bounding_box()
+    shot = page.screenshot(clip=plot, omit_background=True)
+    return ImageOps.fit(Image.open(BytesIO(shot)), (330, 220), Image.Resampling.LANCZOS)
+
+
 def main() -> None:
     with serve() as server, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1200, "height": 640}, reduced_motion="reduce")
+        for place, stop in enumerate(PATH, start=1):
+            page.goto(f"{server.url}/{stop.page}?{urlencode(stop.query)}")
+            settle(page)
+            thumbnail(page).save(PICTURES / f"{place}.webp", quality=70, alpha_quality=70)
+
         page = browser.new_page(viewport={"width": 1366, "height": 723})
         page.goto(f"{server.url}/overfitting")
         settle(page)

@@ -1,35 +1,59 @@
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+
 import streamlit as st
 
 from core.experiments.race import race
 from core.experiments.race.track import Track
 from pages._race.race import map_picture
 from pages._ui.caching import computed
-from pages._ui.router import COURSE, link, main
+from pages._ui.course import PATH
+from pages._ui.guide import stop_link
+from pages._ui.router import link, main
 from pages._ui.view import show_picture
+
+PICTURES = Path(__file__).with_name("_home")
+"""A picture for each stop, from `make pictures`. Drawing them live would run every lesson."""
 
 
 def page() -> None:
-    st.title("Descent Lab", anchor=False)
-    st.markdown(
-        "See how models learn, why they overfit and what cures it, then fit an honest one to your"
-        " own table."
-    )
-    stage, course = st.columns([3, 2], gap="large")
+    words, stage = st.columns([2, 3], gap="large", vertical_alignment="center")
+    with words:
+        st.title("Descent Lab", anchor=False)
+        st.markdown(
+            "See how models learn, why they overfit and what cures it. Then fit an honest model to"
+            " a table of your own."
+        )
+        st.markdown(
+            f"The course has {len(PATH)} short steps. Each is one picture that you can change. It"
+            " starts with a few points and a line, and you need only school mathematics."
+        )
+        with st.container(key="start", width="content"):
+            stop_link(
+                PATH[0], "Start the course", icon=":material/arrow_forward:", icon_position="right"
+            )
+        st.page_link(link("your_data"), label="Or go straight to your own table")
     with stage:
         result = computed(race.run, race.Settings(Track(steps=200)))
         show_picture(map_picture(result), autoplay=True)
-        st.caption(
-            "Learning is a search for the lowest point of a landscape. Six methods set out from"
-            " the ring for the cross, and each can feel only the slope where it stands."
-        )
-    with course, st.container(key="course", gap=None):
-        st.header("The course, in order", anchor=False)
-        for place, (name, lesson) in enumerate(COURSE.items(), start=1):
-            st.page_link(
-                link(name),
-                label=f"**{place}. {lesson.title}**  \n{lesson.summary}",
-                width="stretch",
-            )
+
+    st.header("The main path", anchor=False)
+    st.html(_picture_styles())
+    with st.container(key="path", gap="small"):
+        for place, stop in enumerate(PATH, start=1):
+            with st.container(key=f"stop-{place}", gap="xsmall"):
+                stop_link(stop, f"**{place}.** {stop.topic}")
+
+
+@cache
+def _picture_styles() -> str:
+    rules = (
+        f".st-key-stop-{file.stem} {{ --picture: url(data:image/webp;base64,"
+        f"{b64encode(file.read_bytes()).decode()}); }}"
+        for file in PICTURES.glob("*.webp")
+    )
+    return f"<style>{' '.join(rules)}</style>"
 
 
 if __name__ == "__main__":

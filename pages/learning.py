@@ -10,7 +10,7 @@ VIEWS = {
 
 
 def page() -> None:
-    show_views("pages._learning", VIEWS, shared=True)
+    show_views("pages._learning", VIEWS)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ VIEWS = {
 
 
 def page() -> None:
-    show_views("pages._race", VIEWS, shared=True)
+    show_views("pages._race", VIEWS)
 
 
 if __name__ == "__main__":

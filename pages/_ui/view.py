@@ -10,7 +10,7 @@ import streamlit as st
 from core import InputError
 from core.charts import Picture
 
-from . import address, controls
+from . import address, controls, guide
 from .caching import computed
 from .charts import draw
 from .controls import Preset
@@ -57,28 +57,15 @@ class View(Generic[Settings, Result]):
     """A script of its own, in place of a call to `compute` and then to `readings`."""
 
 
-def show_views(package: str, modules: Mapping[str, str], *, shared: bool = False) -> None:
-    """Show the chosen view: `modules` maps its label to the module that holds its `VIEW`.
-
-    Each view opens on its own defaults, unless the views have `shared` controls.
-    """
+def show_views(package: str, modules: Mapping[str, str]) -> None:
+    """Show the chosen view: `modules` maps its label to the module that holds its `VIEW`."""
     heading = st.container(horizontal=True, vertical_alignment="center", gap="small")
     title = heading.container(width="stretch", key="title")
-    label = next(iter(modules))
-    if len(modules) > 1:
-        with heading:
-            label = controls.choice(
-                "View",
-                address.VIEW,
-                label,
-                list(modules),
-                forgets=() if shared else controls.EVERYTHING,
-                label_visibility="collapsed",
-                wrap=True,
-            )
-    address.here().view = label
+    with heading:
+        label = guide.choose_view(list(modules))
     view: View[Any, Any] = import_module(f"{package}.{modules[label]}").VIEW
     title.title(view.question, anchor=False)
+    guide.signpost()
     _show(view)
 
 
@@ -113,6 +100,7 @@ def _show(view: View[Settings, Result]) -> None:
     with notes:
         st.header("What is going on", anchor=False)
         view.explain(result)
+        guide.next_link("next-again", named=True)
     if view.predictions:
         with questions:
             ask_predictions(

@@ -88,7 +88,7 @@ def test_playing_by_keyboard_asks_nothing_of_the_server(open_link):
 def test_home_plays_unless_motion_is_unwelcome(open_link, motion, button):
     page = open_link("", reduced_motion=motion)
     expect(page.locator(".play")).to_have_attribute("aria-label", button)
-    page.get_by_role("link", name="2. Race").click()
+    page.locator(".st-key-stop-8").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Which optimizer gets down first?")
 
 

@@ -12,12 +12,12 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import CHART, find_chromium
 from pages._ui.controls import YOUR_TABLE
-from pages._ui.router import COURSE
+from pages._ui.course import LESSONS
 from tests.pages.driving import all_views, view_of
 
 from .visitor import Visitor
 
-LESSONS = list(dict(all_views()))
+PAGES = list(dict(all_views()))
 SCREEN = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
 
 
@@ -60,6 +60,8 @@ def passengers(tmp_path_factory):
 
 
 def assert_same_from_the_link(visitor, classmate):
+    if visitor.page.get_by_role("button", name="Remove", exact=True).count():
+        return  # An upload's own page, which no link holds.
     classmate.open(visitor.link)
     if [YOUR_TABLE] in parse_qs(visitor.query).values():
         expect(classmate.page.get_by_text("a table is never part of a link")).to_be_visible()
@@ -92,14 +94,20 @@ class Walk:
 
     def lesson(self):
         here = urlsplit(self.visitor.link).path[1:]
-        entries = self.visitor.lesson(
-            COURSE[self.rng.choice([n for n in LESSONS if n != here])].title
-        )
+        entries = self.visitor.lesson(LESSONS[self.rng.choice([n for n in PAGES if n != here])])
         assert self.visitor.query == ""
         return entries
 
     def view(self):
         return self.click(self.visitor.views().and_(self.page.locator("[aria-checked=false]")))
+
+    def further(self):
+        return self.click(self.visitor.further_views())
+
+    def path(self):
+        return self.click(
+            self.page.locator(".st-key-signpost").get_by_test_id("stPageLink-NavLink")
+        )
 
     def preset(self):
         return self.click(self.visitor.presets())
@@ -149,8 +157,8 @@ class Walk:
         return None
 
     def step(self):
-        kinds = {"lesson": 3, "view": 5, "preset": 5, "prediction": 2, "slider": 4}
-        kinds |= {"choice": 3, "menu": 4, "number": 1, "chart": 2, "player": 6}
+        kinds = {"lesson": 3, "view": 2, "further": 4, "path": 2, "preset": 5, "prediction": 2}
+        kinds |= {"slider": 4, "choice": 3, "menu": 4, "number": 1, "chart": 2, "player": 6}
         while True:
             [kind] = self.rng.choices(list(kinds), list(kinds.values()))
             if (entries := getattr(self, kind)()) is not None:
@@ -186,7 +194,7 @@ def test_a_random_walk(visitor, classmate, server, passengers):
             assert_same_from_the_link(visitor, classmate)
 
 
-@pytest.mark.parametrize("half", [LESSONS[::2], LESSONS[1::2]], ids=["odd", "even"])
+@pytest.mark.parametrize("half", [PAGES[::2], PAGES[1::2]], ids=["odd", "even"])
 def test_the_whole_course_with_a_table_of_ones_own(visitor, classmate, server, passengers, half):
     for person in visitor, classmate:
         person.open(f"{server.url}/your_data")
@@ -194,7 +202,7 @@ def test_the_whole_course_with_a_table_of_ones_own(visitor, classmate, server, p
     sent, offered = [], 0
     for name, label in (pair for pair in all_views() if pair[0] in half):
         if not visitor.link.startswith(f"{server.url}/{name}"):
-            visitor.lesson(COURSE[name].title)
+            visitor.lesson(LESSONS[name])
             assert visitor.query == ""
         else:
             visitor.view(label)

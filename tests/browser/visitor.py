@@ -99,8 +99,16 @@ class Visitor:
     def views(self):
         return self.page.get_by_role("radiogroup", name="View").get_by_role("radio")
 
+    def further_views(self):
+        if (button := self.page.get_by_role("button", name="Go further")).count():
+            button.click()
+            self.page.get_by_role("menuitem").first.wait_for()
+        return self.page.get_by_role("menuitem")
+
     def view(self, label):
-        return self.act(self.views().get_by_text(label, exact=True).click)
+        shown = self.views().get_by_text(label, exact=True)
+        chosen = shown if shown.count() else self.further_views().get_by_text(label, exact=True)
+        return self.act(chosen.click)
 
     def presets(self):
         return self.page.locator(".st-key-presets").get_by_role("button")

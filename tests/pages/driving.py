@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 from streamlit.testing.v1 import AppTest
 
-from pages._ui.router import COURSE
+from pages._ui.course import LESSONS
 
 ROOT = Path(__file__).parents[2]
 MAX_BYTES = 450_000
@@ -17,7 +17,7 @@ MAX_BYTES = 450_000
 def all_views():
     """(page, label) for each view of each lesson."""
     return [
-        (n, label) for n in COURSE for label in getattr(import_module(f"pages.{n}"), "VIEWS", ())
+        (n, label) for n in LESSONS for label in getattr(import_module(f"pages.{n}"), "VIEWS", ())
     ]
 
 
