@@ -2,6 +2,7 @@ from pages._ui.router import main
 from pages._ui.view import show_views
 
 VIEWS = {
+    "Logistic": "logistic",
     "Boundary": "boundary",
     "Losses": "losses",
     "Separable": "separable",

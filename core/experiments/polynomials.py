@@ -91,6 +91,8 @@ class Samples:
     rows: int = 14
     noise: float = 0.25
     seed: int = 20
+    edited: Pairs = ()
+    """Training points to use in place of the `rows` samples."""
 
     def __post_init__(self) -> None:
         if self.curve not in CURVES:
@@ -104,7 +106,9 @@ class Samples:
         return CURVES[self.curve]
 
     def training(self) -> Points:
-        """At evenly spaced x."""
+        """At evenly spaced x, unless they are edited."""
+        if self.edited:
+            return unzipped(self.edited)
         return self.truth.sample(self.rows, self.noise, self.seed, even=True)
 
     def validation(self) -> Points:
@@ -143,6 +147,14 @@ def mean_squared_error(coefficients: Array, x: Array, y: Array) -> Array:
     return errors
 
 
+def directions(x: Array, y: Array, degree: int) -> Directions:
+    """Least squares in powers of x. Points that share an x count as one, at their mean y."""
+    if y.ndim == 1 and len(set(x.tolist())) < len(x):
+        x, place, counts = np.unique(x, return_inverse=True, return_counts=True)
+        return Directions(powers(x, degree), np.bincount(place, y) / counts, counts)
+    return Directions(powers(x, degree), y)
+
+
 def fit(x: Array, y: Array, degree: int, lam: Values = 0.0, l1_ratio: float = 0.0) -> Array:
     """The least-squares polynomial in raw powers of x, at each λ of a penalty.
 
@@ -152,8 +164,8 @@ def fit(x: Array, y: Array, degree: int, lam: Values = 0.0, l1_ratio: float = 0.
     >>> fit(x, 1 - 2 * x + 3 * x**2, degree=2).round(9)
     array([ 1., -2.,  3.])
     """
-    features, lams = powers(x, degree), np.ravel(lam)
     if not l1_ratio:
-        return Directions(features, y).ridge(lam)
+        return directions(x, y, degree).ridge(lam)
+    features, lams = powers(x, degree), np.ravel(lam)
     path = fit_path(features, y, l1_ratio=l1_ratio, lams=lams, standardize=False, warn=False)
     return np.column_stack([path.intercepts, path.weights]).reshape(*np.shape(lam), -1)

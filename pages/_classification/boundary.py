@@ -1,16 +1,18 @@
-"""Two boundaries train side by side, and far, easy rows drag the squared loss's."""
+"""Two boundaries train side by side, and far, easy examples drag the squared loss's."""
 
 import numpy as np
 import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
+from core.charts.handles import Board, DataPoints
 from core.charts.marks import note
 from core.experiments.classification import boundary
 from core.experiments.classification.boundary import Comparison, Settings
 from core.experiments.classification.margins import LOSSES
 from core.experiments.classification.training import train
 from core.wording import count, number
-from pages._ui import controls
+from pages._ui import controls, glossary
+from pages._ui.handles import POINTS, edited_points
 from pages._ui.live import curves, weight_chart
 from pages._ui.predictions import Prediction
 from pages._ui.view import View
@@ -18,8 +20,9 @@ from pages._ui.view import View
 from . import shared
 from .shared import LOSS_COLOURS, LOSS_NAMES
 
+BOARD = Board((-20, 20), (-20, 20), classes=("A", "B"))
 HARM = 1.25
-"""The far rows do real harm if they multiply the mistakes by more than this."""
+"""The far examples do real harm if they multiply the mistakes by more than this."""
 
 
 def ask() -> Settings:
@@ -27,15 +30,16 @@ def ask() -> Settings:
     rival = LOSSES[controls.menu("Squared loss against", "loss", "Logistic", list(LOSSES)[1:])]
     far_rows, distance = usual.far_rows, usual.distance
     if table is None:
-        far_rows = controls.slider("Far rows", "far", far_rows, 0, 40, 2)
+        far_rows = controls.slider("Far examples", "far", far_rows, 0, 40, 2, forgets=POINTS)
         distance = controls.slider(
-            "Their distance", "distance", distance, 2.0, 12.0, 1.0, format="%g"
+            "Their distance", "distance", distance, 2.0, 12.0, 1.0, format="%g", forgets=POINTS
         )
     chosen = shared.ask_class(table, usual.chosen_class)
     with controls.more():
         steps = controls.steps(usual.steps, [30, 100, 300, 1000])
-        seed = controls.seed()
-    return Settings(table, rival, far_rows, distance, chosen, steps, seed)
+        seed = controls.seed(forgets=POINTS)
+    edited = () if table else edited_points(BOARD)
+    return Settings(table, rival, far_rows, distance, chosen, steps, seed, edited)
 
 
 def verdict(run: Comparison) -> str:
@@ -43,31 +47,31 @@ def verdict(run: Comparison) -> str:
     squared, other = (run.mistakes(fit, held_out=True) for fit in (run.squared, run.rival))
     opening = (
         f"After {run.steps[-1]:,} steps the squared loss gets **{squared} wrong** of "
-        f"{sample.held_out.sum():,} {shared.unseen(sample)} rows, and the {rival} loss **{other}**."
+        f"{sample.held_out.sum():,} test examples, and the {rival} loss **{other}**."
     )
     if run.near_only is None:
         return (
-            f"{opening} Of {len(sample.training[1]):,} training rows they get "
-            f"{run.mistakes(run.squared)} and {run.mistakes(run.rival)} wrong. The "
-            f"squared loss also punishes {count(run.overshoots, 'row')} for lying too far on the "
-            "correct side."
+            f"{opening} Of {len(sample.training[1]):,} training examples they get "
+            f"{run.mistakes(run.squared)} and {run.mistakes(run.rival)} wrong. The squared loss "
+            f"also penalizes {count(run.overshoots, 'example')} for lying too far on the correct "
+            "side."
         )
     alone = run.mistakes(run.near_only, held_out=True)
-    effect = "drag the boundary off course" if squared > HARM * alone else "do little harm here"
+    effect = "pull the boundary away" if squared > HARM * alone else "do little harm here"
     if squared <= alone:
         effect = "do no harm here"
-    return f"{opening} The far rows {effect}: without them the squared loss gets {alone} wrong."
+    return f"{opening} The far examples {effect}: without them the squared loss gets {alone} wrong."
 
 
 def readings(run: Comparison) -> dict[str, object]:
-    fits = {"Squared loss": run.squared, "Other loss": run.rival, "No far rows": run.near_only}
+    fits = {"Squared loss": run.squared, "Other loss": run.rival, "No far examples": run.near_only}
     return {
         "Steps": run.steps[-1],
-        "Training rows": len(run.sample.training[1]),
-        "Held-out rows": run.sample.held_out.sum(),
-        "Training rows with a margin above 1": run.overshoots,
+        "Training examples": len(run.sample.training[1]),
+        "Test examples": run.sample.held_out.sum(),
+        "Training examples with a margin above 1": run.overshoots,
     } | {
-        name: f"{run.mistakes(fit)} training and {run.mistakes(fit, True)} held-out rows wrong"
+        name: f"{run.mistakes(fit)} training and {run.mistakes(fit, True)} test examples wrong"
         for name, fit in fits.items()
         if fit
     }
@@ -91,7 +95,7 @@ def picture(run: Comparison) -> Picture:
         shared.step_axis(run.steps),
         Axis("Mean loss", limits=(0, None)),
         curves(clock, {name: fit.losses for name, fit in fits.items()}, colours) + tallies,
-        alt="Each model's own mean loss on the training rows, against the step.",
+        alt="Each model's own mean loss on the training examples, against the step.",
     )
     parts = [*["w₁", "w₂"][: len(run.sample.features)], "b"]
     weights = weight_chart(
@@ -115,33 +119,41 @@ def _boundaries(clock: Clock, run: Comparison) -> Chart:
                 only=clock.frames,
                 dashed=True,
                 colour=LOSS_COLOURS[run.squared.loss],
-                series="Squared, no far rows",
+                series="Squared, no far examples",
             )
         )
     for fit in run.squared, run.rival:
         looks = {"series": LOSS_NAMES[fit.loss], "colour": LOSS_COLOURS[fit.loss]}
         layers.append(shared.boundary(sample, fit.weights, 0, only=clock.frames, width=3, **looks))
+    settings, movable = run.settings, None
+    if (
+        not settings.table
+    ):  # The axes are those of the generated points, so a drag leaves them alone.
+        movable = DataPoints(BOARD, np.column_stack(sample.training))
+        sample = boundary.clouds(settings.far_rows, settings.distance, settings.seed)
     return shared.rows_chart(
-        "Training rows",
+        "Training set",
         sample,
         layers,
-        alt="The training rows of two classes, and the boundary that each loss has learned so far.",
+        points=movable,
+        alt="The training examples of two classes, and the boundary that each loss has learned so far.",
     )
 
 
 def explain(run: Comparison) -> None:
     st.latex(r"\text{score} = w \cdot x + b,\qquad m = y \cdot \text{score}")
     st.latex(shared.formulas([run.squared.loss, run.rival.loss]))
-    st.markdown(
-        "Each row belongs to one of two classes, y = −1 or +1, and the sign of its score is the "
-        "model's guess. "
-        "The boundary is the line where the score is 0. A row's *margin* m is positive on its "
-        "own side, and grows with its distance. The squared loss wants every margin to be "
-        "exactly 1, so a far row that is plainly right costs a lot, and the boundary tilts to "
-        "appease it. The other losses ask little or nothing of such a row.\n\n"
+    glossary.prose(
+        "Each example belongs to one of two classes, y = −1 or +1, and the sign of its score is "
+        "the model's prediction. The decision boundary is the line where the score is 0. An "
+        "example's *margin* m is positive on its own side, and grows with its distance. The "
+        "squared loss wants every margin to be exactly 1, so a far example that is plainly right "
+        "costs a lot, and the boundary tilts to lower that cost. The other losses ask little or "
+        "nothing of such an example.\n\n"
         "Both models start from the same poor line and descend with Nesterov's momentum, at the "
-        f"rates {number(run.squared.optimizer.lr)} and {number(run.rival.optimizer.lr)}. "
-        "Each curve is in its own loss's units, so compare the mistakes, not the heights."
+        f"learning rates {number(run.squared.optimizer.lr)} and {number(run.rival.optimizer.lr)}. "
+        "Each curve is in its own loss's units, so compare the mistakes, not the heights. Moving "
+        "the training points leaves the test set as it is."
     )
 
 
@@ -162,25 +174,25 @@ VIEW = View(
     explain=explain,
     sources=lambda run: [type(run.squared.loss), type(run.rival.loss), train],
     presets={
-        "No far rows": {"far": 0},
-        "Hard drag": {"far": 30, "distance": 12.0},
-        "One-sided repair": {"loss": "Squared hinge"},
+        "No far examples": {"far": 0},
+        "Very far examples": {"far": 30, "distance": 12.0},
+        "Squared hinge": {"loss": "Squared hinge"},
         "Iris": {"data": "Iris", "class": 3},
         "Tumours": {"data": "Breast cancer"},
     },
     predictions=[
         Prediction(
-            "Put 30 rows far out on the correct side. How many mistakes does the squared loss "
-            "make, compared with having no far rows?",
+            "Put 30 examples far out on the correct side. How many mistakes does the squared loss "
+            "make, compared with having no far examples?",
             ["Fewer", "As many", "More"],
             "More",
             {"far": 30, "distance": 12.0},
             _effect,
             lambda run: (
-                f"It gets {run.mistakes(run.squared, held_out=True)} test rows wrong, against "
-                f"{run.mistakes(run.near_only or run.squared, held_out=True)} when trained "
-                "without them. It gives up near rows to bring the far rows' margins down toward "
-                "1."
+                f"It gets {run.mistakes(run.squared, held_out=True)} test examples wrong, against "
+                f"{run.mistakes(run.near_only or run.squared, held_out=True)} when trained without "
+                "them. It accepts mistakes on near examples, to bring the far examples' margins "
+                "down toward 1."
             ),
         )
     ],

@@ -10,7 +10,7 @@ from core.experiments.classification import margins
 from core.experiments.classification.margins import ANGLES, FINE, LOSSES, NUDGE, Rotation, Settings
 from core.losses import Squared, zero_one
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.view import View
 
 from . import shared
@@ -20,7 +20,7 @@ from .shared import LOSS_COLOURS, LOSS_NAMES
 def ask() -> Settings:
     usual = Settings()
     loss = LOSSES[controls.menu("Loss", "loss", "Logistic", list(LOSSES))]
-    rows = controls.ladder("Rows", "rows", usual.rows, [6, 10, 16, 30, 60])
+    rows = controls.ladder("Examples", "rows", usual.rows, [6, 10, 16, 30, 60])
     length = controls.ladder("Length of w", "length", usual.length, [0.5, 1.0, 1.5, 2.0, 3.0])
     gap = shared.ask_gap(usual.gap)
     with controls.more():
@@ -31,26 +31,26 @@ def ask() -> Settings:
 def verdict(run: Rotation) -> str:
     errors, losses = run.nudges_felt
     opening = (
-        f"Nudge the boundary by {NUDGE}° at each of {len(ANGLES)} angles. The error rate changes "
+        f"Turn the boundary by {NUDGE}° at each of {len(ANGLES)} angles. The error rate changes "
         f"at **{errors or 'none'}** of them, and the {LOSS_NAMES[run.settings.loss].lower()} "
         f"loss at **{'every one' if losses == len(ANGLES) else losses}**."
     )
     if run.settings.loss == Squared() and run.overshoot_share:
         return (
             f"{opening} But at its best angle, {run.overshoot_share:.0%} of that loss falls on "
-            "rows that are right, with a margin above 1."
+            "examples that are right, with a margin above 1."
         )
-    return f"{opening} Descent needs a slope."
+    return f"{opening} Descent needs a gradient that is not 0."
 
 
 def readings(run: Rotation) -> dict[str, object]:
     errors, losses = run.nudges_felt
     return {
-        "Nudge, in degrees": margins.NUDGE,
+        "Turn, in degrees": margins.NUDGE,
         "Angles": len(margins.ANGLES),
         "Angles at which the error rate changes": errors,
         "Angles at which the loss changes": losses,
-        "Share of the least loss on rows with a margin above 1": run.overshoot_share,
+        "Share of the least loss on examples with a margin above 1": run.overshoot_share,
     }
 
 
@@ -65,7 +65,7 @@ def _losses(clock: Clock, run: Rotation) -> Chart:
     reach = max(3.0, float(np.abs(rows[run.best]).max()) + 0.2)
     m, jump = np.linspace(-3, reach, 161), np.array([-3, 0, 1e-9, reach])
     return Chart(
-        "What one row costs",
+        "What one example costs",
         Axis("Margin m: wrong below 0, right above", limits=(-3, reach)),
         Axis("Loss", limits=(-0.1, 4.5)),
         [
@@ -87,12 +87,12 @@ def _losses(clock: Clock, run: Rotation) -> Chart:
                 only=clock.frames[:, None],
                 colour=palette(run.sample.y),
                 size=80,
-                series=np.char.mod("Row %d", 1 + np.arange(rows.shape[1])),
+                series=np.char.mod("Example %d", 1 + np.arange(rows.shape[1])),
                 legend=False,
             ),
-            note("Each dot is a row", corner="bottom left", row=1),
+            note("Each dot is an example", corner="bottom left", row=1),
         ],
-        alt="Four losses and the 0-1 loss against the margin. The rows ride on the chosen loss.",
+        alt="Four losses and the 0-1 loss against the margin. The examples lie on the chosen loss.",
     )
 
 
@@ -109,7 +109,7 @@ def _rows(clock: Clock, run: Rotation) -> Chart:
             *arrows(0, 0, *weights.T, only=clock.frames, colour=INK, tip="the weights"),
             note(words, corner="bottom right", only=clock.frames),
         ],
-        alt="The rows, the boundary, and the weights as an arrow square to it.",
+        alt="The examples, the boundary, and the weights as an arrow at a right angle to it.",
     )
 
 
@@ -117,7 +117,7 @@ def _means(clock: Clock, run: Rotation) -> Chart:
     loss = run.settings.loss
     names, colours = [["Error rate"], [LOSS_NAMES[loss]]], [[INK], [LOSS_COLOURS[loss]]]
     return Chart(
-        "Mean of the rows",
+        "Mean of the examples",
         Axis("Angle of w, in degrees", limits=(ANGLES[0], ANGLES[-1])),
         Axis("Mean loss", limits=(0, max(1.0, 1.5 * run.losses(ANGLES).min() + 0.6))),
         [
@@ -137,14 +137,14 @@ def _means(clock: Clock, run: Rotation) -> Chart:
 def explain(run: Rotation) -> None:
     zero_or_one = r"&\text{0-1} && 1 \text{ if } m \le 0, \text{ else } 0"
     st.latex(shared.formulas(LOSSES.values(), zero_or_one))
-    st.markdown(
-        "A row's margin is m = y · score, with y = ±1. The mean of the 0-1 loss is the error "
-        f"rate, which is 1 − accuracy; here it is measured on the {run.settings.rows} rows "
-        "drawn. It moves only at the instant when the boundary crosses a row. Everywhere else "
+    glossary.prose(
+        "An example's margin is m = y · score, with y = ±1. The mean of the 0-1 loss is the error "
+        f"rate, which is 1 − accuracy; here it is measured on the {run.settings.rows} examples "
+        "drawn. It moves only at the instant when the boundary crosses an example. Everywhere else "
         "its gradient is 0, however bad the boundary is.\n\n"
-        "So we train on a stand-in that slopes. The squared loss does, but it rises again beyond "
-        "m = 1. The two hinges cut that side off. The logistic loss fades without reaching 0, "
-        "and its score also gives a probability."
+        "So we train on another loss, whose gradient is not 0. The squared loss is one, but it "
+        "rises again beyond m = 1. The hinge loss and the squared hinge are 0 on that side. The "
+        "logistic loss falls without reaching 0, and its score also gives a probability."
     )
 
 
@@ -158,9 +158,9 @@ VIEW = View(
     explain=explain,
     sources=lambda _: [zero_one, *map(type, LOSSES.values()), Rotation],
     presets={
-        "Too right": {"loss": "Squared", "gap": 1.0},
+        "Squared loss": {"loss": "Squared", "gap": 1.0},
         "Squared hinge": {"loss": "Squared hinge", "gap": 1.0},
         "Hinge": {"loss": "Hinge"},
-        "Finer stairs": {"rows": 60},
+        "More examples": {"rows": 60},
     },
 )

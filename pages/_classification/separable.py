@@ -1,4 +1,4 @@
-"""On rows that a line separates, the logistic loss has no minimum until a penalty gives it one."""
+"""On examples that a line separates, the logistic loss has no minimum until a penalty gives it one."""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ from core.experiments.classification import separable
 from core.experiments.classification.separable import SURE, Growth, Settings
 from core.experiments.classification.training import train
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import curves
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
@@ -27,7 +27,7 @@ def ask() -> Settings:
     table, usual = shared.ask_table(), Settings()
     gap = usual.gap if table else shared.ask_gap(usual.gap)
     chosen = shared.ask_class(table, usual.chosen_class)
-    lam = controls.ladder("Strength λ of L2", "lam", usual.lam, controls.decades(1e-4, 1))
+    lam = controls.ladder("Strength λ of ridge (L2)", "lam", usual.lam, controls.decades(1e-4, 1))
     steps = controls.steps(usual.steps, [100, 300, 1000, 2000, 4000])
     with controls.more():
         seed = controls.seed()
@@ -36,10 +36,10 @@ def ask() -> Settings:
 
 def verdict(growth: Growth) -> str:
     free, penalised = (number(fit.norms[-1]) for fit in (growth.free, growth.penalised))
-    wrong = f"{growth.mistakes} of {len(growth.sample.training[1]):,} training rows"
+    wrong = f"{growth.mistakes} of {len(growth.sample.training[1]):,} training examples"
     if not growth.mistakes:
         opening = (
-            "A line separates the training rows, so with no penalty the weights **never stop "
+            "A line separates the training examples, so with no penalty the weights **never stop "
             f"growing**: ‖w‖ is {free} after {growth.steps[-1]:,} steps."
         )
     elif growth.settled(growth.free):
@@ -53,13 +53,13 @@ def verdict(growth: Growth) -> str:
             f"penalty ‖w‖ is {free} and **has not settled** at a minimum."
         )
     state = "settles at" if growth.settled(growth.penalised) else "ends, not yet settled, at"
-    return f"{opening} With L2 it {state} {penalised}."
+    return f"{opening} With ridge (L2) it {state} {penalised}."
 
 
 def readings(growth: Growth) -> dict[str, object]:
     return {
         "Steps": growth.steps[-1],
-        "Training rows": len(growth.sample.training[1]),
+        "Training examples": len(growth.sample.training[1]),
         "Wrong with no penalty": growth.mistakes,
         "Norm of w with no penalty": growth.free.norms[-1],
         "Norm of w with L2": growth.penalised.norms[-1],
@@ -68,7 +68,7 @@ def readings(growth: Growth) -> dict[str, object]:
 
 def picture(growth: Growth) -> Picture:
     clock, sample = Clock("Step", growth.steps), growth.sample
-    fits = {"No penalty": growth.free, "L2": growth.penalised}
+    fits = {"No penalty": growth.free, "Ridge (L2)": growth.penalised}
     layers = [shared.dots(sample, shared.drawn(sample), opacity=0.8)]
     for (name, fit), colour in zip(fits.items(), COLOURS, strict=True):
         line = partial(shared.boundary, sample, fit.weights, only=clock.frames, colour=colour)
@@ -78,7 +78,7 @@ def picture(growth: Growth) -> Picture:
             for level, side in zip((-SURE, SURE), sample.classes, strict=True)
         ]
     boundaries = shared.rows_chart(
-        "Training rows (dashes: 90% sure)",
+        "Training examples (dashes: 90% sure)",
         sample,
         layers,
         alt="Two boundaries, each between dashed lines that close in as its weights grow.",
@@ -106,13 +106,14 @@ def explain(growth: Growth) -> None:
         r"L = \operatorname{mean}\,\log(1 + e^{-m})"
         rf"\ \underbrace{{+\ {tex(growth.settings.lam)}\,\|w\|^2}}_{{\text{{with L2}}}}"
     )
-    st.markdown(
-        "Once every training row is on its own side, every margin m is positive. Doubling the "
-        "weights and the intercept then leaves the boundary where it is, doubles each margin and "
-        "lowers the loss. That works again and again, so there is no minimum. The growth slows "
-        "down, but the model heads for certainty about rows that it has never seen.\n\n"
-        "A penalty charges for size, so at some point growing stops paying. Overlapping classes "
-        "do the same, because larger weights make each mistake cost more."
+    glossary.prose(
+        "If the classes are separable, every training example can be on its own side. Then every "
+        "margin m is positive. Doubling the weights and the intercept then leaves the boundary "
+        "where it is, doubles each margin and lowers the loss. That works again and again, so "
+        "there is no minimum. The growth slows down, but the model becomes ever more sure about "
+        "examples that it has never seen.\n\n"
+        "Regularization adds a penalty for size, so at some point growing no longer lowers the "
+        "loss. Overlapping classes do the same, because larger weights make each mistake cost more."
     )
 
 
@@ -138,7 +139,8 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "Every training row is already classified right. What does ‖w‖ do if training goes on?",
+            "Every training example is already classified right. What does ‖w‖ do if training "
+            "goes on?",
             ["It shrinks", "It stays", "It grows"],
             "It grows",
             {"steps": 4000},

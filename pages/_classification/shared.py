@@ -1,4 +1,4 @@
-"""The controls, the picture of the rows and the words that several views use."""
+"""The controls, the picture of the examples and the words that several views use."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -21,7 +21,7 @@ from pages._ui import controls
 from pages._ui.text import plain
 
 MOST_TRAINING, MOST_HELD_OUT = 450, 180
-"""The most rows that a picture draws."""
+"""The most examples that a picture draws."""
 LOSS_NAMES = {loss: name for name, loss in LOSSES.items()}
 LOSS_COLOURS = dict(zip(LOSSES.values(), (RED, PINK, SKY, GREEN), strict=True))
 FORMULAS: Mapping[Loss, str] = dict(
@@ -62,14 +62,14 @@ def step_axis(steps: Indices) -> Axis:
 
 
 def drawn(sample: Sample, held_out: bool = False) -> Indices:
-    """The numbers of the training or held-out rows that the picture has room for."""
+    """The numbers of the training or held-out examples that the picture has room for."""
     rows = np.flatnonzero(sample.held_out == held_out)
     most = MOST_HELD_OUT if held_out else MOST_TRAINING
     return rows if len(rows) <= most else np.random.default_rng(0).permutation(rows)[:most]
 
 
 def window(sample: Sample) -> tuple[Array, Array]:
-    """The picture's lower and upper corners. A table's few far rows must not squash the rest."""
+    """The picture's lower and upper corners. A table's few far examples must not squash the rest."""
     if not sample.table_columns:
         return sample.training[0].min(axis=0) - 0.3, sample.training[0].max(axis=0) + 0.3
     low, high = np.quantile(sample.places, [0.02, 0.98], axis=0)
@@ -82,7 +82,7 @@ def window(sample: Sample) -> tuple[Array, Array]:
 
 
 def rows_chart(title: str, sample: Sample, layers: Sequence[Layer], **options: Any) -> Chart:
-    """A chart in the plane of the rows. Two columns of a table share no unit, so they fill it."""
+    """A chart in the plane of the examples. Two columns of a table share no unit, so they fill it."""
     titles = [
         f"{name} (standardized)" if sample.table_columns else name for name in sample.features
     ]
@@ -91,7 +91,7 @@ def rows_chart(title: str, sample: Sample, layers: Sequence[Layer], **options: A
     x, y = (
         Axis(name, limits=(low, high))
         for name, low, high in zip(
-            [*titles, "(rows spread out to be seen)"], *window(sample), strict=False
+            [*titles, "(examples spread out to be seen)"], *window(sample), strict=False
         )
     )
     return Chart(title, x, y, layers, true_aspect=not sample.table_columns, **options)
@@ -109,8 +109,8 @@ def dots(sample: Sample, rows: Indices, **options: Any) -> Layer:
     rows = np.append(rows[first], np.random.default_rng(0).permutation(np.delete(rows, first)))
     codes = sample.y[rows]
     across, up = (sample.X[rows] @ sample.basis).T
-    kind = np.where(sample.held_out[rows], unseen(sample), "training")
-    data = {"Set": kind, "Row": rows + 1, "x": across}
+    kind = np.where(sample.held_out[rows], "test", "training")
+    data = {"Set": kind, "Example": rows + 1, "x": across}
     data |= {"y": up} if len(sample.features) > 1 else {}
     x, y = sample.places[rows].T
     return points(
@@ -119,13 +119,8 @@ def dots(sample: Sample, rows: Indices, **options: Any) -> Layer:
 
 
 def boundary(sample: Sample, weights: Array, level: float = 0, **options: Any) -> Layer:
-    """The line on which the score equals `level`, for each row of `weights`."""
+    """The line on which the score equals `level`, for each example of `weights`."""
     return segments(*level_lines(in_plane(sample, weights), level, reach(sample)), **options)
-
-
-def unseen(sample: Sample) -> str:
-    """What the rows that did not train are called."""
-    return "held-out" if sample.table_columns else "test"
 
 
 def describe(sample: Sample, *more: str) -> None:
@@ -134,8 +129,8 @@ def describe(sample: Sample, *more: str) -> None:
         return
     training, held_out = int((~sample.held_out).sum()), int(sample.held_out.sum())
     parts = [
-        f"{training:,} rows train the model and {held_out:,} are held out. The scaling, and what "
-        "is drawn, are learned from the training rows alone."
+        f"{training:,} examples train the model and {held_out:,} are the test set. The scaling, "
+        "and what is drawn, are learned from the training examples alone."
     ]
     if len(sample.features) <= 2 and sample.table_columns > len(sample.features):
         names = listed([f"“{plain(name)}”" for name in sample.features])
@@ -145,12 +140,14 @@ def describe(sample: Sample, *more: str) -> None:
         )
     if sample.jitter[: len(sample.features)].any():
         parts.append(
-            "Rows that share a value are drawn a little apart, so a dot may cross a boundary that "
-            "its row does not."
+            "Examples that share a value are drawn a little apart, so a dot may cross a boundary "
+            "that its example does not."
         )
     low, high = window(sample)
     if beyond := int(((sample.places < low) | (sample.places > high)).any(axis=1).sum()):
-        parts.append(f"The picture leaves out {count(beyond, 'far row')}, but the numbers do not.")
+        parts.append(
+            f"The picture leaves out {count(beyond, 'far example')}, but the numbers do not."
+        )
     if len(drawn(sample)) < training:
-        parts.append("Only a random sample of the rows is drawn; the numbers count them all.")
+        parts.append("Only a random sample of the examples is drawn; the numbers count them all.")
     st.caption(" ".join([*parts, *more]))

@@ -1,4 +1,4 @@
-"""K classes: regions, one row's scores and probabilities, and where the mistakes fall."""
+"""K classes: regions, one example's scores and probabilities, and where the mistakes fall."""
 
 import numpy as np
 import streamlit as st
@@ -10,7 +10,7 @@ from core.experiments.classification.training import train
 from core.losses import CrossEntropy, log_softmax
 from core.losses import softmax as probabilities
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import plain, tex
 from pages._ui.view import View
@@ -33,14 +33,14 @@ def ask() -> Settings:
         classes = controls.slider("Classes", "classes", classes, 2, 6, 1)
         spread = controls.ladder("Spread", "spread", spread, [0.3, 0.5, 0.7, 1.0, 1.5, 2.0])
     magnify = controls.ladder(
-        "Multiply one row's scores by", "magnify", 1.0, [0.01, 0.1, 0.5, 1.0, 2.0, 10.0, 1000.0]
+        "Multiply one example's scores by", "magnify", 1.0, [0.01, 0.1, 0.5, 1.0, 2.0, 10.0, 1000.0]
     )
     with controls.more():
         regularizer = controls.penalty("L2", 0.001, controls.decades(1e-4, 1))
         steps = controls.steps(usual.steps, [10, 30, 100, 300, 500])
         x, y = (
-            controls.optional_number(f"Follow the row near {name}", name, -1e3, 1e3)
-            for name in "xy"
+            controls.optional_number(f"Follow the example near {name}", key, -1e3, 1e3)
+            for key, name in (("x", "x₁"), ("y", "x₂"))
         )
         seed = controls.seed(usual.seed)
     near = None if x is None or y is None else (x, y)
@@ -51,19 +51,19 @@ def verdict(model: Classes) -> str:
     sample, wrong = model.sample, model.wrong[-1]
     opening = (
         f"After {model.steps[-1]} steps the model gets **{len(wrong) - wrong.sum():,} of "
-        f"{len(wrong):,} {shared.unseen(sample)} rows** right "
+        f"{len(wrong):,} test examples** right "
         f"({model.held_out_accuracy[-1]:.1%}), and "
-        f"{model.training_accuracy[-1]:.1%} of its training rows."
+        f"{model.training_accuracy[-1]:.1%} of its training examples."
     )
     if model.misdrawn:
         return (
             f"{opening} The picture is only a slice through {len(sample.features)} columns: "
-            f"{model.misdrawn:,} of {len(sample.y):,} rows lie outside the region of their "
+            f"{model.misdrawn:,} of {len(sample.y):,} examples lie outside the region of their "
             "predicted class."
         )
     truth = sample.y[model.followed]
     return (
-        f"{opening} The marked row is of class {plain(sample.classes[truth])}, whose score of "
+        f"{opening} The ringed example is of class {plain(sample.classes[truth])}, whose score of "
         f"{number(model.scores[-1, truth])} becomes a probability of "
         f"**{_probability(model.probabilities[-1, truth])}**."
     )
@@ -77,12 +77,12 @@ def readings(model: Classes) -> dict[str, object]:
     truth, wrong = model.sample.y[model.followed], model.wrong[-1]
     return {
         "Steps": model.steps[-1],
-        "Held-out rows right": f"{len(wrong) - wrong.sum()} of {len(wrong)}",
-        "Held-out accuracy": model.held_out_accuracy[-1],
+        "Test examples right": f"{len(wrong) - wrong.sum()} of {len(wrong)}",
+        "Test accuracy": model.held_out_accuracy[-1],
         "Training accuracy": model.training_accuracy[-1],
         "Columns": len(model.sample.features),
-        "Rows drawn outside their region": f"{model.misdrawn} of {len(model.sample.y)}",
-        "Class of the marked row": model.sample.classes[truth],
+        "Examples drawn outside their region": f"{model.misdrawn} of {len(model.sample.y)}",
+        "Class of the ringed example": model.sample.classes[truth],
         "Its score": model.scores[-1, truth],
         "Its probability": model.probabilities[-1, truth],
     }
@@ -93,8 +93,7 @@ def picture(model: Classes) -> Picture:
     return Picture(
         clock,
         charts.regions(model),
-        side=[*charts.one_row(clock, model), *charts.progress(clock, model)],
-        below=[charts.confusion(model), charts.weights(clock, model)],
+        side=[*charts.one_row(clock, model), charts.losses(clock, model), charts.confusion(model)],
     )
 
 
@@ -104,8 +103,8 @@ def describe(model: Classes) -> None:
         slice_note = [
             f"The model sees {len(sample.features)} columns. The picture is the flat slice that "
             f"holds the most of their spread, {sample.spread_shown:.0%}; its axes are called "
-            "principal components. Each row is drawn at its shadow on it. The crosses and all the "
-            "numbers come from the full rows."
+            "principal components. Each example is drawn at its shadow on it. The crosses and all "
+            "the numbers come from the full examples."
         ]
     shared.describe(sample, *slice_note)
 
@@ -118,16 +117,17 @@ def explain(model: Classes) -> None:
         rf"p_{{\text{{true}}}} = \frac{{{terms[truth]}}}{{{' + '.join(terms)}}}"
         rf" = {tex(model.probabilities[-1, truth])}"
     )
-    st.markdown(
+    glossary.prose(
         "Each class has its own linear score, and owns the region where that score is the "
         "largest. Softmax makes the scores positive and scales them to add up to 1. Only their "
         "differences matter, so the code subtracts the largest first, and scores in the "
         "thousands do not overflow.\n\n"
         r"The loss is the *cross-entropy*, the mean of $-\log p_\text{true}$, which is "
-        f"{number(model.followed_loss)} for the marked row. "
+        f"{number(model.followed_loss)} for the ringed example. "
         "It is low when the true class gets a high probability. It keeps moving after "
         "the accuracy has stopped, because it also rewards being sure. The confusion matrix "
-        f"counts the {shared.unseen(model.sample)} rows: everything off its diagonal is a mistake."
+        "counts the test examples: everything off its diagonal is a mistake. "
+        "Drag the ring to follow another test example."
     )
 
 
@@ -150,7 +150,7 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "Multiply one row's scores by 10. What happens to the winning class's probability?",
+            "Multiply one example's scores by 10. What happens to the winning class's probability?",
             ["It falls", "It stays", "It rises"],
             "It rises",
             {"magnify": 10.0},

@@ -6,18 +6,15 @@ import numpy as np
 
 from core.charts import Axis, Chart, Clock, Layer
 from core.charts.colours import GREEN, INK, RED, TRAINING, VALIDATION, palette
-from core.charts.marks import boxes, labels, note, points, polygon, rule
+from core.charts.handles import Handle
+from core.charts.marks import boxes, labels, note, points, polygon
 from core.checks import Array
 from core.experiments.classification.geometry import in_plane, region
 from core.experiments.classification.softmax import Classes
 from core.wording import number
-from pages._ui.live import bars, curves, zero_rings
+from pages._ui.live import bars, curves
 
 from . import shared
-
-LOWER = 270
-"""The height of the second row of charts."""
-MOST_COLUMNS = 5
 
 
 def regions(model: Classes) -> Chart:
@@ -33,9 +30,8 @@ def regions(model: Classes) -> Chart:
     held_out = np.union1d(shared.drawn(sample, held_out=True), model.followed)
     places = sample.places
     at, wrong = np.nonzero(model.wrong[:, np.searchsorted(sample.held_out.nonzero()[0], held_out)])
-    unseen = shared.unseen(sample)
     return shared.rows_chart(
-        "Regions (click a large dot)",
+        "Regions",
         sample,
         [
             polygon(
@@ -50,15 +46,15 @@ def regions(model: Classes) -> Chart:
                 size=55,
                 shape="M-1,-1L1,1M-1,1L1,-1",
                 colour=INK,
-                tip=f"a {unseen} row that is misclassified",
+                tip="a test example that is misclassified",
             ),
             points(
-                *places[model.followed], hollow=True, size=260, colour=INK, tip="the marked row"
+                *places[model.followed], hollow=True, size=260, colour=INK, tip="the ringed example"
             ),
-            note(f"Large dots: {unseen} rows.  ✕ wrong", corner="bottom left"),
+            note("Large dots: test examples.  ✕ wrong", corner="bottom left"),
         ],
-        alt="The plane coloured by the winning class, with the rows. Crosses mark mistakes.",
-        click=("x", "y"),
+        alt="The plane coloured by the winning class, with the examples. Crosses mark mistakes.",
+        handles=[Handle("Ringed example", *places[model.followed], lambda x, y: {"x": x, "y": y})],
     )
 
 
@@ -67,18 +63,18 @@ def one_row(clock: Clock, model: Classes) -> list[Chart]:
     low, high = min(model.scores.min(), 0), max(model.scores.max(), 0)
     room = 0.15 * (high - low) or 1
     scores = Chart(
-        "Marked row's scores",
+        "Scores in the ring",
         classes,
         Axis("Score z", limits=(low - room / 3, high + room)),
         _bars(clock, model, model.scores, lambda score: number(round(score, 3))),
-        alt="One bar for each class: its score for the marked row.",
+        alt="One bar for each class: its score for the ringed example.",
     )
     probabilities = Chart(
-        "…and its probabilities",
+        "Probabilities",
         classes,
         Axis("Probability p", limits=(0, 1.12)),
         _bars(clock, model, model.probabilities, chance),
-        alt="One bar for each class: its probability for the marked row. They add up to 1.",
+        alt="One bar for each class: its probability for the ringed example. They add up to 1.",
     )
     return [scores, probabilities]
 
@@ -100,26 +96,15 @@ def _bars(
     return [layer, labels(k, np.maximum(values, 0), words, dy=-8, size=11, only=frame)]
 
 
-def progress(clock: Clock, model: Classes) -> list[Chart]:
-    unseen = shared.unseen(model.sample).capitalize()
-    pairs = {
-        "Loss": (Axis("Cross-entropy", limits=(0, None)), model.fit.losses, model.held_out_losses),
-        "Accuracy": (
-            Axis("Share right", limits=(0, 1.03)),
-            model.training_accuracy,
-            model.held_out_accuracy,
-        ),
-    }
-    return [
-        Chart(
-            title,
-            shared.step_axis(model.steps),
-            axis,
-            curves(clock, {"Training": training, unseen: held_out}, [TRAINING, VALIDATION]),
-            alt=f"{title} against the step, on the training rows and on the {unseen.lower()} rows.",
-        )
-        for title, (axis, training, held_out) in pairs.items()
-    ]
+def losses(clock: Clock, model: Classes) -> Chart:
+    both = {"Training": model.fit.losses, "Test": model.held_out_losses}
+    return Chart(
+        "Loss",
+        shared.step_axis(model.steps),
+        Axis("Cross-entropy", limits=(0, None)),
+        curves(clock, both, [TRAINING, VALIDATION]),
+        alt="The cross-entropy against the step, on the training set and on the test set.",
+    )
 
 
 def confusion(model: Classes) -> Chart:
@@ -131,7 +116,7 @@ def confusion(model: Classes) -> Chart:
     tips = np.where(truth == guess, "right", "wrong")
     cells = guess - 0.48, truth - 0.48, guess + 0.48, truth + 0.48
     return Chart(
-        f"Confusion matrix of the {shared.unseen(model.sample)} rows",
+        "Confusion matrix",
         Axis("Predicted class", names=names),
         Axis("True class", names=names, reverse=True),
         [
@@ -141,43 +126,9 @@ def confusion(model: Classes) -> Chart:
                 only=frame,
                 series=tips,
                 legend=False,
-                data={"x": guess, "y": truth, "Rows": counts},
+                data={"x": guess, "y": truth, "Examples": counts},
             ),
             labels(guess, truth, counts.astype(str), size=13, only=frame),
         ],
-        alt="A grid that counts the rows by their true class and their predicted class.",
-        height=LOWER,
-    )
-
-
-def weights(clock: Clock, model: Classes) -> Chart:
-    sample, every = model.sample, model.fit.weights
-    names, classes = np.array([*sample.features, "intercept"]), np.array(sample.classes)
-    largest = np.argsort(-np.abs(every[-1, :, :-1]).max(axis=0))[:MOST_COLUMNS]
-    shown = [*sorted(largest), len(sample.features)]
-    k, width = np.arange(len(classes))[:, None], 0.8 / len(classes)
-    low = np.arange(len(shown)) - 0.4 + width * k
-    at, zero_class, zero_column = np.nonzero(every[..., shown] == 0)
-    return Chart(
-        "Weights"
-        if len(shown) == len(names)
-        else f"Weights of the {MOST_COLUMNS} heaviest columns",
-        Axis("Weight"),
-        Axis("", names=names[shown].tolist(), reverse=True),
-        [
-            boxes(
-                0,
-                low,
-                every[..., shown],
-                low + 0.9 * width,
-                series=classes[k],
-                data={"x": every[..., shown], "y": np.arange(len(shown))},
-                colour=palette(k),
-                only=clock.frames[:, None, None],
-            ),
-            rule(x=0, dashed=False, opacity=0.4),
-            zero_rings(0, low[zero_class, zero_column] + 0.45 * width, at),
-        ],
-        alt="A bar for each class's weight on each column. A ring marks an exact zero.",
-        height=LOWER,
+        alt="A grid that counts the test examples by their true class and their predicted class.",
     )

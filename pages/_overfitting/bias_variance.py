@@ -15,7 +15,7 @@ from core.experiments.overfitting.bias_variance import (
     Settings,
 )
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.text import tex
 from pages._ui.view import View
 
@@ -33,7 +33,7 @@ def ask() -> Settings:
 def verdict(split: Decomposition) -> list[str]:
     def sentence(degree: int, bias: float, variance: float) -> str:
         lead = (
-            "**More bias than variance:** the fits tend to miss in the same way."
+            "**More bias than variance:** the fits tend to be wrong in the same way."
             if bias > variance
             else "**More variance than bias:** each fit follows its own noise."
         )
@@ -72,7 +72,7 @@ def picture(split: Decomposition) -> Picture:
     mean = shared.moving_fit(clock, split.grid, split.mean_fits, f"Average of all {RESAMPLES}")
     fits = Chart(
         f"Fits to {RESAMPLES} data sets",
-        *shared.plane(samples),
+        *shared.plane(shared.board(samples)),
         [some, mean, shared.true_curve(samples)],
         alt="Fits to separate data sets, their average, and the true curve.",
     )
@@ -80,8 +80,7 @@ def picture(split: Decomposition) -> Picture:
     errors = shared.error_chart(
         clock, shared.DEGREE, parts, samples.noise, colours=(PINK, BLUE, VALIDATION), depth=0.01
     )
-    weights = shared.weight_chart(clock, split.typical_weights, DEGREES, "Typical weights")
-    return Picture(clock, fits, side=[errors, weights])
+    return Picture(clock, fits, side=[errors])
 
 
 def explain(split: Decomposition) -> None:
@@ -92,14 +91,14 @@ def explain(split: Decomposition) -> None:
         rf" + \underbrace{{{tex(split.variance[at])}}}_{{(\hat f - \bar f)^2}}"
         rf" + \underbrace{{{tex(samples.noise**2)}}}_{{\text{{noise}}^2}}"
     )
-    st.markdown(
+    glossary.prose(
         f"The same {samples.rows} values of x are measured {RESAMPLES} times with new noise, in "
         "mirrored pairs so that luck cancels in the average. "
         r"Each data set gets its own fit $\hat f$. *Bias* is how far their average $\bar f$ lies "
-        "from the true curve $f$. *Variance* is how far the fits lie from their average. Both "
-        "are squared and averaged over x.\n\n"
-        "A higher degree trades bias for variance, and a penalty trades it back. More rows cut "
-        "the variance at no such price. Nothing removes the noise."
+        "from the true curve $f$. *Variance* is how far the fits lie from their average. Both are "
+        "squared and averaged over x.\n\n"
+        "A higher degree lowers the bias and raises the variance, and regularization does the "
+        "opposite. More points lower the variance and add no bias. Nothing removes the noise."
     )
 
 
@@ -113,9 +112,9 @@ VIEW = View(
     explain=explain,
     sources=lambda _: [bias_variance.run],
     presets={
-        "Too stiff": {"degree": 1},
-        "Too loose": {"degree": 12},
-        "Calmed by L2": {"degree": 12, "lam": 0.001},
-        "More rows": {"degree": 12, "rows": 100},
+        "High bias": {"degree": 1},
+        "High variance": {"degree": 12},
+        "With ridge (L2)": {"degree": 12, "lam": 0.001},
+        "More points": {"degree": 12, "rows": 100},
     },
 )

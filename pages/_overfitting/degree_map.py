@@ -11,7 +11,7 @@ from core.experiments.overfitting.degree_map import LAMS, Map, Settings
 from core.experiments.overfitting.sweeps import DEGREES
 from core.solvers.stacks import Directions
 from core.wording import count, number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.text import setting
 from pages._ui.view import View
 
@@ -70,15 +70,14 @@ def picture(found: Map) -> Picture:
     clock = Clock("λ", LAMS, labels=[setting("λ", lam, 2) for lam in LAMS], rest=along.best)
     fit = shared.moving_fit(clock, x, along.curves(x))
     errors = {"Training": along.training, "Cross-validated": along.validation}
-    across, title = shared.log_axis("λ", LAMS), "Error along the ring's row"
+    across, title = shared.log_axis("λ", LAMS), "Error at the ring's degree"
     return Picture(
         clock,
         _map_chart(found, clock),
         side=[
             shared.fit_chart("Fit at the ring", samples, [fit]),
-            shared.weight_chart(clock, along.weights),
+            shared.error_chart(clock, across, errors, samples.noise, title=title),
         ],
-        below=[shared.error_chart(clock, across, errors, samples.noise, title=title)],
     )
 
 
@@ -123,15 +122,15 @@ def explain(found: Map) -> None:
         rf"\text{{score}} = \frac{{1}}{{{folds}}} \sum_{{j=1}}^{{{folds}}} "
         r"\text{error on fold } j"
     )
-    st.markdown(
-        f"*Cross-validation* cuts the rows into {folds} parts, called folds, and tests on each "
-        "fold an L2 fit to the other folds. The next lesson shows it step by step. Each cell here "
-        f"is one such score, so the map holds {folds * found.errors.size:,} fits.\n\nA low degree "
-        "(the bottom) or a strong penalty (the right) underfits. A high degree with a weak penalty "
-        "(the top left) overfits, unless rows are plentiful. In between lies a valley: with the "
-        "right λ, too high a degree does little harm. "
-        "The best score won a contest, partly by luck, so it is no fair estimate of the winner's "
-        "error. That takes a test set."
+    glossary.prose(
+        f"*Cross-validation* cuts the points into {folds} parts, called folds, and tests on each "
+        "fold a ridge (L2) fit to the other folds. The next lesson shows it step by step. Each "
+        f"cell here is one such score, so the map holds {folds * found.errors.size:,} fits.\n\n"
+        "A low degree (the bottom) or a strong penalty (the right) underfits. A high degree with a "
+        "weak penalty (the top left) overfits, unless points are plentiful. In between lies a "
+        "valley: with the right λ, too high a degree does little harm. The best score is the "
+        "lowest of many, partly by luck, so it is no fair estimate of that model's error. That "
+        "takes a test set."
     )
 
 
@@ -145,8 +144,8 @@ VIEW = View(
     explain=explain,
     sources=lambda _: [degree_map.cross_validate_degrees, Directions],
     presets={
-        "Tame degree 15": {"degree": "15"},
-        "Few rows": {"rows": 12},
-        "Plenty of rows": {"rows": 100, "seed": 1},
+        "Degree 15": {"degree": "15"},
+        "Few points": {"rows": 12},
+        "Many points": {"rows": 100, "seed": 1},
     },
 )

@@ -1,4 +1,4 @@
-"""Double descent: the error past the point where the fit passes through every row."""
+"""Double descent: the error past the point where the fit passes through every point."""
 
 import streamlit as st
 
@@ -9,7 +9,7 @@ from core.experiments.overfitting import double_descent
 from core.experiments.overfitting.double_descent import LAST_DEGREE, Descents, Settings
 from core.solvers.stacks import Directions
 from core.wording import number
-from pages._ui import controls, live
+from pages._ui import controls, glossary, live
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View
@@ -45,7 +45,7 @@ def verdict(run: Descents) -> str:
     return (
         f"**{lead}.** The validation error goes from {error_at(run.best_small)} up to "
         f"{error_at(run.peak)}, then falls to {error_at(-1)}, with only "
-        f"{run.settings.samples.rows} rows."
+        f"{run.settings.samples.rows} points."
     )
 
 
@@ -61,7 +61,7 @@ def readings(run: Descents) -> dict[str, object]:
 def picture(run: Descents) -> Picture:
     samples, clock = run.settings.samples, Clock("Degree", run.degrees)
     across = shared.log_axis("Degree", clock.values)
-    threshold = rule(x=run.threshold, series="As many weights as rows", colour=PINK)
+    threshold = rule(x=run.threshold, series="As many parameters as points", colour=PINK)
     errors = {"Training": run.training, "Validation": run.validation}
     fits = [shared.moving_fit(clock, run.grid, run.curves)]
     if run.peak is not None:
@@ -94,13 +94,14 @@ def explain(run: Descents) -> None:
     )
     st.latex(rf"\hat f(x) = b + \sum_{{k=1}}^{{\text{{degree}}}} w_k\, T_k(x) {divisor}")
     st.latex(rf"\textstyle {choice}")
-    st.markdown(
-        f"At degree {run.threshold} there are as many weights as rows, counting b. Just one curve "
-        "passes through them all, however wildly it must swing. Past that there are many, and the "
-        "one with the smallest weights is usually calmer.\n\n"
+    glossary.prose(
+        f"At degree {run.threshold} there are as many parameters as points, counting b. Just one "
+        "curve passes through them all, however far it must bend. Past that there are many, and "
+        "the one with the smallest weights is usually smoother.\n\n"
         "$T_k$ is the Chebyshev polynomial of degree k, a wave that gets faster with k. Damping "
         "makes fast waves cost more weight, so small weights mean a smooth curve. Without it, a "
-        "huge model lies flat and spikes to each row. A well-chosen penalty removes the peak."
+        "huge model is flat, with a sharp peak at each point. A well-chosen penalty removes the "
+        "peak."
     )
 
 
@@ -120,13 +121,13 @@ VIEW = View(
     sources=lambda _: [double_descent.run, double_descent.features, Directions],
     presets={
         "Taller peak": {"rows": 25},
-        "L2 removes it": {"lam": 0.001},
+        "Ridge (L2) removes it": {"lam": 0.001},
         "No damping": {"damping": "None", "rows": 20},
     },
     predictions=[
         Prediction(
-            f"Degree 19 passes through all of 20 noisy rows. Does degree {LAST_DEGREE} do "
-            "better or worse on validation rows?",
+            f"Degree 19 passes through all of 20 noisy points. Does degree {LAST_DEGREE} do "
+            "better or worse on validation points?",
             ["Better", "Worse"],
             "Better",
             {"rows": 20},

@@ -1,9 +1,14 @@
 """The main lesson: underfit, good fit and overfit, by degree or by step."""
 
+from dataclasses import replace
+
+import numpy as np
 import streamlit as st
 
 from core.charts import Clock, Picture
-from core.charts.marks import note
+from core.charts.colours import RED, VALIDATION
+from core.charts.handles import DataPoints
+from core.charts.marks import line, note, points
 from core.experiments.overfitting import fitting
 from core.experiments.overfitting.fitting import (
     GOOD_FIT,
@@ -17,7 +22,8 @@ from core.experiments.overfitting.sweeps import DEGREES, sweep_degrees
 from core.experiments.polynomials import VALIDATION_POINTS, fit
 from core.solvers.stacks import Directions
 from core.wording import count, number
-from pages._ui import controls
+from pages._ui import controls, glossary
+from pages._ui.handles import edited_points
 from pages._ui.predictions import Prediction
 from pages._ui.text import penalty_tex
 from pages._ui.view import View
@@ -39,7 +45,9 @@ def ask() -> Settings:
     rows, noise = shared.ask_rows_and_noise()
     penalty = controls.penalty("None", 1e-3, shared.LAMS)
     with controls.more():
-        return Settings(shared.ask_samples(rows, noise), degree, penalty, descend)
+        samples = shared.ask_samples(rows, noise)
+    samples = replace(samples, edited=edited_points(shared.board(samples)))
+    return Settings(samples, degree, penalty, descend)
 
 
 def _at(fits: Fits) -> int:
@@ -58,7 +66,7 @@ def _degree_verdict(fits: Fits, at: int) -> str:
     heading = diagnosis
     if untreated == OVERFIT and own.validation[at] < plain.validation[at]:
         if diagnosis == GOOD_FIT:
-            heading = "Good fit: the penalty cures the overfitting"
+            heading = "Good fit: regularization cures the overfitting"
         elif diagnosis == OVERFIT and own.validation[at] < plain.validation[at] / 2:
             heading = "Overfit, but much less so"
     facts = (
@@ -130,7 +138,28 @@ def picture(fits: Fits) -> Picture:
         clock, across = Clock("Step", sweep.values), shared.log_axis("Step", sweep.values)
     else:
         clock, across = Clock("Degree", DEGREES, rest=_at(fits), key="degree"), shared.DEGREE
-    layers = [shared.moving_fit(clock, x, sweep.curves(x))]
+    layers = [
+        points(
+            *samples.validation(), series="Validation set", colour=VALIDATION, size=18, opacity=0.6
+        )
+    ]
+    before = None
+    if fits.settings.penalty.lam:
+        plain = fits.unpenalised
+        shown = np.full_like(clock.frames, _at(fits)) if fits.descent else clock.frames
+        curves, before = plain.curves(x)[shown], plain.weights[shown, : sweep.weights.shape[1]]
+        layers.append(
+            line(
+                x,
+                curves,
+                series="Before the penalty",
+                colour=RED,
+                width=1.5,
+                only=clock.frames[:, None],
+            )
+        )
+    layers.append(shared.moving_fit(clock, x, sweep.curves(x)))
+    movable = DataPoints(shared.board(samples), np.transpose(samples.training()))
     if fits.descent:
         words = [
             f"Training error {error_text(training)} · validation error {error_text(validation)}"
@@ -140,10 +169,10 @@ def picture(fits: Fits) -> Picture:
     degrees = fits.settings.degree if fits.descent else DEGREES
     return Picture(
         clock,
-        shared.fit_chart("Fit", samples, layers, size=55),
+        shared.fit_chart("Fit", samples, layers, size=95, points=movable),
         side=[
             shared.error_chart(clock, across, errors, samples.noise),
-            shared.weight_chart(clock, sweep.weights, degrees),
+            shared.weight_chart(clock, sweep.weights, degrees, before),
         ],
     )
 
@@ -151,38 +180,50 @@ def picture(fits: Fits) -> Picture:
 def explain(fits: Fits) -> None:
     settings, penalty = fits.settings, fits.settings.penalty
     cost = penalty_tex(penalty, r"\sum_k |w_k|", r"\sum_k w_k^2")
-    rows = settings.samples.rows
+    rows = len(settings.samples.training()[0])
     st.latex(shared.data_latex(settings.samples))
     st.latex(
         rf"L = \frac{{1}}{{{rows}}} \sum_{{i=1}}^{{{rows}}} \Big(b + "
         rf"\sum_{{k=1}}^{{{settings.degree}}} w_k x_i^k - y_i\Big)^2 {cost}"
     )
     tie = " Many curves pass through every point; this is the one with the smallest weights."
-    st.markdown(
-        f"The fit has {count(settings.degree + 1, 'parameter')} and sees {rows} points."
-        f"{tie if not penalty.lam and settings.degree >= rows else ''} With too few it "
-        "cannot follow the curve. With too many it follows the noise too, using huge weights that "
-        "almost cancel. A *penalty* charges for their size: L2 adds λ Σ w² to the loss, L1 adds "
-        f"λ Σ |w|, and Elastic half of each. The *validation error* is measured on "
-        f"{VALIDATION_POINTS} points that the fit never saw. On average it cannot go below "
-        f"noise² = {number(settings.samples.noise**2)}."
+    glossary.prose(
+        f"The fit has {count(settings.degree + 1, 'parameter')} and a training set of {rows} "
+        f"points.{tie if not penalty.lam and settings.degree >= rows else ''} With too few "
+        "parameters it cannot follow the curve: that is underfitting. With too many it follows the "
+        "noise too: that is overfitting. It then needs huge weights that almost cancel. "
+        f"{_cancelling(fits)}\n\n"
+        "Regularization adds a penalty for their size to the loss: ridge (L2) adds λ Σ w², lasso "
+        "(L1) adds λ Σ |w|, and elastic net half of each. The validation error is measured on "
+        f"{VALIDATION_POINTS} other points from the true curve, which the fit never saw. On "
+        f"average it cannot go below noise² = {number(settings.samples.noise**2)}."
     )
-    st.markdown(_descent_words(fits, fits.descent) if fits.descent else _EXACT)
+    glossary.prose(_descent_words(fits, fits.descent) if fits.descent else _EXACT)
+
+
+def _cancelling(fits: Fits) -> str:
+    edge, coefficients = fits.settings.samples.truth.high, fits.by_degree.coefficients[_at(fits)]
+    terms = coefficients * edge ** np.arange(len(coefficients))
+    return (
+        f"At degree {fits.settings.degree} and x = {edge:g}, the positive terms add up to "
+        f"{number(terms[terms > 0].sum())} and the negative terms to "
+        f"{number(terms[terms < 0].sum())}, for a prediction of {number(terms.sum())}."
+    )
 
 
 _EXACT = "Each fit here is solved exactly. Set *Play* to *Training* to see gradient descent try."
 
 
 def _descent_words(fits: Fits, descent: Descent) -> str:
-    opening = f"Gradient descent starts from zero weights, at the rate η = {number(descent.lr, 2)}."
+    opening = f"Gradient descent starts from zero weights, at the learning rate η = {number(descent.lr, 2)}."
     if descent.condition > 100:
         opening += (
-            " It learns the broad shape first and the wiggles last, because the loss bends "
+            " It learns the broad shape first and the fine detail last, because the loss bends "
             f"{number(descent.condition, 2)} times as sharply in one direction as in another."
         )
     if descent.long_run_weight is None:
         return (
-            f"{opening} An L1 penalty allows no short cut, so this run takes "
+            f"{opening} An L1 penalty has no formula for its steps, so this run takes "
             f"{fitting.WALKED_STEPS:,} steps one by one, and may stop short of the exact fit."
         )
     return (
@@ -208,25 +249,25 @@ VIEW = View(
     presets={
         "Underfit": {"degree": 1},
         "Good fit": {"degree": 3},
-        "Degree 8, 8 rows": EIGHT_ROWS,
-        "Rescued by L2": EIGHT_ROWS | {"penalty": "L2", "lam": 0.003},
+        "Cured by ridge (L2)": {"penalty": "L2"},
+        "Degree 8, 8 points": EIGHT_ROWS,
         "Watch it train": {"play": "Training"},
     },
     predictions=[
         Prediction(
-            "Degree 12 overfits 14 rows. What does it do with 100 rows?",
+            "Degree 12 overfits 14 points. What does it do with 100 points?",
             [UNDERFIT, GOOD_FIT, OVERFIT],
             GOOD_FIT,
             {"rows": 100},
             lambda fits: fits.diagnoses[_at(fits)],
             lambda fits: (
-                "Thirteen parameters cannot chase the noise of 100 rows. The validation error is "
+                "Thirteen parameters cannot fit the noise of 100 points. The validation error is "
                 f"{error_text(fits.by_degree.validation[_at(fits)])}, and the best degree's is "
                 f"{error_text(fits.by_degree.validation.min())}."
             ),
         ),
         Prediction(
-            "The exact degree-8 fit to 8 rows has weights in the hundreds. How large are they "
+            "The exact degree-8 fit to 8 points has weights in the hundreds. How large are they "
             f"after {fitting.LONG_RUN:,} steps of gradient descent?",
             ["Below 10", "10 to 100", "Above 100"],
             "Below 10",
@@ -237,7 +278,7 @@ VIEW = View(
             lambda fits: (
                 f"The largest is {number(_long_run_weight(fits))}, against "
                 f"{number(fits.by_degree.largest_weights[_at(fits)])} for the exact fit. Descent "
-                "is so slow to learn the wiggles that any real run stops early."
+                "is so slow to learn the fine detail that any real run stops early."
             ),
         ),
     ],

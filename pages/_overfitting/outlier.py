@@ -1,17 +1,21 @@
 """One outlier under the squared and the Huber loss."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
 from core import Huber, Squared
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import FIT, PINK, RED, TRAINING, TRUTH
+from core.charts.handles import Board, DataPoints
 from core.charts.marks import line, points
 from core.experiments.overfitting import outlier
 from core.experiments.overfitting.outlier import LINE, Comparison, Settings
 from core.experiments.polynomials import predict
 from core.wording import number
-from pages._ui import controls, live
+from pages._ui import controls, glossary, live
+from pages._ui.handles import POINTS, edited_points
 from pages._ui.text import tex
 from pages._ui.view import View
 
@@ -21,24 +25,34 @@ NAMES, COLOURS = np.array(["Squared", "Huber"]), np.array([RED, FIT])
 
 
 def ask() -> Settings:
-    lift = controls.slider("Outlier's lift", "lift", Settings.lift, -20.0, 20.0, 1.0, format="%d")
-    place = controls.slider("Outlier's x", "place", Settings.place, -1.0, 1.0, 0.1)
+    lift = controls.slider(
+        "Outlier's lift", "lift", Settings.lift, -20.0, 20.0, 1.0, format="%d", forgets=POINTS
+    )
+    place = controls.slider("Outlier's x", "place", Settings.place, -1.0, 1.0, 0.1, forgets=POINTS)
     delta = controls.ladder("Huber's δ", "delta", Settings.delta, controls.decades(0.1, 30, (1, 3)))
     rows, noise = shared.ask_rows_and_noise()
     with controls.more():
-        return Settings(lift, place, delta, rows, noise, controls.seed())
+        settings = Settings(lift, place, delta, rows, noise, controls.seed(forgets=POINTS))
+    return replace(settings, edited=edited_points(_board(settings)))
+
+
+def _board(settings: Settings) -> Board:
+    """Room for the generated points, and to drag one a little further."""
+    _, y, wild = settings.generated()
+    heights = np.append(y, y[wild] + settings.lift)
+    return Board((LINE.low, LINE.high), (np.floor(heights.min()) - 2, np.ceil(heights.max()) + 2))
 
 
 def verdict(run: Comparison) -> str:
     squared, huber = run.squared, run.huber
-    if not run.settings.lift:
-        return "No point is lifted, so neither line is moved. Give the outlier some lift."
+    if not run.settings.lift and not run.settings.edited:
+        return "No point is lifted, so neither line is moved. Drag one far from the line."
     if abs(huber.residual) <= run.settings.delta:
         ending = "The outlier's residual is within δ, where the two losses are the same."
     else:
         ending = (
-            f"That point does {squared.influence:.0%} of all the pulling under the squared loss, "
-            f"and {huber.influence:.0%} under Huber's."
+            f"That point has {squared.influence:.0%} of all the influence under the squared loss, "
+            f"and {huber.influence:.0%} under the Huber loss."
         )
     return (
         f"By the end of training, one point has moved the squared-loss line by "
@@ -66,18 +80,18 @@ def picture(run: Comparison) -> Picture:
             predict(paths, ends), NAMES, COLOURS, widths, strict=True
         )
     ]
-    wild = run.x[run.outlier], run.y[run.outlier]
+    wild, board = (run.x[run.outlier], run.y[run.outlier]), _board(run.settings)
     fits = Chart(
         "Two fits",
-        Axis("x"),
-        Axis("y"),
+        *shared.plane(board),
         [
             line(ends, LINE.at(ends), series="True line", colour=TRUTH, dashed=True),
             *lines,
-            points(run.x, run.y, series="Training set", colour=TRAINING, size=55),
-            points(*wild, series="Outlier", colour=PINK, size=260, hollow=True),
+            points(run.x, run.y, series="Training set", colour=TRAINING, size=95),
+            points(*wild, series="Outlier", colour=PINK, size=380, hollow=True),
         ],
         alt="Points along a line, one outlier, and the line that each loss fits to them.",
+        points=DataPoints(board, np.column_stack([run.x, run.y])),
     )
     curves = {"Squared": run.squared.losses, "Huber": run.huber.losses}
     losses = Chart(
@@ -87,10 +101,7 @@ def picture(run: Comparison) -> Picture:
         live.curves(clock, curves, COLOURS.tolist()),
         alt="Each line's own loss against the step of gradient descent.",
     )
-    names = [f"{name} {part}" for part in ("intercept", "slope") for name in NAMES]
-    weights = paths.transpose(1, 2, 0).reshape(-1, len(names))
-    bars = live.weight_chart(clock, weights, names, colour=np.tile(COLOURS, 2), sideways=True)
-    return Picture(clock, fits, side=[losses, bars], below=[_loss_shapes(run)])
+    return Picture(clock, fits, side=[_loss_shapes(run), losses])
 
 
 def _loss_shapes(run: Comparison) -> Chart:
@@ -111,17 +122,20 @@ def explain(run: Comparison) -> None:
         rf"\text{{Huber}}(e) = \begin{{cases}} e^2 & |e| \le {tex(delta)} \\ "
         rf"{tex(2 * delta)}\,|e| - {tex(delta**2)} & |e| > {tex(delta)} \end{{cases}}"
     )
-    st.markdown(
-        "A point pulls on the line with the slope of its loss. Under the squared loss, twice the "
-        "residual pulls twice as hard, without limit. The Huber loss is straight beyond δ, so none "
-        f"can pull harder than 2δ = {number(2 * delta)}, however far away it is.\n\n"
-        "How far the lift moves a line is measured as a root mean square over x. Both "
-        f"lines are trained by gradient descent at the rate η = {outlier.RATE}."
+    glossary.prose(
+        "A point's influence on the line is the size of the derivative of its loss. Under the "
+        "squared loss, twice the residual has twice the influence, without limit. The Huber loss "
+        f"is straight beyond δ, so no outlier has more influence than 2δ = {number(2 * delta)}, "
+        "however far away it is.\n\n"
+        "How far a line moves is measured as a root mean square over x. Once you edit the points, "
+        "the outlier is the one furthest from the Huber line, and each line is compared with a fit "
+        "without it. Both lines are trained by gradient descent at the learning rate η = "
+        f"{outlier.RATE}."
     )
 
 
 VIEW = View(
-    question="Can one row ruin a fit?",
+    question="Can one point ruin a fit?",
     ask=ask,
     compute=outlier.run,
     verdict=verdict,
@@ -133,6 +147,6 @@ VIEW = View(
         "Further out": {"lift": 20.0},
         "In the middle": {"place": 0.0},
         "δ too wide": {"delta": 10.0},
-        "Outvoted": {"rows": 100},
+        "More points": {"rows": 100},
     },
 )

@@ -1,4 +1,4 @@
-"""All the remedies on the same rows, ranked, and one of them in close-up."""
+"""All the remedies on the same points, ranked, and one of them in close-up."""
 
 import numpy as np
 import streamlit as st
@@ -10,7 +10,7 @@ from core.experiments.overfitting import remedies
 from core.experiments.overfitting.remedies import NO_REMEDY, REMEDIES, Ranking, Settings
 from core.experiments.polynomials import TEST_POINTS, VALIDATION_POINTS, predict
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import bars
 from pages._ui.text import setting, table
 from pages._ui.view import View
@@ -21,16 +21,22 @@ HOW = {
     "L2": "Add λ Σ w² to the loss",
     "L1": "Add λ Σ \\|w\\| to the loss",
     "Fewer dimensions": "Leave out the highest powers of x",
-    "Augmentation": "Add copies of each row, with x nudged and y kept",
-    "Dropout": "Fit many copies of the rows, each missing some powers at random",
+    "Augmentation": "Add copies of each point, with x moved a little and y kept",
+    "Dropout": "Fit many copies of the points, each missing some powers at random",
     "Early stopping": "Stop gradient descent before it arrives",
-    "More data": f"Measure up to {remedies.GROWTH[-1]:g} times as many rows",
+    "More data": f"Measure up to {remedies.GROWTH[-1]:g} times as many points",
 }
 MOST_ADDED = 300
 
 
+def _name(remedy: str) -> str:
+    return {"L2": "Ridge (L2)", "L1": "Lasso (L1)"}.get(remedy, remedy)
+
+
 def ask() -> Settings:
-    shown = controls.menu("Look closely at", "remedy", Settings.shown, list(REMEDIES))
+    shown = controls.menu(
+        "Look closely at", "remedy", Settings.shown, list(REMEDIES), format_func=_name
+    )
     degree = shared.ask_degree(Settings.degree, "Degree before the remedy")
     rows, noise = shared.ask_rows_and_noise()
     with controls.more():
@@ -43,13 +49,13 @@ def verdict(ranking: Ranking) -> str:
     if not helpful:
         return (
             f"**No remedy helps.** The test error is {untreated} without one, and none "
-            f"of the {len(REMEDIES)} takes 1% off that."
+            f"of the {len(REMEDIES)} lowers that by 1%."
         )
     winner, shown = helpful[0], ranking.settings.shown
     share = "all" if len(helpful) == len(REMEDIES) else len(helpful)
-    also = "" if shown == winner else f" {shown} gives {number(errors[shown])}."
+    also = "" if shown == winner else f" {_name(shown)} gives {number(errors[shown])}."
     return (
-        f"With each remedy tuned, **{winner}** does best: it cuts the test error from "
+        f"With each remedy tuned, **{_name(winner)}** does best: it cuts the test error from "
         f"{untreated} to {number(errors[winner])}.{also} Of the {len(REMEDIES)} remedies, {share} "
         f"{'helps' if len(helpful) == 1 else 'help'}, and the noise alone would give about "
         f"{number(ranking.settings.samples.noise**2)}."
@@ -72,19 +78,17 @@ def picture(ranking: Ranking) -> Picture:
     clock = Clock(trial.setting, sweep.values, labels=captions, rest=sweep.best)
     fits = [
         *_added_rows(trial),
-        line(x, predict(ranking.untreated, x), series=NO_REMEDY, colour=RED, width=1.2),
-        shared.moving_fit(clock, x, sweep.curves(x), shown),
+        line(x, predict(ranking.untreated, x), series=NO_REMEDY, colour=RED, width=1.5),
+        shared.moving_fit(clock, x, sweep.curves(x), _name(shown)),
     ]
     across = shared.DEGREE if by_degree else shared.log_axis(trial.setting, sweep.values)
     errors = {"Training": sweep.training, "Validation": sweep.validation}
-    degrees = sweep.values if by_degree else ranking.settings.degree
     return Picture(
         clock,
-        _ranking_chart(ranking),
-        under=[shared.fit_chart("Fit", samples, fits)],
+        shared.fit_chart("Fit", samples, fits, size=70),
         side=[
+            _ranking_chart(ranking),
             shared.error_chart(clock, across, errors, samples.noise, title="Tuning"),
-            shared.weight_chart(clock, sweep.weights, degrees),
         ],
     )
 
@@ -107,10 +111,11 @@ def _ranking_chart(ranking: Ranking) -> Chart:
     reach = min(errors.max(), 2 * errors[-2])  # One huge error must not flatten the other bars.
     ends = np.minimum(errors, reach)
     colours = [{ranking.settings.shown: FIT, NO_REMEDY: RED}.get(name, GREY) for name in names]
+    names = list(map(_name, names))
     figures = [f"{'→ ' * bool(error > reach)}{number(error)}" for error in errors]
     return Chart(
         "Ranking on the test set",
-        Axis("Squared error", limits=(0, 1.17 * reach)),
+        Axis("Mean squared error", limits=(0, 1.17 * reach)),
         Axis("", names=names, reverse=True),
         [
             bars(
@@ -130,16 +135,16 @@ def _ranking_chart(ranking: Ranking) -> Chart:
 
 def explain(ranking: Ranking) -> None:
     st.latex(shared.data_latex(ranking.settings.samples))
-    st.markdown(
-        f"Every remedy starts from the same {ranking.settings.samples.rows} rows and the same "
+    glossary.prose(
+        f"Every remedy starts from the same {ranking.settings.samples.rows} points and the same "
         f"polynomial of degree {ranking.settings.degree}. Each has one setting, which is chosen on "
         f"{VALIDATION_POINTS} validation points: press play to see the values tried. Only then is "
-        f"it scored, on {TEST_POINTS:,} test points that played no part in any choice. Close "
-        "places are luck, so try another seed before you trust the order."
+        f"it scored, on {TEST_POINTS:,} test points that played no part in any choice. Small "
+        "differences are luck, so try another seed before you trust the order."
     )
     rows = [
         {
-            "Remedy": name,
+            "Remedy": _name(name),
             "What it does": HOW[name],
             "Chosen": setting(trial.setting, trial.sweep.values[trial.sweep.best], 2),
         }
@@ -160,7 +165,7 @@ VIEW = View(
     presets={
         "Stop early": {"remedy": "Early stopping"},
         "Jittered copies": {"remedy": "Augmentation"},
-        "Scarce rows": {"rows": 8, "noise": 0.4, "remedy": "More data"},
+        "Few points": {"rows": 8, "noise": 0.4, "remedy": "More data"},
         "Little to cure": {"degree": 5, "rows": 100},
     },
 )

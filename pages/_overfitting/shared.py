@@ -1,18 +1,22 @@
 """The controls, charts and words that the overfitting views have in common."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.charts import Axis, Chart, Clock, Layer
-from core.charts.colours import FIT, GREY, TRAINING, TRUTH, VALIDATION
+from core.charts.colours import FIT, GREY, RED, TRAINING, TRUTH, VALIDATION
+from core.charts.handles import Board
 from core.charts.marks import line, points, rule
 from core.checks import Array
 from core.experiments.overfitting.sweeps import MAX_DEGREE
 from core.experiments.polynomials import CURVES, POWER_NAMES, Samples
 from core.wording import number
 from pages._ui import controls, live
+from pages._ui.handles import POINTS
 from pages._ui.text import tex
 
 ROWS = (5, 6, 8, 10, 12, 14, 16, 20, 25, 30, 40, 60, 100)
@@ -26,45 +30,54 @@ def ask_degree(default: int, label: str = "Degree") -> int:
 
 def ask_rows_and_noise(rows: int = Samples.rows, most: int = ROWS[-1]) -> tuple[int, float]:
     return (
-        controls.ladder("Training rows", "rows", rows, [n for n in ROWS if n <= most]),
-        controls.slider("Noise", "noise", Samples.noise, 0.05, 0.6, 0.05),
+        controls.ladder(
+            "Training points", "rows", rows, [n for n in ROWS if n <= most], forgets=POINTS
+        ),
+        controls.slider("Noise", "noise", Samples.noise, 0.05, 0.6, 0.05, forgets=POINTS),
     )
 
 
 def ask_l2() -> float:
-    return controls.ladder("Strength λ of L2", "lam", 0.0, [0.0, *LAMS])
+    return controls.ladder("Strength λ of ridge (L2)", "lam", 0.0, [0.0, *LAMS])
 
 
 def ask_samples(rows: int, noise: float) -> Samples:
     """The rest of the data's settings, which belong in the fold."""
-    curve = controls.menu("True curve", "curve", Samples.curve, list(CURVES))
-    return Samples(curve, rows, noise, controls.seed(Samples.seed))
+    curve = controls.menu("True curve", "curve", Samples.curve, list(CURVES), forgets=POINTS)
+    return Samples(curve, rows, noise, controls.seed(Samples.seed, POINTS))
 
 
-def fit_chart(title: str, samples: Samples, fits: Sequence[Layer], size: float = 25) -> Chart:
-    """The true curve and the training rows, with `fits` between them."""
+def fit_chart(
+    title: str, samples: Samples, fits: Sequence[Layer], size: float = 25, **options: Any
+) -> Chart:
+    """The true curve and the training points, with `fits` between them."""
     x, y = samples.training()
     return Chart(
         title,
-        *plane(samples),
+        *plane(board(samples)),
         [
             true_curve(samples),
             *fits,
             points(x, y, series="Training set", colour=TRAINING, size=size),
         ],
         alt=f"{len(x)} noisy points, the true curve behind them, and the fit.",
+        **options,
     )
 
 
-def plane(samples: Samples) -> tuple[Axis, Axis]:
-    """Axes that hold the data. A wild fit leaves the picture and does not flatten it."""
-    truth = samples.truth
+def board(samples: Samples) -> Board:
+    """Room for the data as it was generated, which neither a wild fit nor a drag changes."""
+    truth, samples = samples.truth, replace(samples, edited=())
     heights = np.append(truth.at(samples.grid()), samples.training()[1])
-    room, edge = 0.3 * np.ptp(heights), 0.02 * (truth.high - truth.low)
-    return (
-        Axis("x", limits=(truth.low - edge, truth.high + edge)),
-        Axis("y", limits=(heights.min() - room, heights.max() + room)),
+    room = 0.3 * np.ptp(heights)
+    return Board(
+        (truth.low, truth.high), (round(heights.min() - room, 2), round(heights.max() + room, 2))
     )
+
+
+def plane(room: Board) -> tuple[Axis, Axis]:
+    (low, high), edge = room.x, 0.02 * np.ptp(room.x)
+    return Axis("x", limits=(low - edge, high + edge)), Axis("y", limits=room.y)
 
 
 def true_curve(samples: Samples) -> Layer:
@@ -96,7 +109,7 @@ def error_chart(
     return Chart(
         title,
         across,
-        Axis("Squared error", "log", (floor, None)),
+        Axis("Mean squared error", "log", (floor, None)),
         [
             rule(y=level, series="Noise²", colour=GREY),
             *marks,
@@ -111,14 +124,37 @@ def log_axis(title: str, values: Array) -> Axis:
 
 
 def weight_chart(
-    clock: Clock, weights: Array, degrees: ArrayLike = MAX_DEGREE, title: str = "Weights"
+    clock: Clock, weights: Array, degrees: ArrayLike, before: Array | None = None
 ) -> Chart:
-    """Magnitudes by power of x. A power above its frame's degree has no bar."""
-    powers = np.arange(1, weights.shape[1] + 1)
-    present = np.where(powers <= np.reshape(degrees, (-1, 1)), weights, np.nan)
-    top = 2 * max(np.abs(weights).max(), 1000)  # So that tamed weights look smaller than wild ones.
-    names = POWER_NAMES[: len(powers)]
-    return live.weight_chart(clock, present, names, title=title, colour=FIT, log=True, limit=top)
+    """Signed weights by power of x, over those from `before` a remedy.
+
+    A power above its frame's degree has no bar.
+    """
+    names, now = POWER_NAMES[: weights.shape[1]], clock.frames[:, None]
+    present = np.arange(len(names)) < np.reshape(degrees, (-1, 1))
+    at, zero = np.nonzero(present & (weights == 0))
+    layers = [
+        rule(y=0, dashed=False, opacity=0.4),
+        live.bars(names, np.where(present, weights, np.nan), series="Weight", colour=FIT, only=now),
+        live.zero_rings(zero, 0, at),
+    ]
+    if before is not None:
+        faint = np.where(present, before, np.nan)
+        layers.insert(
+            0,
+            live.bars(
+                names, faint, series="Before", legend=True, colour=RED, opacity=0.3, only=now
+            ),
+        )
+    # The axis always has room for huge weights, so that small ones look small.
+    top = 2 * max(np.abs([weights, weights if before is None else before]).max(), 1e4)
+    return Chart(
+        "Weights",
+        Axis("", names=names),
+        Axis("Weight (log scale)", "symlog", (-top, top)),
+        layers,
+        alt="A bar for the weight of each power of x, upward if positive and downward if negative.",
+    )
 
 
 def beyond_rounding(error: float) -> float:

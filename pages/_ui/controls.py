@@ -193,8 +193,17 @@ def text(label: str, key: str, default: str, max_chars: int, **options: Any) -> 
     return value.strip() or default
 
 
-def seed(default: int = 0) -> int:
-    return slider("Random seed", "seed", default, 0, 99, 1, help="Another seed, another draw.")
+def seed(default: int = 0, forgets: Sequence[str] = ()) -> int:
+    return slider(
+        "Random seed",
+        "seed",
+        default,
+        0,
+        99,
+        1,
+        help="Another seed, another draw.",
+        forgets=forgets,
+    )
 
 
 def table_names(names: Sequence[str], suits: Callable[[Dataset], bool] = bool) -> list[str]:

@@ -21,7 +21,7 @@ def degree(default: int) -> int:
 
 
 def rows() -> int:
-    return controls.ladder("Rows", "rows", 40, [20, 30, 40, 60, 100])
+    return controls.ladder("Examples", "rows", 40, [20, 30, 40, 60, 100])
 
 
 def samples(rows: int, seed: int) -> Samples:

@@ -1,4 +1,4 @@
-"""Holdout and k-fold on the same rows, played fit by fit."""
+"""Holdout and k-fold on the same examples, played fit by fit."""
 
 import numpy as np
 import streamlit as st
@@ -12,7 +12,7 @@ from core.experiments.validation import folds as experiment
 from core.experiments.validation.folds import Fit, Folds, Settings
 from core.splits import holdout, k_fold
 from core.wording import count, number
-from pages._ui import controls, live
+from pages._ui import controls, glossary, live
 from pages._ui.predictions import Prediction
 from pages._ui.text import error_name, tex
 from pages._ui.view import View
@@ -22,7 +22,7 @@ from .charts import spread_out
 
 MOST_FRAMES = 40
 MOST_POINTS = 100
-"""Of one fit's validation rows, which are drawn over those of all the folds."""
+"""Of one fit's validation examples, which are drawn over those of all the folds."""
 
 
 def settings() -> Settings:
@@ -37,7 +37,10 @@ def settings() -> Settings:
 
 def verdict(run: Folds) -> str:
     rows, folds = len(run.table.y), len(run.folds)
-    held, estimate = count(len(run.holdout.outputs), "row"), number(run.holdout.validation_error)
+    held, estimate = (
+        count(len(run.holdout.outputs), "example"),
+        number(run.holdout.validation_error),
+    )
     both = (
         f"Holdout fits once, checks {held} and estimates an error of **{estimate}**, while "
         f"{run.name.lower()} fits {folds} times, checks all {rows:,} and estimates "
@@ -52,9 +55,9 @@ def verdict(run: Folds) -> str:
 
 def readings(run: Folds) -> dict[str, object]:
     return {
-        "Rows held out": len(run.holdout.outputs),
+        "Examples held out": len(run.holdout.outputs),
         "Holdout estimate": run.holdout.validation_error,
-        "Rows": len(run.table.y),
+        "Examples": len(run.table.y),
         "Folds": len(run.folds),
         "Cross-validated estimate": run.running_estimates[-1],
         "True error": run.true_error or "unknown",
@@ -86,7 +89,7 @@ def picture(run: Folds) -> Picture:
         fitted = _curve(clock, run, fits, data.truth)
     else:
         fitted = _predictions(run, fits)
-    rows = _rows(f"Which rows do what{some}", clock, len(run.table.y), fits)
+    rows = _rows(f"Which examples do what{some}", clock, len(run.table.y), fits)
     return Picture(clock, rows, under=[fitted], side=[_losses(clock, run), bars])
 
 
@@ -111,15 +114,15 @@ def _rows(title: str, clock: Clock, rows: int, fits: list[Fit]) -> Chart:
         layers.append(rule(x=np.arange(1, rows), dashed=False, colour="white", opacity=0.5))
     return Chart(
         title,
-        Axis("Rows, shuffled", limits=(0, rows), whole=True),
+        Axis("Examples, shuffled", limits=(0, rows), whole=True),
         Axis("", names=names, reverse=True),
         layers,
-        alt="A strip of all the rows for each fit, which shows those that train and validate.",
+        alt="A strip of all the examples for each fit, which shows those that train and validate.",
     )
 
 
 def _held_out(fits: list[Fit], most: int) -> tuple[Indices, Indices, Array]:
-    """The frame, the row and the output of up to `most` validation rows of each fit."""
+    """The frame, the example and the output of up to `most` validation examples of each fit."""
     tests = [fit.held_out[:most] for fit in fits]
     frames = np.repeat(np.arange(len(fits)), [len(test) for test in tests])
     return frames, np.concatenate(tests), np.concatenate([fit.outputs[:most] for fit in fits])
@@ -135,12 +138,14 @@ def _curve(clock: Clock, run: Folds, fits: list[Fit], truth: Curve) -> Chart:
         Axis("y", limits=(min(y.min(), -1) - 0.3, max(y.max(), 1) + 0.3)),
         [
             line(grid, truth.at(grid), series="True curve", colour=TRUTH, dashed=True),
-            points(x, y, size=30, series="Training row", colour=TRAINING),
+            points(x, y, size=30, series="Training example", colour=TRAINING),
             line(grid, curves, series="Fit", colour=FIT, only=clock.frames[:, None]),
             segments(x[row], y[row], x[row], predictions, colour=VALIDATION, only=frame, data={}),
-            points(x[row], y[row], size=60, series="Validation row", colour=VALIDATION, only=frame),
+            points(
+                x[row], y[row], size=60, series="Validation example", colour=VALIDATION, only=frame
+            ),
         ],
-        alt="The polynomial fitted to the training rows, and its miss on each validation row.",
+        alt="The polynomial fitted to the training examples, and its residual on each validation example.",
     )
 
 
@@ -167,7 +172,7 @@ def _predictions(run: Folds, fits: list[Fit]) -> Chart:
             colour=GREY,
             series="All folds",
             opacity=0.35,
-            data={"Row": others + 1, "x": table.y[others], "y": their_outputs},
+            data={"Example": others + 1, "x": table.y[others], "y": their_outputs},
         ),
         points(
             x[row],
@@ -176,11 +181,11 @@ def _predictions(run: Folds, fits: list[Fit]) -> Chart:
             series="This fit",
             colour=VALIDATION,
             only=frame,
-            data={"Row": row + 1, "x": table.y[row], "y": outputs},
+            data={"Example": row + 1, "x": table.y[row], "y": outputs},
         ),
     ]
-    alt = "What each fit predicts for the rows that it has not seen."
-    return Chart("Validation rows", *axes, layers, alt=alt)
+    alt = "What each fit predicts for the examples that it has not seen."
+    return Chart("Validation examples", *axes, layers, alt=alt)
 
 
 def _losses(clock: Clock, run: Folds) -> Chart:
@@ -222,29 +227,29 @@ def explain(run: Folds) -> None:
     )
     model = (
         f"a polynomial of degree {run.settings.degree}. The *true error* is that of a fit to all "
-        f"{rows} rows, on an endless test set."
+        f"{rows} examples, on an endless test set."
         if run.true_error is not None
         else "a linear model. Its weights are per standard deviation of each feature."
     )
     if table.classes:
-        model = f"a linear classifier with an L2 penalty of {experiment.CLASS_LAM}."
+        model = f"a linear classifier with ridge (L2) regularization, λ = {experiment.CLASS_LAM}."
         model += " Each bar is a feature's largest weight over the classes." * (
             len(table.classes) > 2
         )
     skipped = f" The player shows {len(_shown(run))} of the folds; all of them count."
-    st.markdown(
-        "A model flatters itself on the rows that trained it, so some rows are kept back to "
-        "judge it by their loss $\\ell$. *Holdout* does that once, and rests on whichever few "
-        "rows it drew. *Cross-validation* cuts the rows into k folds. Each fit $f_j$ leaves out "
-        "one, so every row gets a turn as judge. That costs k fits, and pays when rows are "
-        f"scarce.{skipped * (len(_shown(run)) < len(run.folds))}\n\n"
+    glossary.prose(
+        "A model's error is too low on its own training set, so a validation set is kept back to "
+        "judge it by their loss $\\ell$. *Holdout* does that once, and depends on which few "
+        "examples it drew. *Cross-validation* cuts the examples into k folds. Each fit $f_j$ "
+        "leaves out one, so every example validates once. That costs k fits, and is worth it when "
+        f"examples are few.{skipped * (len(_shown(run)) < len(run.folds))}\n\n"
         f"Here the model is {model} Either method can be lucky on one data set: *Many data sets* "
         "shows which to trust."
     )
 
 
 VIEW = View(
-    question="Which rows should judge a model?",
+    question="Which examples should judge a model?",
     ask=settings,
     compute=experiment.run,
     verdict=verdict,
@@ -260,7 +265,7 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "Fit degree 8 to only 20 rows. Which error is larger, on average over the folds?",
+            "Fit degree 8 to only 20 examples. Which error is larger, on average over the folds?",
             ["Training", "Validation"],
             "Validation",
             {"degree": 8, "rows": 20},
@@ -269,8 +274,8 @@ VIEW = View(
             ),
             lambda run: (
                 f"The validation error is {number(run.running_estimates[-1])} and the training "
-                f"error only {number(run.training_error)}. The curve bends to meet the rows that "
-                "it sees, noise and all, and the rows kept back expose that."
+                f"error only {number(run.training_error)}. The curve bends to meet the examples "
+                "that it sees, noise and all, and the examples kept back expose that."
             ),
         )
     ],

@@ -4,13 +4,13 @@ import numpy as np
 import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
-from core.charts.colours import FIT, GREY, PINK, SKY, TRUTH, VALIDATION
+from core.charts.colours import GREY, PINK, SKY, TRUTH, VALIDATION
 from core.charts.marks import band, line, points, rule
 from core.checks import Array
 from core.experiments.validation import leakage as experiment
 from core.experiments.validation.leakage import FOLDS, MOST_KEPT, SETS, Leakage, Settings, Validated
 from core.wording import count
-from pages._ui import controls, live
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.view import View
 
@@ -23,7 +23,7 @@ def ask() -> Settings:
     usual = Settings()
     return Settings(
         controls.switch("Choose features before the split", "leak", usual.leak),
-        controls.ladder("Rows", "rows", usual.rows, [30, 50, 100, 200]),
+        controls.ladder("Examples", "rows", usual.rows, [30, 50, 100, 200]),
         controls.ladder("Noise features", "features", usual.features, [20, 50, 200, 1000, 2000]),
         controls.played("kept", usual.kept, KEPT.tolist()),
         controls.seed(),
@@ -61,10 +61,7 @@ def readings(run: Leakage) -> dict[str, object]:
 def picture(run: Leakage) -> Picture:
     captions = [count(n, "feature") for n in KEPT.tolist()]
     clock = Clock("Features kept", KEPT, labels=captions, rest=run.settings.kept - 1, key="kept")
-    weights = np.where(KEPT[:, None] >= KEPT, _chosen(run).weights, np.nan)
-    names, title = list(map(str, KEPT)), "Weights in its first fold"
-    bars = live.weight_chart(clock, weights, names, title=title, colour=FIT)
-    return Picture(clock, _accuracy(clock, run), side=[_scores(clock, run), bars])
+    return Picture(clock, _accuracy(clock, run), side=[_scores(clock, run)])
 
 
 def _accuracy(clock: Clock, run: Leakage) -> Chart:
@@ -75,7 +72,7 @@ def _accuracy(clock: Clock, run: Leakage) -> Chart:
     return Chart(
         "Accuracy",
         Axis("Features kept", whole=True),
-        Axis("Rows classified right (%)", limits=(25, 100)),
+        Axis("Examples classified right (%)", limits=(25, 100)),
         [
             band(KEPT, low, high, colour=VALIDATION, series="Middle 80%", legend=False),
             line(KEPT, mean, series=names[chosen], colour=VALIDATION, width=3),
@@ -95,34 +92,34 @@ def _scores(clock: Clock, run: Leakage) -> Chart:
         size=35,
         colour=np.where(heads, PINK, SKY),
         only=clock.frames[:, None],
-        data={"Row": 1 + np.arange(len(heads)), "x": scores, "y": 1 * heads},
+        data={"Example": 1 + np.arange(len(heads)), "x": scores, "y": 1 * heads},
     )
     return Chart(
-        "Validation rows of one data set",
+        "Validation examples of one data set",
         Axis("Score: above 0 predicts heads"),
         Axis("", names=["Tails", "Heads"]),
         [rule(x=0, colour=GREY), dots],
-        alt="Each row's score while it was held out, by its label.",
+        alt="Each example's score while it was held out, by its label.",
     )
 
 
 def explain(run: Leakage) -> None:
-    rows = f"all {run.settings.rows} rows" if run.settings.leak else "the training rows"
+    rows = f"all {run.settings.rows} examples" if run.settings.leak else "the training examples"
     st.latex(
         rf"\begin{{gathered}} \text{{keep the {run.settings.kept} largest }} |\bar "
         rf"x_\text{{heads}} - \bar x_\text{{tails}}|, \\ \text{{measured on {rows}}} "
         r"\end{gathered}"
     )
-    st.markdown(
-        "The model guesses each row's label, heads or tails, and its *accuracy* is the share that "
-        "it gets right. The features are random numbers, so on a test set no model can "
-        f"expect to beat 50%. But among {run.settings.features:,} features, some match these "
-        "labels by chance. If all the rows help to pick those features, the validation rows have "
+    glossary.prose(
+        "The model guesses each example's label, heads or tails, and its *accuracy* is the share "
+        "that it gets right. The features are random numbers, so on a test set no model can expect "
+        f"to beat 50%. But among {run.settings.features:,} features, some match these labels by "
+        "chance. If all the examples help to pick those features, the validation examples have "
         "already shaped the model that they judge.\n\n"
-        "So learn everything inside each training fold: the choice of features, and also "
-        f"scaling, encoding and the filling of gaps. Lines are means over {SETS} data sets, each "
-        f"with {FOLDS} folds, and the band holds the middle 80%. The classifier is least squares "
-        "on the labels ±1."
+        "So learn everything inside each training fold: the choice of features, and also scaling, "
+        f"encoding and the filling of gaps. Lines are means over {SETS} data sets, each with "
+        f"{FOLDS} folds, and the band holds the middle 80%. The classifier is least squares on the "
+        "labels ±1."
     )
 
 
@@ -148,11 +145,11 @@ VIEW = View(
     presets={
         "Stop the leak": {"leak": False},
         "Few features": {"features": 20, "kept": 3},
-        "More rows": {"rows": 200},
+        "More examples": {"rows": 200},
     },
     predictions=[
         Prediction(
-            "Take only 200 noise features and 30 rows, and choose 10 before the split. What "
+            "Take only 200 noise features and 30 examples, and choose 10 before the split. What "
             "accuracy does validation report?",
             ["About 50%", "55 to 75%", "Over 75%"],
             "Over 75%",
@@ -161,7 +158,8 @@ VIEW = View(
             lambda run: (
                 f"It reports {_mean_at_kept(run, run.leaky.accuracy):.0%}, and "
                 f"{_mean_at_kept(run, run.honest.accuracy):.0%} once the features are chosen "
-                "inside each fold. The fewer the rows, the easier it is for noise to match them."
+                "inside each fold. The fewer the examples, the easier it is for noise to match "
+                "them."
             ),
         )
     ],

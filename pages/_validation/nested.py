@@ -10,7 +10,7 @@ from core.experiments.validation import nested as experiment
 from core.experiments.validation.nested import FOLDS, SETS, TRIED, Nested, Settings, fits_needed
 from core.solvers.stacks import fit_line
 from core.wording import count, number
-from pages._ui import controls, live
+from pages._ui import controls, glossary, live
 from pages._ui.view import View
 
 from .charts import off_by
@@ -20,7 +20,7 @@ def ask() -> Settings:
     usual = Settings()
     return Settings(
         controls.played("tried", usual.tried, TRIED),
-        controls.ladder("Rows", "rows", usual.rows, [20, 30, 50, 100, 200]),
+        controls.ladder("Examples", "rows", usual.rows, [20, 30, 50, 100, 200]),
         controls.ladder(
             "Real signal",
             "signal",
@@ -37,7 +37,7 @@ def verdict(run: Nested) -> list[str]:
 
 
 def _sentence(tried: int, won: float, nested: float, truth: float) -> str:
-    winner = f"the best of {tried} models" if tried > 1 else "1 model, with no rival,"
+    winner = f"the best of {tried} models" if tried > 1 else "1 model, with no other,"
     plain_fits, nested_fits = fits_needed(tried)
     return (
         f"On average {winner} scores {number(won)} where its true error is {number(truth)}: "
@@ -68,7 +68,7 @@ def picture(run: Nested) -> Picture:
     losses = Chart(
         "Loss of the winner",
         Axis("Models tried", "log"),
-        Axis(f"Squared error, mean of {SETS} data sets"),
+        Axis(f"Mean squared error, over {SETS} data sets"),
         live.curves(clock, curves, [VALIDATION, GREEN, TRUTH], preview=True),
         alt="The winning score, the nested score and the true error, as more models compete.",
     )
@@ -129,13 +129,13 @@ def explain(run: Nested) -> None:
         rf"\operatorname{{mean}} \Big(\min_{{m \le {run.settings.tried}}} \text{{score}}_m\Big) "
         rf"\le \min_{{m \le {run.settings.tried}}} \operatorname{{mean}} (\text{{score}}_m)"
     )
-    st.markdown(
+    glossary.prose(
         f"Each model here is a straight line on a feature of its own, scored by {FOLDS}-fold "
-        "validation. Every score is part merit and part luck, and the lowest of many is likely "
+        "validation. Every score is partly real and partly luck, and the lowest of many is likely "
         "to be a lucky one. The same happens when you try many degrees or many λ.\n\n"
         f"Nested validation hides one fold, runs the whole search on the other {FOLDS - 1}, and "
         "scores that search's winner on the hidden fold. Each fold takes a turn. It tends to be a "
-        "little high, because its searches see fewer rows."
+        "little high, because its searches see fewer examples."
     )
 
 
@@ -156,6 +156,6 @@ VIEW = View(
     presets={
         "Pure noise": {"signal": 0.0, "tried": 100},
         "Strong signal": {"signal": 0.8},
-        "More rows": {"rows": 200},
+        "More examples": {"rows": 200},
     },
 )

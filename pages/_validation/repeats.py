@@ -14,7 +14,7 @@ from core.experiments.validation import repeats as experiment
 from core.experiments.validation.repeats import Repeats, Settings
 from core.solvers import stacks
 from core.wording import count, listed, number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import table
 from pages._ui.view import View
@@ -27,7 +27,17 @@ FRESH, RESHUFFLED = "Fresh rows", "A reshuffle"
 
 def settings() -> Settings:
     real = controls.data(["Diabetes"], suits=lambda _: False)
-    each = None if real else controls.choice("Each repeat gets", "each", FRESH, [FRESH, RESHUFFLED])
+    each = (
+        None
+        if real
+        else controls.choice(
+            "Each repeat gets",
+            "each",
+            FRESH,
+            [FRESH, RESHUFFLED],
+            format_func=lambda each: each.replace(FRESH, "New data"),
+        )
+    )
     folds, share = ask.folds(), ask.share()
     rows = len(real.y) if real else ask.rows()
     with controls.more():
@@ -47,8 +57,8 @@ def verdict(run: Repeats) -> str:
             for m in run.methods
         ]
         return (
-            f"Over {repeats} fresh data sets, with a true error of about "
-            f"{number(run.typical_truth, 2)}, the typical miss is {listed(misses)}."
+            f"Over {repeats} new data sets, with a true error of about "
+            f"{number(run.typical_truth, 2)}, the estimate is typically wrong by {listed(misses)}."
         )
     opening = "Reshuffling one data set shows **only the noise of the split**."
     if run.true_errors is None:
@@ -58,8 +68,8 @@ def verdict(run: Repeats) -> str:
             "cannot move, which does not make it right: the true error is unknown."
         )
     return (
-        f"{opening} Leave-one-out says the same every time and looks perfect, yet it misses the "
-        f"true error of {number(run.typical_truth, 2)} by "
+        f"{opening} Leave-one-out says the same every time and looks perfect, yet it differs from "
+        f"the true error of {number(run.typical_truth, 2)} by "
         f"**{number(run.median_deviation(run.methods[-1]), 2)}**."
     )
 
@@ -69,7 +79,7 @@ def readings(run: Repeats) -> dict[str, object]:
     if run.true_errors is None:
         return found | {"Middle 95% of the holdout estimates": run.band(run.methods[0])}
     for method in run.methods:
-        found[f"{method.name}, typical miss"] = run.median_deviation(method)
+        found[f"{method.name}, typical deviation"] = run.median_deviation(method)
         found[f"{method.name}, fits"] = method.fits
     return found | {"Typical true error": run.typical_truth}
 
@@ -90,8 +100,8 @@ def summary(run: Repeats) -> None:
         if run.true_errors is None:
             row["Middle 95% of estimates"] = middle
         else:
-            row["Typical miss"] = number(run.median_deviation(method), 2)
-            row["Middle 95% of misses"] = middle
+            row["Typical deviation"] = number(run.median_deviation(method), 2)
+            row["Middle 95% of deviations"] = middle
             row["Pick's error is within 10% of the best"] = (
                 f"{run.good_choices(method):.0%} of the time"
             )
@@ -110,10 +120,10 @@ def _estimates(clock: Clock, run: Repeats) -> Chart:
         labels(limits[1], np.arange(len(misses)), captions, align="right", size=13),
     ]
     if known:
-        layers.append(rule(x=0, width=1.5, series="No miss"))
+        layers.append(rule(x=0, width=1.5, series="No deviation"))
     return Chart(
         "How far each estimate falls from the truth" if known else "Estimates",
-        Axis("Estimate − true error" if known else "Estimated squared error", limits=limits),
+        Axis("Estimate − true error" if known else "Estimated mean squared error", limits=limits),
         Axis("", limits=(-0.5, len(misses) - 0.5), reverse=True),
         layers,
         alt="A histogram of each method's estimates, less the true error where it is known.",
@@ -136,7 +146,7 @@ def _curves(clock: Clock, run: Repeats, models: Axis) -> Chart:
     return Chart(
         f"Loss on one {clock.name.lower()} (dots: the picks)",
         models,
-        Axis("Squared error", "log", (None, min(errors.max(), 4 * np.median(errors[..., 0])))),
+        Axis("Mean squared error", "log", (None, min(errors.max(), 4 * np.median(errors[..., 0])))),
         [
             line(np.arange(errors.shape[2]), errors, series=names, colour=colours, only=frames),
             points(*best, size=60, series=names, colour=colours, only=frames, legend=False),
@@ -172,22 +182,22 @@ def _choices(clock: Clock, run: Repeats, models: Axis) -> Chart:
 
 def explain(run: Repeats) -> None:
     if run.true_errors is None:
-        st.markdown(
+        glossary.prose(
             "The histograms are for the linear model of all the features. The small charts also "
             "try the first few features alone, in the table's order."
         )
     else:
         rows = run.methods[-1].fits
-        st.latex(r"\text{miss} = \text{estimate} - \text{true error of } f")
-        st.markdown(
-            f"Here $f$ has degree {run.model} and is fitted to all {rows} rows. "
-            "A good method piles up tightly around 0. Holdout scatters because few rows judge "
-            "it. It and small k tend to lean high, because their fits see fewer rows than $f$. "
-            "The *typical miss* is the median size of a miss, and far outliers are counted in "
-            "the end bars."
+        st.latex(r"\text{deviation} = \text{estimate} - \text{true error of } f")
+        glossary.prose(
+            f"Here $f$ has degree {run.model} and is fitted to all {rows} examples. A good method "
+            "stays close around 0. Holdout scatters because few examples judge it. It and small k "
+            "tend to be too high, because their fits see fewer examples than $f$. The *typical "
+            "deviation* is the median size of a deviation, and far outliers are counted in the end "
+            "bars."
         )
-    st.markdown(
-        "To judge a method, every repeat needs fresh rows. A reshuffle keeps the luck of the one "
+    glossary.prose(
+        "To judge a method, every repeat needs new data. A reshuffle keeps the luck of the one "
         "data set that you have, so its spread is too narrow to be an error bar. For "
         "leave-one-out there is only one way to split, and no spread at all."
     )
@@ -226,9 +236,9 @@ VIEW = View(
                 "No" if run.median_deviation(run.methods[-1]) > 0.01 * run.typical_truth else "Yes"
             ),
             lambda run: (
-                f"It misses the true error of {number(run.typical_truth, 2)} by "
+                f"It differs from the true error of {number(run.typical_truth, 2)} by "
                 f"{number(run.median_deviation(run.methods[-1]), 2)}, every time. Steady is not "
-                "the same as right: no shuffle can change which rows were drawn."
+                "the same as right: no shuffle can change which examples were drawn."
             ),
         )
     ],

@@ -12,7 +12,7 @@ from core.experiments.validation import splitting as experiment
 from core.experiments.validation.scenarios import ROWS, SETS, Groups, RareClass, Scenario, Time
 from core.experiments.validation.splitting import Settings, Splitting, Validated
 from core.wording import number
-from pages._ui import controls, live
+from pages._ui import controls, glossary, live
 from pages._ui.view import View
 
 from .charts import histograms, off_by, spread_out
@@ -32,47 +32,49 @@ LESSONS: dict[type[Scenario], Lesson] = {
     Groups: Lesson(
         "Repeated patients",
         "Grouped",
-        "Squared error",
+        "Mean squared error",
         "new patients",
-        "Validation rows of a known patient",
+        "Validation examples of a known patient",
         r"\text{patients}_\text{training} \cap \text{patients}_\text{validation} = \varnothing",
-        "Each patient is measured four times, and a patient's rows are alike. A plain shuffle puts "
-        "some of them on each side, so the model scores well by remembering the patient. A grouped "
-        "split keeps a patient's rows together, and so tests what you will need: a stranger.",
+        "Each patient is measured four times, and a patient's examples are alike. A plain shuffle "
+        "puts some of them on each side, so the model scores well by remembering the patient. A "
+        "grouped split keeps a patient's examples together, and so tests what you will need: a "
+        "new patient.",
     ),
     Time: Lesson(
         "A time series",
         "Time-ordered",
-        "Squared error",
-        "the rows that come next",
-        "Training rows from the future",
+        "Mean squared error",
+        "the examples that come next",
+        "Training examples from the future",
         r"\max_{i \in \text{training}} t_i < \min_{j \in \text{validation}} t_j",
-        "The level wanders, so neighbours in time are alike. A plain shuffle lets the model fill "
-        "a gap between rows that it knows, which is far easier than a forecast. A time-ordered "
+        "The level drifts, so neighbours in time are alike. A plain shuffle lets the model fill "
+        "a gap between examples that it knows, which is far easier than a forecast. A time-ordered "
         "split trains on the past alone. Each fold then has to forecast, just as the final model "
         "will.",
     ),
     RareClass: Lesson(
         "A rare class",
         "Stratified",
-        "Rare rows missed",
-        "fresh rare rows",
-        "Rare rows that validate",
+        "Rare examples missed",
+        "new rare examples",
+        "Rare examples that validate",
         r"\text{error} = 1 - \frac{\text{rare rows found}}{\text{rare rows in the fold}}",
-        "A plain shuffle can leave a fold with no rare row. The share found, called the *recall*, "
-        "is then 0/0, which "
-        "scikit-learn counts as 0, as this page does, and a sound model looks poor. A stratified "
-        "split deals each class evenly over the folds. It needs at least as many rare rows as "
-        "folds.",
+        "A plain shuffle can leave a fold with no rare example. The share found, called the "
+        "*recall*, is then 0/0, which scikit-learn counts as 0, as this page does, and a sound "
+        "model looks poor. A stratified split spreads each class evenly over the folds. It needs "
+        "at least as many rare examples as folds.",
     ),
 }
-NO_EFFECT = " That is the story at full strength. At 0% the data has none of this."
+NO_EFFECT = " That holds at full strength. At 0% the data has none of this."
 
 
 def ask() -> Settings:
     kinds = {lesson.data: kind for kind, lesson in LESSONS.items()}
     kind = kinds[controls.menu("Data", "case", LESSONS[Groups].data, list(kinds))]
-    hint = "How alike a patient's rows are, how much the level wanders, or how rare the class is."
+    hint = (
+        "How alike a patient's examples are, how much the level drifts, or how rare the class is."
+    )
     strength = controls.slider(
         "Strength of the effect", "strength", 100, 0, 100, 25, format="%d%%", help=hint
     )
@@ -126,16 +128,11 @@ def picture(run: Splitting) -> Picture:
         live.curves(clock, {name: m.errors for name, m in methods.items()}, colours),
         alt="Each fold's validation error on the data set shown, under the two splits.",
     )
-    names = ["b", *map(str, range(1, run.suited.weights.shape[1]))]
     return Picture(
         clock,
         _fold(clock, run, run.plain, "Plain k-fold"),
         under=[_fold(clock, run, run.suited, f"{lesson.split} split")],
         side=[estimates, losses],
-        below=[
-            live.weight_chart(clock, m.weights, names, title=f"Weights, {name.lower()}", colour=c)
-            for (name, m), c in zip(methods.items(), colours, strict=True)
-        ],
     )
 
 
@@ -182,7 +179,7 @@ def _fold(clock: Clock, run: Splitting, method: Validated, title: str) -> Chart:
                 data={"x": x, "y": 1 * (run.y > 0) if isinstance(scenario, RareClass) else y},
             ),
         ],
-        alt=f"{title}: the rows that train and validate in each fold, and the fit.",
+        alt=f"{title}: the examples that train and validate in each fold, and the fit.",
         legend={"Trains": TRAINING, "Validates": VALIDATION},
     )
 
@@ -191,13 +188,13 @@ def explain(run: Splitting) -> None:
     lesson = _lesson(run)
     st.latex(lesson.rule)
     model = (
-        "a threshold on x that gives both classes an equal say"
+        "a threshold on x that gives both classes equal weight"
         if isinstance(run.settings.scenario, RareClass)
         else "a sum of narrow bumps along x, each with a weight"
     )
-    st.markdown(
+    glossary.prose(
         f"{lesson.why}{NO_EFFECT * (not run.settings.scenario.strength)}\n\n"
-        f"The model is {model}. The player shows the first of {SETS} data sets of {ROWS} rows. "
+        f"The model is {model}. The player shows the first of {SETS} data sets of {ROWS} examples. "
         f"The truth is the error on {lesson.fresh} of a fit to all {ROWS}."
     )
 
@@ -218,6 +215,6 @@ VIEW = View(
     ],
     presets={
         **{lesson.split: {"case": lesson.data} for lesson in LESSONS.values()},
-        "Nothing amiss": {"strength": 0},
+        "No effect": {"strength": 0},
     },
 )

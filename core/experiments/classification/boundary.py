@@ -27,6 +27,8 @@ class Settings:
     """The class of a table that stands against the rest."""
     steps: int = 300
     seed: int = 0
+    edited: tuple[tuple[float, ...], ...] = ()
+    """(x₁, x₂, class) for each training point, in place of the generated ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,9 @@ def run(settings: Settings) -> Comparison:
         sample = two_classes(settings.table, settings.chosen_class, settings.seed)
     else:
         sample = clouds(settings.far_rows, settings.distance, settings.seed)
-        if settings.far_rows:
+        if settings.edited:
+            sample = sample.trained_on(settings.edited)
+        elif settings.far_rows:
             near_only = fit(clouds(0, 0, settings.seed), Squared())
     return Comparison(
         settings, sample, steps, fit(sample, Squared()), fit(sample, settings.rival), near_only

@@ -1,5 +1,6 @@
 """Labelled rows for the lessons: some to train on, some held out, and a plane to draw them in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -39,7 +40,9 @@ class Sample:
 
     @cached_property
     def jitter(self) -> Array:
-        """How far a row may be drawn from its place, along each axis that has only a few values."""
+        """How far a table's row may be drawn from its place, along an axis of only a few values."""
+        if not self.table_columns:
+            return np.zeros(2)
         gaps = [np.diff(np.unique(along)) for along in (self.X @ self.basis).T]
         return np.array([min(gap, default=4) / 4 * (len(gap) < FEW) for gap in gaps])
 
@@ -54,6 +57,14 @@ class Sample:
         """The share of the training rows' variance that lies in the picture's plane."""
         X = self.training[0]
         return float((X @ self.basis).var(axis=0).sum() / X.var(axis=0).sum())
+
+    def trained_on(self, points: Sequence[Sequence[float]]) -> "Sample":
+        """The same test set, with other training points. Each is its features, then its class."""
+        new, test = np.array(points, dtype=float), self.held_out
+        if new.shape[1:] != (len(self.features) + 1,) or set(new[:, -1]) != set(self.y):
+            raise InputError("Each point must end in its class's number, and each class needs one.")
+        X, y = np.vstack([new[:, :-1], self.X[test]]), np.append(new[:, -1], self.y[test])
+        return replace(self, X=X, y=y.astype(np.intp), held_out=np.arange(len(y)) >= len(new))
 
     def against_the_rest(self, number: int) -> "Sample":
         """Two classes: the one with this number, counted from 1, and all the others."""

@@ -29,8 +29,6 @@ class Decomposition:
     variance: Array
     error: Array
     """The mean true error of the fits, measured without the split."""
-    typical_weights: Array
-    """Each weight's root mean square over the data sets."""
     grid: Array
     some_fits: Array
     mean_fits: Array
@@ -57,7 +55,6 @@ def run(settings: Settings) -> Decomposition:
         squared_bias=(predict(mean_fits, points) - truth.at(points)) ** 2 @ shares,
         variance=predict(fits, points).var(axis=1) @ shares,
         error=truth.true_error(fits, samples.noise).mean(axis=1),
-        typical_weights=np.sqrt(np.mean(fits[..., 1:] ** 2, axis=1)),
         grid=grid,
         some_fits=predict(fits[:, :SHOWN], grid),
         mean_fits=predict(mean_fits, grid),

@@ -9,9 +9,8 @@ from ...objectives.base import NO_PENALTY
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ...regularizers import ElasticNet
-from ...solvers.stacks import Directions
 from ..batched import run_batched
-from ..polynomials import Samples, powers
+from ..polynomials import Samples, directions, powers
 from .sweeps import MAX_DEGREE, Sweep, sweep_degrees
 
 UNDERFIT, GOOD_FIT, OVERFIT = "Underfit", "Good fit", "Overfit"
@@ -90,17 +89,16 @@ def descend(samples: Samples, degree: int, penalty: ElasticNet, frames: int = FR
     An overfit can take trillions of steps to arrive. The closed form reaches any of them at once.
     """
     x, y = samples.training()
-    features = powers(x, degree)
-    directions = Directions(features, y)
-    curvatures = 2 * (directions.spectrum.variances + penalty.l2)
+    solved = directions(x, y, degree)
+    curvatures = 2 * (solved.spectrum.variances + penalty.l2)
     lr = 0.5 / curvatures.max()
     last = WALKED_STEPS if penalty.l1 else 10 / (lr * curvatures.min())  # e⁻¹⁰ of the way is left.
     steps = np.unique([float(f"{step:.2g}") for step in np.geomspace(1, last, frames).round()])
     if penalty.l1:
-        path, long_run_weight = _walked(features, y, penalty, lr, steps), None
+        path, long_run_weight = _walked(powers(x, degree), y, penalty, lr, steps), None
     else:
-        path = directions.descent(steps, lr, penalty.lam)
-        long_run_weight = float(np.abs(directions.descent(LONG_RUN, lr, penalty.lam)[1:]).max())
+        path = solved.descent(steps, lr, penalty.lam)
+        long_run_weight = float(np.abs(solved.descent(LONG_RUN, lr, penalty.lam)[1:]).max())
     condition = curvatures.max() / curvatures.min()
     return Descent(Sweep.scored(steps, path, samples), lr, condition, long_run_weight)
 

@@ -1,4 +1,4 @@
-"""One wild row, and a straight line trained on the squared loss and on the Huber loss."""
+"""One outlier, and a straight line trained on the squared loss and on the Huber loss."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from ...losses import Huber, Loss, Squared
 from ...objectives.linear import LinearModel
 from ...optimizers import GradientDescent
 from ..frames import at_steps, frame_steps
-from ..polynomials import Curve, predict
+from ..polynomials import Curve, Pairs, Points, predict, unzipped
 
 LINE = Curve(lambda x: 1 - x, "1 - x")
 RATE = 0.2
@@ -27,6 +27,14 @@ class Settings:
     rows: int = 14
     noise: float = 0.25
     seed: int = 0
+    edited: Pairs = ()
+    """Points to use in place of those. The one furthest from the Huber line is then the outlier."""
+
+    def generated(self) -> tuple[Array, Array, int]:
+        """x, y before the lift, and the number of the point to lift."""
+        rows = check_count("rows", self.rows, at_least=3, at_most=10_000)
+        x, y = LINE.sample(rows, self.noise, self.seed, even=True)
+        return x, y, int(np.abs(x - check_number("place", self.place)).argmin())
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,10 @@ class Line:
     """The intercept and slope at each step shown."""
     losses: Array
     shift: float
-    """The root mean square distance from the line that this loss fits without the lift."""
+    """The root mean square distance from the line that this loss fits without the lift.
+
+    If the points are edited, it is from the line without the outlier.
+    """
     residual: float
     """The outlier's height above the line."""
     influence: float
@@ -60,18 +71,23 @@ def train(x: Array, y: Array, loss: Loss) -> Trace:
 
 
 def run(settings: Settings) -> Comparison:
-    rows = check_count("rows", settings.rows, at_least=3, at_most=10_000)
-    x, clean = LINE.sample(rows, settings.noise, settings.seed, even=True)
-    outlier = int(np.abs(x - check_number("place", settings.place)).argmin())
-    y = clean + check_number("lift", settings.lift) * (np.arange(rows) == outlier)
-    traces = {loss: train(x, y, loss) for loss in (Squared(), Huber(settings.delta))}
+    x, y, outlier = settings.generated()
+    clean: Points = x, y
+    y = y + check_number("lift", settings.lift) * (np.arange(len(x)) == outlier)
+    if settings.edited:
+        x, y = unzipped(settings.edited)
+    huber = Huber(settings.delta)
+    traces = {loss: train(x, y, loss) for loss in (Squared(), huber)}
+    if settings.edited:
+        outlier = int(np.abs(y - predict(traces[huber].weights[-1, ::-1], x)).argmax())
+        clean = np.delete(x, outlier), np.delete(y, outlier)
     steps = frame_steps(max(trace.steps for trace in traces.values()), 60)
     points, shares = LINE.quadrature()
 
     def line(loss: Loss, trace: Trace) -> Line:
         # A model keeps its intercept last, a polynomial first.
         path = at_steps(trace.weights, steps)[:, ::-1]
-        moved = path[-1] - train(x, clean, loss).weights[-1, ::-1]
+        moved = path[-1] - train(*clean, loss).weights[-1, ::-1]
         fitted = predict(path[-1], x)
         derivatives = np.abs(loss.slope(fitted, y))
         return Line(
@@ -80,7 +96,7 @@ def run(settings: Settings) -> Comparison:
             at_steps(trace.losses, steps),
             shift=float(np.sqrt(predict(moved, points) ** 2 @ shares)),
             residual=float((y - fitted)[outlier]),
-            influence=float(derivatives[outlier] / derivatives.sum()),
+            influence=float(derivatives[outlier] / (derivatives.sum() or 1)),
         )
 
     return Comparison(settings, x, y, outlier, steps, *map(line, traces, traces.values()))

@@ -27,8 +27,6 @@ class Validated:
 
     scores: Array
     """Each row's score while it was held out, in the first data set: shape (rows, models)."""
-    weights: Array
-    """Those of its first fold: shape (models, MOST_KEPT)."""
     accuracy: Array
     """Shape (sets, models)."""
 
@@ -66,13 +64,13 @@ def fit(X: Array, y: Array) -> Array:
 
 def cross_validate(tables: list[Array], y: Array) -> Validated:
     """`tables` has the columns that each fold uses, with shape (sets, rows, columns)."""
-    weights, scores = [], []
-    for X, (train, test) in zip(tables, k_fold(len(y), FOLDS), strict=True):
-        weights.append(fit(X[:, train], y[train]))
-        scores.append(X[:, test] @ weights[-1])
+    scores = [
+        X[:, test] @ fit(X[:, train], y[train])
+        for X, (train, test) in zip(tables, k_fold(len(y), FOLDS), strict=True)
+    ]
     held_out = np.concatenate(scores, axis=1)
     accuracy = np.mean(held_out * y[:, None] > 0, axis=1)
-    return Validated(held_out[0].copy(), weights[0][0, 1:].T, accuracy)
+    return Validated(held_out[0].copy(), accuracy)
 
 
 def run(settings: Settings) -> Leakage:

@@ -26,7 +26,6 @@ class Validated:
     """One for each data set. The rest describes each fold of the first data set."""
     splits: list[Split]
     errors: Array
-    weights: Array
     scores: Array
     """At every row."""
     curves: Array
@@ -62,7 +61,7 @@ def cross_validate(
         errors.append(scenario.error(np.matvec(X[sets, test], weights[-1]), y[sets, test]))
     first = np.array(weights)[:, 0]
     fitted = first @ X[0].T, first @ scenario.features(grid).T
-    return Validated(np.mean(errors, axis=0), plans[0], np.array(errors)[:, 0], first, *fitted)
+    return Validated(np.mean(errors, axis=0), plans[0], np.array(errors)[:, 0], *fitted)
 
 
 def run(settings: Settings) -> Splitting:
