@@ -136,7 +136,7 @@ def _boundaries(clock: Clock, run: Comparison) -> Chart:
         sample,
         layers,
         points=movable,
-        alt="The training examples of two classes, and the boundary that each loss has learned so far.",
+        alt="The training examples of two classes, and the boundary that each loss has learned.",
     )
 
 

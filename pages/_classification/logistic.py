@@ -130,7 +130,7 @@ def _sigmoid(clock: Clock, model: Classifier) -> Chart:
             labels(0, SHELF, "predict fail", align="right", dx=-8),
             labels(0, SHELF, "predict pass", align="left", dx=8),
         ],
-        alt="The sigmoid rises from 0 to 1, and is a half at a score of 0. A dot is the new student.",
+        alt="The sigmoid, which rises from 0 to 1, with a dot at the new student's score.",
     )
 
 

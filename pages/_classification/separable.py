@@ -1,4 +1,4 @@
-"""On examples that a line separates, the logistic loss has no minimum until a penalty gives it one."""
+"""On separable classes, the logistic loss has no minimum until a penalty gives it one."""
 
 from functools import partial
 

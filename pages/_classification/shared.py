@@ -69,7 +69,7 @@ def drawn(sample: Sample, held_out: bool = False) -> Indices:
 
 
 def window(sample: Sample) -> tuple[Array, Array]:
-    """The picture's lower and upper corners. A table's few far examples must not squash the rest."""
+    """The picture's lower and upper corners. A table's few far rows must not squash the rest."""
     if not sample.table_columns:
         return sample.training[0].min(axis=0) - 0.3, sample.training[0].max(axis=0) + 0.3
     low, high = np.quantile(sample.places, [0.02, 0.98], axis=0)
@@ -82,7 +82,7 @@ def window(sample: Sample) -> tuple[Array, Array]:
 
 
 def rows_chart(title: str, sample: Sample, layers: Sequence[Layer], **options: Any) -> Chart:
-    """A chart in the plane of the examples. Two columns of a table share no unit, so they fill it."""
+    """A chart in the plane of the points. Two columns of a table share no unit, so they fill it."""
     titles = [
         f"{name} (standardized)" if sample.table_columns else name for name in sample.features
     ]
@@ -119,7 +119,7 @@ def dots(sample: Sample, rows: Indices, **options: Any) -> Layer:
 
 
 def boundary(sample: Sample, weights: Array, level: float = 0, **options: Any) -> Layer:
-    """The line on which the score equals `level`, for each example of `weights`."""
+    """The line on which the score equals `level`, for each row of `weights`."""
     return segments(*level_lines(in_plane(sample, weights), level, reach(sample)), **options)
 
 

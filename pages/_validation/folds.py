@@ -145,7 +145,7 @@ def _curve(clock: Clock, run: Folds, fits: list[Fit], truth: Curve) -> Chart:
                 x[row], y[row], size=60, series="Validation example", colour=VALIDATION, only=frame
             ),
         ],
-        alt="The polynomial fitted to the training examples, and its residual on each validation example.",
+        alt="The polynomial fitted to the training set, and its residuals on the validation set.",
     )
 
 

@@ -295,7 +295,7 @@ def test_an_address_that_arrives_after_the_visitor_has_left(visitor, server):
     page.route_web_socket("**/stream", slow_line)
     visitor.open(f"{server.url}/overfitting")
     held.append(None)
-    visitor.ask(visitor.presets().get_by_text("Degree 8, 8 rows").click)
+    visitor.ask(visitor.presets().get_by_text("Degree 8, 8 points").click)
     visitor.ask(page.get_by_role("link", name="Validation", exact=True).click)
     for message in held[1:]:
         lines[0].send(message)

@@ -15,7 +15,7 @@ from core.tables.export import csv_text
 from .driving import all_views, charts, view_of, visit
 from .experiments import NAMES, own_table, settings_at, usual_settings
 
-DECORATION = {"Exactly 0", "No miss", "Perfect prediction", "Track as λ grows"}
+DECORATION = {"Exactly 0", "No deviation", "Perfect prediction", "Track as λ grows"}
 """The series that a legend explains, but that only mark what other rows already say."""
 
 

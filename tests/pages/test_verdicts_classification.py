@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from scipy.optimize import linprog
+from scipy.special import expit
 from scipy.special import softmax as peer_softmax
+from sklearn.linear_model import LogisticRegression
 
 from core import L2
 from core.datasets import CLASSIFICATION, Dataset, load
-from core.experiments.classification import boundary, margins, separable, softmax
+from core.experiments.classification import boundary, logistic, margins, separable, softmax
 
 from .claims import mixes, says
 from .driving import view_of
@@ -27,6 +29,31 @@ def table(mix):
 def margins_of(fit, sample):
     w = fit.weights[-1]
     return (2 * sample.y - 1) * (sample.X @ w[:-1] + w[-1])
+
+
+@pytest.mark.parametrize(
+    "mix",
+    mixes(hours=[0, 1.5, 3], rows=[10, 60], luck=[0.1, 0.35, 1], steps=[10, 300], seed=range(100)),
+)
+def test_each_steps_probability_is_the_sigmoid_of_its_score(mix):
+    run = logistic.run(logistic.Settings(**mix))
+    x, y = run.sample.X[:, 0], run.sample.y
+    for step, (w, b), sentence in zip(
+        run.steps, run.fit.weights, verdict("Logistic", run), strict=True
+    ):
+        score = w * mix["hours"] + b
+        says(sentence, "At step #, a student with x = # hours", step, mix["hours"])
+        says(sentence, "the score #.", round(score, 2))
+        if 0.005 < expit(score) < 0.995:
+            says(sentence, "probability of #%", 100 * expit(score))
+        assert ("**pass**" in sentence) == (expit(score) > 0.5)
+        says(sentence, "right for # of the #", np.sum((w * x + b > 0) == y), mix["rows"])
+
+
+def test_logistic_regression_arrives_at_scikit_learns_fit():
+    run = logistic.run(logistic.Settings(steps=3000))
+    peer = LogisticRegression(C=np.inf, tol=1e-10).fit(*run.sample.training)
+    assert run.fit.weights[-1] == pytest.approx([peer.coef_[0, 0], peer.intercept_[0]], rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -51,12 +78,12 @@ def test_the_mistakes_are_those_of_the_last_step(mix):
     says(sentence, "loss #.", np.sum(rival[held] < 0))
     if mix["table"] or not mix["far_rows"]:
         says(sentence, "they get # and # wrong", sum(squared[~held] < 0), sum(rival[~held] < 0))
-        says(sentence, "punishes # row", np.sum(squared[~held] > 1))
+        says(sentence, "penalizes # example", np.sum(squared[~held] > 1))
         return
     alone = np.sum(margins_of(run.near_only, sample)[held] < 0)
     says(sentence, "without them the squared loss gets # wrong", alone)
     assert ("no harm" in sentence) == (wrong <= alone)
-    assert ("off course" in sentence) == (wrong > 1.25 * alone)
+    assert ("boundary away" in sentence) == (wrong > 1.25 * alone)
 
 
 @pytest.mark.parametrize(
@@ -103,13 +130,15 @@ def test_weights_settle_only_where_a_minimum_exists(mix):
 
     assert apart or "never stop" not in sentence
     if "never stop" not in sentence:
-        says(sentence, "# of # training rows", np.sum(signed @ run.free.weights[-1] < 0), len(X))
+        says(
+            sentence, "# of # training examples", np.sum(signed @ run.free.weights[-1] < 0), len(X)
+        )
     if "**settles**" in sentence:
         assert not apart
         assert slope(run.free, 0).max() < 2e-3
-    if "L2 it settles" in sentence:
+    if "(L2) it settles" in sentence:
         assert slope(run.penalised, mix["lam"]).max() < 2e-3
-    says(sentence.partition("With L2")[2], "at #", np.hypot(*run.penalised.weights[-1, :2]))
+    says(sentence.partition("With ridge")[2], "at #", np.hypot(*run.penalised.weights[-1, :2]))
 
 
 @pytest.mark.parametrize(
@@ -131,7 +160,7 @@ def test_softmax_reports_the_last_steps_accuracy_and_probability(mix):
     right = scores.argmax(axis=1) == sample.y
     says(sentence, "After # steps the model gets # of #", mix["steps"], sum(right[held]), sum(held))
     says(sentence, "right (#%), and #%", 100 * right[held].mean(), 100 * right[~held].mean())
-    if "marked row" in sentence:
+    if "ringed example" in sentence:
         own, truth = mix["magnify"] * scores[run.followed], sample.y[run.followed]
         says(sentence, "score of #", own[truth])
         probability = peer_softmax(own)[truth]

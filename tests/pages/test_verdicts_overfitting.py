@@ -13,7 +13,7 @@ from core.experiments.overfitting import (
     outlier,
     remedies,
 )
-from core.experiments.polynomials import CURVES, Samples
+from core.experiments.polynomials import CURVES, Samples, fit
 from pages._overfitting.shared import LAMS, ROWS
 
 from .claims import mixes, says
@@ -71,7 +71,7 @@ def test_each_degree_is_diagnosed_by_its_own_errors(mix):
 def test_the_cure_by_l2_is_recognised(degree):
     before, after = (fitting.run(fitting.Settings(penalty=L2(lam))) for lam in (0, 1e-3))
     assert verdict("Fit", before)[degree - 1].startswith("**Overfit.")
-    assert verdict("Fit", after)[degree - 1].startswith("**Good fit: the penalty cures")
+    assert verdict("Fit", after)[degree - 1].startswith("**Good fit: regularization cures")
 
 
 def test_a_penalty_that_holds_a_high_degree_back_too_much_underfits():
@@ -130,7 +130,7 @@ def test_the_winning_remedy_has_the_least_test_error(mix):
     assert sentence.startswith("**No remedy helps") == (not helpful)
     if helpful:
         says(sentence, "the test error from # to #", before, min(after))
-        assert after[list(run.trials).index(sentence.split("**")[1])] == pytest.approx(min(after))
+        assert list(run.trials)[np.argmin(after)] in sentence.split("**")[1]
         assert f"remedies, {'all' if helpful == 7 else helpful} help" in sentence
 
 
@@ -175,4 +175,22 @@ def test_the_outliers_shift_is_that_of_least_squares(mix):
     assert ("within δ" in sentence) == (abs(residual) <= mix["delta"])
     if "within δ" not in sentence:
         pulls = np.abs(run.y - np.polyval(np.polyfit(run.x, run.y, 1), run.x))
-        says(sentence, "does #% of all", 100 * pulls[run.outlier] / pulls.sum())
+        says(sentence, "has #% of all", 100 * pulls[run.outlier] / pulls.sum())
+
+
+@pytest.mark.parametrize("wild", [0, 4, 9])
+def test_among_edited_points_the_outlier_is_found_and_left_out(wild):
+    x = np.linspace(-1, 1, 10)
+    y = 2 * x + 0.1 * np.cos(9 * x) - 5 * (np.arange(10) == wild)
+    run = outlier.run(outlier.Settings(edited=tuple(zip(x, y, strict=True))))
+    slope, intercept = np.polyfit(x, y, 1) - np.polyfit(np.delete(x, wild), np.delete(y, wild), 1)
+    assert run.outlier == wild
+    says(verdict("Outlier", run), "squared-loss line by #", np.sqrt(intercept**2 + slope**2 / 3))
+
+
+@pytest.mark.parametrize("degree", [1, 2, 6])
+def test_points_that_share_an_x_get_the_least_squares_fit(degree):
+    x, y = np.array([-1, -1, -1, 0.2, 1, 1]), np.array([0, 1, 5, 1, -1, 0.0])
+    best = np.polyval(np.polyfit(x, y, min(degree, 2)), x)
+    assert Polynomial(fit(x, y, degree))(x) == pytest.approx(best)
+    assert np.abs(fit(x, y, degree)).max() < 2

@@ -49,7 +49,7 @@ def test_both_estimates_are_those_of_fits_made_here(mix):
 
     held, parts = round(mix["share"] * rows), np.array_split(range(rows), mix["folds"] or rows)
     sentence, estimate = verdict("Folds", run), squared_errors(np.arange(rows)[-held:]).mean()
-    says(sentence, "checks # rows and estimates an error of #", held, estimate)
+    says(sentence, "checks # examples and estimates an error of #", held, estimate)
     estimate = np.concatenate([squared_errors(part) for part in parts]).mean()
     says(sentence, "fits # times, checks all # and estimates #", len(parts), rows, estimate)
 
@@ -72,7 +72,7 @@ def test_each_typical_miss_is_the_median_distance_from_the_truth(mix):
         assert np.ptp(misses["leave-one-out"]) == 0
         says(sentence, "true error of # by #", truth[0], misses["leave-one-out"][0])
         return
-    says(sentence, "Over # fresh data sets, with a true error of about #", 100, np.median(truth))
+    says(sentence, "Over # new data sets, with a true error of about #", 100, np.median(truth))
     for name, miss in misses.items():
         says(sentence, f"# for {name}", np.median(miss))
 
