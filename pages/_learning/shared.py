@@ -101,7 +101,7 @@ def equation(w: float, b: float) -> str:
 
 def error_text(error: float) -> str:
     """What is left of an exact fit's error is rounding."""
-    return number(round(error, 10))
+    return number(round(float(error), 10))
 
 
 def line_readings(run: Attempt) -> dict[str, object]:

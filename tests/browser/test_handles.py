@@ -20,9 +20,13 @@ def arrive(open_link):
     return arrive
 
 
+def pixels(across, down):
+    return np.array([across, down])
+
+
 def centre(locator):
     box = locator.bounding_box()
-    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+    return pixels(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 def grip(visitor, name):
@@ -53,13 +57,13 @@ def test_a_mouse_drags_adds_and_removes_a_point(arrive):
     start = centre(point)
     page.mouse.move(*start)
     page.mouse.down()
-    visitor.ask(lambda: page.mouse.move(*start + [10, -60]))
+    visitor.ask(lambda: page.mouse.move(*start + pixels(10, -60)))
     expect(page.locator(".st-key-verdict")).not_to_have_text(first, use_inner_text=True)
     assert visitor.query == "degree=1"
-    page.mouse.move(*start + [20, -150], steps=10)
-    assert centre(point) == pytest.approx(start + [20, -150], abs=1.5)
+    page.mouse.move(*start + pixels(20, -150), steps=10)
+    assert centre(point) == pytest.approx(start + pixels(20, -150), abs=1.5)
     assert entries(visitor, page.mouse.up) == 1
-    assert centre(point) == pytest.approx(start + [20, -150], abs=1.5)
+    assert centre(point) == pytest.approx(start + pixels(20, -150), abs=1.5)
     x, y = linked(visitor).T
     error = np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
     assert f"training error {error:.2g} " in sentence(visitor)
@@ -92,10 +96,10 @@ def test_a_finger_drags_adds_and_removes_a_point(arrive):
             )
 
     assert entries(visitor, swipe) == 1
-    assert centre(point) == pytest.approx(start - [0, 90], abs=1.5)
+    assert centre(point) == pytest.approx(start - pixels(0, 90), abs=1.5)
     assert linked(visitor)[80, 1] > 0
     assert sentence(visitor) != first
-    assert entries(visitor, lambda: page.touchscreen.tap(*start - [70, 90])) == 1
+    assert entries(visitor, lambda: page.touchscreen.tap(*start - pixels(70, 90))) == 1
     assert linked(visitor)[92:, 2].tolist() == [1]
     assert "Of 93 training examples" in sentence(visitor)
     assert entries(visitor, grip(visitor, "Remove").tap) == 1
@@ -128,7 +132,7 @@ def test_a_handle_on_the_landscape_moves_the_line(arrive):
     def drag():
         page.mouse.move(*start)
         page.mouse.down()
-        page.mouse.move(*start + [80, 80], steps=8)
+        page.mouse.move(*start + pixels(80, 80), steps=8)
         page.mouse.up()
 
     assert entries(visitor, drag) == 1
