@@ -5,6 +5,7 @@ VIEWS = {
     "Race": "race",
     "3-D": "relief",
     "One step": "step",
+    "Bias correction": "correction",
     "Fair race": "fair",
     "Basins": "basins",
 }

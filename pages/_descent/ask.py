@@ -8,6 +8,7 @@ import streamlit as st
 from core import Surface
 from core.experiments.descent.surfaces import typed
 from pages._ui import controls
+from pages._ui.maps import weights_tex
 from pages._ui.surfaces import EXAMPLE, START, YOUR_FORMULA, ask_start, ask_typed
 
 RATES = [0.001, 0.003, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
@@ -18,14 +19,14 @@ EXAMPLES = {1: "x^2/2 + cos(3x)", 2: EXAMPLE}
 def surface(offered: Mapping[str, Surface], default: str, start: str | None = "Start") -> Surface:
     """A named function or the visitor's own. `start` labels the boxes for a point on it."""
     names = [*offered, YOUR_FORMULA]
-    name = controls.menu("Function", "function", default, names, forgets=START)
+    name = controls.menu("Loss function", "function", default, names, forgets=START)
     if name == YOUR_FORMULA:
         sizes = [surface.variables for surface in offered.values()]
         own = ask_typed(EXAMPLES[max(sizes)], max(sizes))
         chosen = typed(own.text, max(own.formula.variables, min(sizes)), own.radius)
     else:
         chosen = offered[name]
-        st.markdown(f"$f = {chosen.formula.latex()}$")
+        st.markdown(f"$L = {weights_tex(chosen)}$")
     chosen = ask_start(chosen, start) if start else chosen.starting_at(chosen.start)
     return chosen.holding(np.array([chosen.start]))
 

@@ -8,14 +8,20 @@ from numpy.typing import ArrayLike
 
 from core import Status, Surface
 from core.charts import Axis, Chart, Clock, Layer
-from core.charts.colours import BLUE, GREY
-from core.charts.marks import line, points
+from core.charts.colours import BLUE
+from core.charts.marks import band, line, points
 from core.checks import Array
 from core.experiments.descent.steps import Walk
 from core.experiments.frames import at_steps
 from pages._ui.live import STEP, curves
-from pages._ui.maps import backdrop
+from pages._ui.maps import WEIGHTS, backdrop
 from pages._ui.surfaces import START
+
+CURVE = "#a250c4"
+
+
+def weight_names(surface: Surface) -> tuple[str, ...]:
+    return ("w",) if surface.variables == 1 else WEIGHTS
 
 
 def named(series: str) -> dict[str, Any]:
@@ -33,11 +39,12 @@ def ground(surface: Surface, walks: Sequence[Walk] = ()) -> tuple[Axis, Axis, li
     if surface.variables == 2:
         return backdrop(surface.formula, surface.centre, surface.radius)
     ends = [walk.trace.losses[-1] for walk in walks if _calm(walk) and not walk.left_domain]
-    (x,), up = surface.grid(401), padded("f(x)", *surface.heights(*ends))
+    (x,), up = surface.grid(401), padded("Loss L(w)", *surface.heights(*ends))
     curve = graph(
-        x, surface.formula.value(x[None]), up, colour=GREY, width=2.5, **named("Graph of f")
+        x, surface.formula.value(x[None]), up, colour=CURVE, width=3.5, **named("Graph of the loss")
     )
-    return Axis("x", limits=(x[0], x[-1])), up, [curve]
+    below = band(x, up.span(x)[0], curve.columns["y"], colour=CURVE, opacity=0.14, data={})
+    return Axis("Weight w", limits=(x[0], x[-1])), up, [below, curve]
 
 
 def graph(x: Array, y: Array, up: Axis, **options: Any) -> Layer:
@@ -74,7 +81,7 @@ def trail(
     """The places visited so far, joined up, behind a large dot."""
     now = clock.frames
     return [
-        line(x, y, colour=colour, width=1.2, since=now, series="This run", legend=legend),
+        line(x, y, colour=colour, width=2, since=now, series="This run", legend=legend),
         points(x, y, colour=colour, size=22, since=now),
         points(x, y, colour=colour, size=110, only=now),
     ]
@@ -96,7 +103,7 @@ def history(
 
 
 def until_gone(up: Axis, curve: Array) -> Array:
-    """End a curve as it leaves the chart for good, or its swings would draw a fence."""
+    """End a curve as it leaves the chart for good, or its swings would fill it."""
     low, high = up.span(curve)
     outside = (curve < low) | (curve > high)
     gone = np.logical_and.accumulate(outside[::-1])[::-1]

@@ -10,7 +10,7 @@ from core.checks import Array
 from core.experiments.descent import exact
 from core.experiments.descent.exact import BUDGET, FEATURES, ROWS, Contest, Settings
 from core.wording import count, number, percent
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import STEP, curves, looks
 from pages._ui.text import tex
 from pages._ui.view import View
@@ -101,10 +101,10 @@ def _weights(contest: Contest, clock: Clock) -> Chart:
 
 
 def explain(contest: Contest) -> None:
-    st.markdown(
-        f"A table $X$ has $n$ = {ROWS:,} generated *rows* and $d$ = {contest.settings.features} "
-        "columns, its *features*. Linear regression predicts each row's $y$ as a weighted sum of "
-        "them, and its loss, the *training error*, is the mean squared error. That is a bowl, so "
+    glossary.prose(
+        f"The matrix $X$ holds $n$ = {ROWS:,} examples with $d$ = {contest.settings.features} "
+        "features each. Linear regression predicts all their targets at once, as $Xw$, "
+        "and its loss, the training error, is the mean squared error. That is a bowl, so "
         "setting the gradient to 0 gives equations that can be solved exactly. Descent walks down "
         "the same bowl:"
     )
@@ -112,12 +112,12 @@ def explain(contest: Contest) -> None:
         r"\text{exact: } X^\top X\, w = X^\top y \qquad \text{descent: } "
         rf"w \gets w - {tex(contest.rate, 2)} \cdot \tfrac{{2}}{{n}} X^\top (Xw - y)"
     )
-    st.markdown(
-        "A textbook solver holds a $d \\times d$ table, and takes about $nd^2/2 + d^3/6$ "
-        "multiplications. Descent can go row by row, holding only the weights and the gradient, "
-        "and takes about $2nd$ a step. The charts count these, with the steps of a real run at "
-        "each size. Correlated features make a ravine, which costs descent many more steps. But "
-        "descent suits any loss that has a slope, and most losses have no exact solution."
+    glossary.prose(
+        "A textbook solver holds a $d \\times d$ matrix, and takes about $nd^2/2 + d^3/6$ "
+        "multiplications. Descent can read one example at a time, holding only the weights and the "
+        "gradient, and takes about $2nd$ a step. The charts count these, with the steps of a real "
+        "run at each size. Correlated features make a ravine, which costs descent many more steps. "
+        "But descent suits any loss that has a gradient, and most losses have no exact solution."
     )
 
 

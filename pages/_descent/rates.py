@@ -13,7 +13,7 @@ from core.experiments.descent.steps import Walk, descend_all
 from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import frame_steps
 from core.wording import listed, number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import place, tex
 from pages._ui.view import View
@@ -52,8 +52,8 @@ def verdict(result: Comparison) -> str:
         return f"{opening} No curved minimum was found in view to set a limit."
     return (
         f"{opening} The curvature at {place(result.minimum.place)} is "
-        f"{number(result.minimum.curvatures[-1])}, so no rate above **{number(result.limit)}** can "
-        "settle there."
+        f"{number(result.minimum.curvatures[-1])}, so no learning rate above "
+        f"**{number(result.limit)}** can settle there."
     )
 
 
@@ -83,38 +83,35 @@ def picture(result: Comparison) -> Picture:
         paths.append(path)
 
     losses = [walk.trace.losses for walk in walks]
-    up = charts.calm_axis("f", losses, walks)
+    up = charts.calm_axis("L", losses, walks)
     loss = charts.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
-    name, weights = "xy"[surface.variables - 1], [walk.trace.weights[:, -1] for walk in walks]
-    axis, runs = charts.calm_axis(name, weights, walks), dict(zip(names, weights, strict=True))
-    weight = charts.history(f"Weight {name}", axis, clock, runs, COLOURS)
     every = _every_rate(result, names, *up.span(np.hstack(losses)))
-    return Picture(clock, paths, below=[loss, weight, every])
+    return Picture(clock, paths, below=[loss, every])
 
 
 def _every_rate(result: Comparison, names: list[str], low: float, high: float) -> Chart:
     rates, sweep = result.settings.rates, result.sweep
     ends = result.finals[sweep.searchsorted(rates)]
-    tips = [f"{fate(walk)}, f = {number(f)}" for walk, f in zip(result.walks, ends, strict=True)]
+    tips = [f"{fate(walk)}, L = {number(f)}" for walk, f in zip(result.walks, ends, strict=True)]
     top = np.where(ends > high, high - 0.03 * (high - low), np.nan)  # It points to a dot above.
     layers = [
-        line(sweep, result.finals, colour=GREY, **charts.named("Every rate")),
+        line(sweep, result.finals, colour=GREY, **charts.named("Every learning rate")),
         points(rates, ends, size=70, colour=COLOURS, tip=tips, series=names, legend=False),
         points(rates, top, size=90, shape="triangle", colour=COLOURS, tip=tips, data={}),
     ]
     if result.limit:
         layers.append(rule(x=result.limit, series="Limit"))
     return Chart(
-        "Every rate",
+        "Every learning rate",
         Axis("Learning rate η", "log", (sweep[0] / 1.2, sweep[-1] * 1.2)),
-        Axis(f"f after {result.settings.steps} steps", limits=(low, high)),
+        Axis(f"L after {result.settings.steps} steps", limits=(low, high)),
         layers,
         alt="The final loss against the learning rate, with the stability limit.",
     )
 
 
 def explain(result: Comparison) -> None:
-    st.markdown(
+    glossary.prose(
         "Near a minimum with curvature $c$, the slope is $c$ times the distance that is left. So "
         "each step multiplies that distance by $1 - \\eta c$. It shrinks only while this factor "
         "lies between −1 and 1:"
@@ -123,10 +120,11 @@ def explain(result: Comparison) -> None:
     if result.minimum and result.limit:
         rule_ += rf" = \frac{{2}}{{{tex(result.minimum.curvatures[-1])}}} = {tex(result.limit)}"
     st.latex(rule_)
-    st.markdown(
-        "A small rate crawls. On a parabola, $1/c$ lands on the minimum in one step, and anything "
-        "larger overshoots it. With two variables the steeper direction sets the limit, while the "
-        "shallower one sets the pace. The *Race* page is about ways around that."
+    glossary.prose(
+        "A small learning rate is slow. On a parabola, $1/c$ lands on the minimum in one step, and "
+        "anything larger overshoots it. With two weights the steeper direction sets the limit, "
+        "while the shallower one sets the speed. The optimizers of the *Race* page reduce that "
+        "problem."
     )
 
 
@@ -147,7 +145,7 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "The parabola's limit is 1. What does a rate of exactly 1 do?",
+            "The parabola's limit is 1. What does a learning rate of exactly 1 do?",
             ["It converges", "It keeps bouncing", "It diverges"],
             "It keeps bouncing",
             {"b": 1.0},

@@ -11,7 +11,7 @@ from core.experiments.descent import secant
 from core.experiments.descent.secant import GAPS, Secants, Settings, run
 from core.experiments.descent.surfaces import CURVES
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import followed
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
@@ -29,7 +29,13 @@ ONE_SIDE, BOTH_SIDES = "x to x + h", "x − h to x + h"
 
 def settings() -> Settings:
     surface = ask.surface(CURVES, "Parabola", start="At")
-    sides = controls.choice("Secant from", "secant", ONE_SIDE, [ONE_SIDE, BOTH_SIDES])
+    sides = controls.choice(
+        "Secant from",
+        "secant",
+        ONE_SIDE,
+        [ONE_SIDE, BOTH_SIDES],
+        format_func=lambda side: side.replace("x", "w"),
+    )
     return Settings(surface, sides == BOTH_SIDES, controls.played("h", 2.0, HS))
 
 
@@ -41,7 +47,7 @@ def _sentence(secants: Secants, i: int) -> str:
     slope, error, least = secants.slopes[i], secants.errors[i], secants.errors[secants.best]
     opening = f"At h = {number(GAPS[i])} the secant's slope is **{number(slope, 6)}**"
     if np.isnan(slope):
-        return f"At h = {number(GAPS[i])} the secant would end where f has no value."
+        return f"At h = {number(GAPS[i])} the secant would end where the loss has no value."
     if secants.corner:
         return (
             f"{opening}. But at {place(secants.settings.surface.start)} the two sides do not agree "
@@ -61,7 +67,7 @@ def readings(secants: Secants) -> dict[str, object]:
     gaps = secant.GAPS
     i = np.abs(np.log(gaps / secants.settings.h)).argmin()
     return {
-        "x": secants.settings.surface.start[0],
+        "w": secants.settings.surface.start[0],
         "h": gaps[i],
         "Secant's slope": secants.slopes[i],
         "Tangent's slope": None if secants.corner else secants.derivative,
@@ -101,7 +107,7 @@ def _lines(secants: Secants, clock: Clock) -> Chart:
     if not secants.corner:
         layers.append(segments(*through(x, y, secants.derivative), colour=SLOPE, series="Tangent"))
     sums = [
-        "f has no value there"
+        "The loss has no value there"
         if np.isnan(slope)
         else f"slope = rise ÷ run = {number(rise)} ÷ {number(h)} = {number(slope, 6)}"
         for rise, h, slope in zip(
@@ -117,22 +123,22 @@ def _lines(secants: Secants, clock: Clock) -> Chart:
         points(x, y, size=80, colour=SLOPE, tip="the point"),
         note(sums, corner="top left" if secants.slopes[0] > 0 else "top right", only=now),
     ]
-    alt = "The graph of f, with its tangent and a secant that turns toward it as h shrinks."
+    alt = "The graph of the loss, with its tangent and a secant that turns toward it as h shrinks."
     return charts.on_ground("Click to move the point", surface, across, up, layers, alt)
 
 
 def explain(secants: Secants) -> None:
     x = tex(secants.settings.surface.start[0], 4)
     back, run_ = (f"{x} - h", "2h") if secants.settings.centred else (x, "h")
-    st.markdown(
+    glossary.prose(
         "A *secant* joins two points of the curve, and its slope is rise over run. Slide the "
         "points together and it turns into the *tangent*, whose slope is the derivative:"
     )
     limit = "" if secants.corner else f" = {tex(secants.derivative, 6)}"
-    st.latex(rf"f'({x}) = \lim_{{h \to 0}} \frac{{f({x} + h) - f({back})}}{{{run_}}}{limit}")
-    st.markdown(
+    st.latex(rf"L'({x}) = \lim_{{h \to 0}} \frac{{L({x} + h) - L({back})}}{{{run_}}}{limit}")
+    glossary.prose(
         "A computer keeps about 16 digits. When h is tiny the two heights share nearly all of "
-        "them, so the rise is mostly rounding error, and in the end it is 0. That is one reason "
+        "them, so the rise is mostly rounding error, and finally it is 0. That is one reason "
         "why descent takes its slopes from the rules of calculus. A secant across both sides gets "
         "close with a much larger h."
     )

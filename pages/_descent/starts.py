@@ -14,8 +14,9 @@ from core.experiments.descent.starts import NOWHERE, Runs, Settings
 from core.experiments.descent.steps import descend_all
 from core.experiments.descent.surfaces import CURVES
 from core.wording import percent
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import STEP
+from pages._ui.maps import weights_tex
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import place, tex
 from pages._ui.view import View
@@ -37,17 +38,17 @@ def verdict(runs: Runs) -> str:
     if fate != NOWHERE:
         found = runs.minima[fate]
         kind = "the **lowest** minimum in view" if fate in runs.lowest else "a **local** minimum"
-        yours = f"finds {kind}: f = {words.height(found.value)} at {place(found.place)}"
+        yours = f"finds {kind}: L = {words.height(found.value)} at {place(found.place)}"
     elif trace.status is Status.CONVERGED:  # At a corner, or at one of too many to list.
         yours = (
-            f"finds a minimum: f = {words.height(trace.losses[-1])} at {place(trace.weights[-1])}"
+            f"finds a minimum: L = {words.height(trace.losses[-1])} at {place(trace.weights[-1])}"
         )
     else:
         yours = f"has **not settled** in a minimum after {runs.settings.steps} steps"
     return (
         f"From {start}, descent {yours}. Of all the starts in view, "
         f"**{percent(runs.lowest_share)}** reach the lowest, "
-        f"f = {words.height(lowest.value)}."
+        f"L = {words.height(lowest.value)}."
     )
 
 
@@ -58,13 +59,13 @@ def readings(runs: Runs) -> dict[str, object]:
         "Learning rate": runs.settings.rate,
         "Budget of steps": runs.settings.steps,
         "Your run": f"{trace.status.value} at step {trace.steps}",
-        "Its end": f"x = {trace.weights[-1, 0]}, f = {trace.losses[-1]}",
+        "Its end": f"w = {trace.weights[-1, 0]}, L = {trace.losses[-1]}",
         "Share of the starts that reach the lowest minimum": runs.lowest_share
         if runs.minima
         else 0,
     }
     for i, point in enumerate(runs.minima):
-        found[f"Minimum {i + 1}"] = f"x = {point.place[0]}, f = {point.value}"
+        found[f"Minimum {i + 1}"] = f"w = {point.place[0]}, L = {point.value}"
     return found
 
 
@@ -88,36 +89,34 @@ def picture(runs: Runs) -> Picture:
         shares = [f"{percent(runs.share(i))} end here" for i in range(len(runs.minima))]
         places, values = np.array([(point.place[0], point.value) for point in runs.minima]).T
         layers.append(labels(places, values, shares, dy=17))
-    alt = "The graph of f, with each start coloured by the minimum that it leads to."
+    alt = "The graph of the loss, with each start coloured by the minimum that it leads to."
     main = charts.on_ground("Click to move the start", surface, across, up, layers, alt)
-    side = []
-    for title, axis, rows in (
-        ("Loss", up, f),
-        ("Weight x", charts.padded("x", *surface.grid(2)[0]), x),
-    ):
-        layers = [
-            line(clock.values[:, None], rows[:, few], width=1.2, opacity=0.7, since=now, **others),
-            line(
-                clock.values, rows[:, 0], colour=INK, since=clock.frames, **charts.named("Your run")
-            ),
-        ]
-        alt = f"{title} of each run against the step, following the player."
-        side.append(Chart(title, STEP, axis, layers, alt=alt))
-    return Picture(clock, main, side)
+    steps = clock.values
+    weights = Chart(
+        "Weight of each run",
+        STEP,
+        charts.padded("w", *surface.grid(2)[0]),
+        [
+            line(steps[:, None], x[:, few], width=1.4, opacity=0.7, since=now, **others),
+            line(steps, x[:, 0], colour=INK, since=clock.frames, **charts.named("Your run")),
+        ],
+        alt="The weight of each run against the step, following the player.",
+    )
+    return Picture(clock, main, [weights])
 
 
 def explain(runs: Runs) -> None:
-    st.markdown(
+    glossary.prose(
         "Every run follows the same rule, and only the start differs. The curve is coloured by "
         "where a start at that point ends, and is grey where it does not settle in view."
     )
-    slope = words.short(runs.own.surface.formula.latex("x"))
-    st.latex(rf"x \gets x - {tex(runs.settings.rate)} \left({slope}\right)")
-    st.markdown(
-        "With small steps, descent cannot cross a hill, so it ends in the valley where it began. "
-        "Long steps can jump over one, for better or worse. The usual remedy is to try several "
-        "starts and keep the lowest end. A loss with just one valley, like that of linear "
-        "regression, needs no such luck."
+    slope = weights_tex(runs.own.surface, "x")
+    st.latex(rf"w \gets w - {tex(runs.settings.rate)} \left({slope}\right)")
+    glossary.prose(
+        "With small steps, descent cannot cross a hill, so it ends in the valley where it began, "
+        "which may hold only a local minimum. Long steps can jump over one. The usual remedy is to "
+        "try several starts and keep the lowest end. A loss with just one valley, like that of "
+        "linear regression, has no such problem."
     )
 
 

@@ -15,6 +15,8 @@ from core.experiments.descent import stationary
 from core.experiments.descent.stationary import Kind, Point, Settings, Survey
 from core.experiments.descent.surfaces import FUNCTIONS
 from core.wording import listed, number
+from pages._ui import glossary
+from pages._ui.maps import weights_tex
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import place, table
 from pages._ui.view import View
@@ -34,15 +36,15 @@ LOOKS = {
 def verdict(survey: Survey) -> str:
     if not survey.points:
         return (
-            "The search finds **no point** in view where the slope is 0. A minimum can still hide "
-            "at a corner, at an edge, or out of view."
+            "The search finds **no point** in view where the gradient is 0. A minimum can still "
+            "lie at a corner, at an edge, or out of view."
         )
     counts = Counter(point.kind for point in survey.points)
     slope = "slope" if survey.surface.variables == 1 else "gradient"
     heights = {words.height(point.value) for point in survey.points}
     if counts[Kind.UNDECIDED] == len(survey.points) > 8 and len(heights) == 1:
         return (
-            f"The {slope} is 0 at **many points**, all with f = {heights.pop()}, and "
+            f"The {slope} is 0 at **many points**, all with L = {heights.pop()}, and "
             f"{len(survey.points)} of them are shown. A curvature of 0 cannot say what they are."
         )
     found = listed(
@@ -52,18 +54,18 @@ def verdict(survey: Survey) -> str:
     if survey.crowded:
         opening = f"The {slope} is 0 at many points. Those shown are {found}."
     if not survey.minima:
-        silent = " A curvature of 0 settles nothing." * (Kind.UNDECIDED in counts)
+        silent = " A curvature of 0 decides nothing." * (Kind.UNDECIDED in counts)
         return opening + silent
     lowest = min(survey.minima, key=lambda point: point.value)
     which = "At the minimum," if len(survey.minima) == 1 else "At the lowest minimum found,"
-    return f"{opening} {which} {place(lowest.place)}, f = {words.height(lowest.value)}."
+    return f"{opening} {which} {place(lowest.place)}, L = {words.height(lowest.value)}."
 
 
 def readings(survey: Survey) -> dict[str, object]:
     kinds = [point.kind.value for point in survey.points]
     found: dict[str, object] = {f"Points of kind {kind}": kinds.count(kind) for kind in kinds}
     for i, point in enumerate(survey.points, start=1):
-        found[f"Point {i}"] = f"{point.kind.value} at {point.place.tolist()}, f = {point.value}"
+        found[f"Point {i}"] = f"{point.kind.value} at {point.place.tolist()}, L = {point.value}"
     return {"Stationary points": len(kinds)} | found
 
 
@@ -83,7 +85,7 @@ def picture(survey: Survey) -> Picture:
             layers += [
                 labels(x[at], y[at], kinds[at], dy=dy) for at, dy in ((low, 21), (~low, -21))
             ]
-    alt = "The function, with a coloured dot wherever its slope is 0."
+    alt = "The function, with a coloured dot wherever its gradient is 0."
     main = charts.on_ground("Stationary points", surface, across, up, layers, alt, clickable=False)
     if surface.variables == 1:
         return Picture(clock, main, [*_derivatives(survey, clock, across)])
@@ -110,8 +112,8 @@ def _derivatives(survey: Survey, clock: Clock | None, across: Axis) -> Iterator[
     grid = surface.grid(401)
     bends = [point.curvatures[0] for point in found]
     for title, name, (curve,), marked in (
-        ("Find them: the slope is 0", "f′(x)", surface.slopes(grid), [0.0] * len(found)),
-        ("Name them: the curvature's sign", "f″(x)", surface.curvatures(grid), bends),
+        ("Find them: the slope is 0", "L′(w)", surface.slopes(grid), [0.0] * len(found)),
+        ("Name them: the curvature's sign", "L″(w)", surface.curvatures(grid), bends),
     ):
         usual = np.quantile(np.append(curve[np.abs(curve) < 1e20], 0), [0.08, 0.92])
         up = charts.padded(name, min(*usual, *marked, 0), max(*usual, *marked, 0))
@@ -134,7 +136,7 @@ def _slices(survey: Survey, clock: Clock) -> Iterator[Chart]:
         yield Chart(
             title,
             Axis("Distance from the point"),
-            Axis("Change in f", limits=(-reach, reach)),
+            Axis("Change in L", limits=(-reach, reach)),
             [
                 line(
                     distances,
@@ -153,7 +155,7 @@ def _slices(survey: Survey, clock: Clock) -> Iterator[Chart]:
 def _row(point: Point) -> dict[str, str]:
     return {
         "Where": place(point.place),
-        "f": words.height(point.value),
+        "Loss": words.height(point.value),
         "Curvature": " and ".join(map(number, point.curvatures)),
         "So it is": point.kind.value,
     }
@@ -161,22 +163,22 @@ def _row(point: Point) -> dict[str, str]:
 
 def explain(survey: Survey) -> None:
     def by(variables: str) -> str:
-        return words.short(survey.surface.formula.latex(variables))
+        return weights_tex(survey.surface, variables)
 
-    st.markdown(
-        "Calculus finds a minimum without walking: set the slope to 0 and solve. Each solution is "
-        "a *stationary point*. But hilltops and passes are level too, so each needs a second look, "
-        "at its *curvature*: how fast the slope itself changes."
+    glossary.prose(
+        "Calculus finds a minimum without steps: set the gradient to 0 and solve. Each solution is "
+        "a *stationary point*. But a maximum is stationary too, so each needs a second test, "
+        "of its *curvature*: how fast the slope itself changes."
     )
     if survey.surface.variables == 1:
-        st.latex(rf"f'(x) = {by('x')} = 0 \qquad f''(x) = {by('xx')}")
+        st.latex(rf"L'(w) = {by('x')} = 0 \qquad L''(w) = {by('xx')}")
         test = (
-            "Positive $f''$ means a minimum, and negative a maximum. If it is 0, look at the "
+            "Positive $L''$ means a minimum, and negative a maximum. If it is 0, look at the "
             "slope on either side."
         )
     else:
         st.latex(
-            rf"\nabla f = \begin{{pmatrix}} {by('x')} \\ {by('y')} \end{{pmatrix}} = 0 \qquad "
+            rf"\nabla L = \begin{{pmatrix}} {by('x')} \\ {by('y')} \end{{pmatrix}} = 0 \qquad "
             rf"H = \begin{{pmatrix}} {by('xx')} & {by('xy')} \\ {by('xy')} & {by('yy')} "
             rf"\end{{pmatrix}}"
         )
@@ -185,7 +187,7 @@ def explain(survey: Survey) -> None:
             "greatest curvature in any direction. Both positive means a minimum, both negative a "
             "maximum, and one of each a *saddle*, like a mountain pass."
         )
-    st.markdown(
+    glossary.prose(
         f"{test} A *local* minimum is lower than its surroundings, and a *global* one is lowest of "
         "all. Most such equations cannot be solved by hand, so this page solves them by Newton's "
         "method, from guesses all over the view."
@@ -203,7 +205,7 @@ VIEW = View(
     explain=explain,
     sources=lambda _: [stationary.level_places, newton_moves, stationary.classify],
     presets={
-        "(x−1)² + y² + 1": {"function": "Bowl"},
+        "(w₁−1)² + w₂² + 1": {"function": "Bowl"},
         "Saddle": {"function": "Saddle"},
         "All three kinds": {"function": "Four wells"},
         "No curvature": {"function": YOUR_FORMULA, "formula": "x^3", "radius": 1.0},

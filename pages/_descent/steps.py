@@ -1,16 +1,19 @@
-"""The first lesson: one variable, its tangent, and the step that the slope asks for."""
+"""One weight, its tangent, and the step that the slope asks for."""
 
 from functools import partial
 
 import numpy as np
 import streamlit as st
+from numpy.typing import ArrayLike
 
-from core.charts import Chart, Clock
-from core.charts.colours import BLUE
-from core.charts.marks import arrows, line, points, segments
+from core.charts import Chart, Clock, Layer
+from core.charts.colours import BLUE, RED
+from core.charts.marks import Options, arrows, line, note, points, segments
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import CURVES
 from core.wording import number
+from pages._ui import glossary
+from pages._ui.maps import weights_tex
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import tex
@@ -24,8 +27,7 @@ def ground(walk: Walk, clock: Clock) -> Chart:
     surface, now = walk.surface, clock.frames
     across, up, layers = charts.ground(surface, [walk])
     x, y = charts.spots(walk, clock.values)
-    slope, move = walk.slopes[:, 0], walk.moves[:, 0]
-    reach, landing = 0.3 * surface.radius, surface.formula.value((x + move)[None])
+    slope, reach = walk.slopes[:, 0], 0.3 * surface.radius
     with np.errstate(all="ignore"):
         tangent = x - reach, y - reach * slope, x + reach, y + reach * slope
     layers += [
@@ -33,34 +35,68 @@ def ground(walk: Walk, clock: Clock) -> Chart:
         points(x, y, size=40, colour=BLUE, opacity=0.45),
         points(x, y, size=40, colour=BLUE, since=now, series="Visited"),
         segments(*tangent, width=2.5, colour=SLOPE, only=now, series="Tangent"),
-        segments(x + move, y, x + move, landing, dashed=True, colour=MOVE, only=now, data={}),
-        *arrows(x, y, x + move, y, colour=MOVE, only=now, series="Next step"),
-        points(x + move, landing, size=90, hollow=True, colour=MOVE, only=now, data={}),
-        points(x, y, size=150, colour=BLUE, only=now),
+        note([*map(_uphill, slope)], corner="top center", only=now),
+        *_step(walk, now, taken=True),
+        *_step(walk, now, taken=False),
+        points(x, y, size=170, colour=BLUE, only=now),
     ]
-    alt = "The graph of f, with the tangent at the current x and an arrow for the next step."
+    alt = "The loss and its tangent, with arrows for the next step and for one of the other sign."
     return charts.on_ground("Click to move the start", surface, across, up, layers, alt)
 
 
+def _uphill(slope: float) -> str:
+    if not abs(slope) > 0:
+        return "No slope here"
+    return f"Slope {number(slope)}: uphill is to the {'right' if slope > 0 else 'left'}"
+
+
+def _step(walk: Walk, now: ArrayLike, taken: bool) -> list[Layer]:
+    """The step that the rule takes, or the one with the other sign, and the loss where it lands."""
+    (x,), y = walk.trace.weights.T, walk.trace.losses
+    sign = "−" if taken != walk.settings.ascent else "+"
+    end = x + walk.moves[:, 0] * (1 if taken else -1)
+    landing = np.asarray(walk.surface.formula.value(end[None]))
+    fates = [
+        f"w {sign} η × slope: the loss {_fate(*pair)}" for pair in zip(y, landing, strict=True)
+    ]
+    look: Options = {"colour": MOVE if taken else RED, "only": now}
+    name = "Next step" if taken else "With the other sign"
+    return [
+        segments(end, y, end, landing, dashed=True, data={}, **look),
+        *arrows(x, y, end, y, series=name, **look),
+        points(end, landing, size=90, hollow=True, series=f"{name}, landing", legend=False, **look),
+        note(fates, corner="top center", row=2 - taken, **look),
+    ]
+
+
+def _fate(before: float, after: float) -> str:
+    if not np.isfinite(after):
+        return "cannot be computed"
+    if words.height(after) == words.height(before):
+        return f"stays at {words.height(before)}"
+    return f"{'falls' if after < before else 'rises'} to {words.height(after)}"
+
+
 def explain(walk: Walk) -> None:
-    formula, settings = walk.surface.formula, walk.settings
-    sign, way = ("+", "with") if settings.ascent else ("-", "against")
-    st.markdown(
-        "A model has a parameter, the *weight* $x$, and its *loss* $f(x)$ says how wrong it is. To "
-        "learn is to find the least loss. Descent cannot see the whole curve. It knows only the "
-        "slope where it stands, which points uphill. "
-        f"So {'ascent' if settings.ascent else 'it'} steps {way} the slope, by a multiple called "
-        "the *learning rate* $\\eta$, and then looks again:"
+    settings = walk.settings
+    glossary.prose(
+        "Here a model has just one parameter, the weight $w$, so its loss landscape is a curve "
+        "$L(w)$. Gradient descent cannot see the whole curve. It knows only the derivative "
+        "$L'(w)$: the slope of the tangent at the current $w$. It multiplies that by the learning "
+        f"rate $\\eta$, {'and, to climb, adds' if settings.ascent else 'subtracts'} the result, "
+        "and repeats:"
     )
     st.latex(
-        rf"x \gets x {sign} \eta\, f'(x) \qquad \eta = {tex(settings.rate)}"
-        rf"\qquad f'(x) = {words.short(formula.latex('x'))}"
+        rf"w \gets w {'+' if settings.ascent else '-'} \eta\, L'(w) \qquad "
+        rf"\eta = {tex(settings.rate)} \qquad L'(w) = {weights_tex(walk.surface, 'x')}"
     )
-    st.markdown(
-        "Steep ground gives a long step, and level ground gives none. A run that settles has "
-        "*converged*, and one that flies off has *diverged*. Four choices are yours: η (see "
-        "*Rates*), the start (*Starts*), when to stop (*Stopping*), and how the slope is estimated "
-        "(the *Stochastic* page)."
+    glossary.prose(
+        "**Why the minus?** A small step $h$ changes the loss by about $h\\, L'(w)$. That is "
+        "negative only if $h$ and the slope have opposite signs. With $h = -\\eta L'(w)$ the "
+        "change is about $-\\eta L'(w)^2$, so the loss falls on either side of the minimum. The "
+        "two arrows show both signs. A step that is too long can still land higher.\n\n"
+        "A steep slope gives a long step, and a slope of 0 gives none. A run that settles has "
+        "converged, and one whose steps grow without limit has diverged."
     )
 
 
@@ -76,7 +112,7 @@ def _trend(walk: Walk) -> str:
 
 
 VIEW = View(
-    question="How do you find the bottom of a curve?",
+    question="Which way is down, and how far?",
     ask=partial(walking.settings, CURVES, "Parabola"),
     compute=run,
     verdict=walking.verdict,
@@ -85,6 +121,7 @@ VIEW = View(
     sources=walking.sources,
     script=walking.script,
     presets={
+        "From the right": {"x": 3.5},
         "Small steps": {"rate": 0.02},
         "Overshoot": {"rate": 0.8},
         "Too far": {"rate": 1.1, "x": 0.0},

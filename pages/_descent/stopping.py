@@ -14,7 +14,7 @@ from core.experiments.descent.surfaces import FUNCTIONS
 from core.experiments.frames import at_steps, frame_steps
 from core.stopping import PATIENCE, is_minimum
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import STEP, curves
 from pages._ui.text import tex
 from pages._ui.view import View
@@ -37,19 +37,17 @@ def verdict(stop: Stop) -> str:
         return f"The rule did not end this run. {words.ending(stop.walk)}"
     reason = "but nothing shows that this is a minimum"
     if trace.status is Status.CONVERGED:
-        reason = "and f stops falling close by"
+        reason = "and the loss stops falling close by"
     elif stop.curvature < 0:
-        reason = f"but f curves down here (curvature {number(stop.curvature, 2)})"
+        reason = f"but the loss curves down here (curvature {number(stop.curvature, 2)})"
     elif stop.slope:
         reason = f"but the size of the gradient is still {number(stop.slope, 2)}"
     here, there = (words.height(run.trace.losses[-1]) for run in (stop.walk, stop.onward))
-    onward = (
-        f"Going on to step {stop.onward.trace.steps:,} would take f from {here} to **{there}**."
-    )
+    onward = f"Going on to step {stop.onward.trace.steps:,} would take the loss from {here} to **{there}**."
     if stop.endless:
         onward = "If it went on, it would diverge."
     elif here == there:
-        onward = f"With a far smaller ε, f would still end at {here}."
+        onward = f"With a far smaller ε, the loss would still end at {here}."
     return (
         f"**{trace.status.value.capitalize()}** at step {trace.steps}: the step is short, "
         f"{reason}. {onward}"
@@ -62,10 +60,10 @@ def readings(stop: Stop) -> dict[str, object]:
         "Learning rate": stop.walk.settings.rate,
         "Ending": f"{trace.status.value} at step {trace.steps}",
         "End": trace.weights[-1].tolist(),
-        "f there": trace.losses[-1],
+        "Loss there": trace.losses[-1],
         "Length of the gradient there": stop.slope,
         "Least curvature there": stop.curvature,
-        "If it went on": f"{onward.status.value} at step {onward.steps}, f = {onward.losses[-1]}",
+        "If it went on": f"{onward.status.value} at step {onward.steps}, L = {onward.losses[-1]}",
     }
 
 
@@ -111,28 +109,28 @@ def picture(stop: Stop) -> Picture:
     )
     alt = "The loss against the step, and how it would have gone on."
     loss = Chart(
-        "Loss", STEP, charts.calm_axis("f", losses, [walk, onward]), both(*losses), alt=alt
+        "Loss", STEP, charts.calm_axis("L", losses, [walk, onward]), both(*losses), alt=alt
     )
     return Picture(clock, main, [length, loss])
 
 
 def explain(stop: Stop) -> None:
     settings = stop.walk.settings
-    st.markdown(
+    glossary.prose(
         "Descent seldom lands exactly on a minimum, so it needs a rule for stopping. The usual one "
         "waits for a short step. But a step is η times the gradient:"
     )
     st.latex(
-        rf"\|\Delta w\| = \eta\, \|\nabla f\| < \varepsilon \iff \|\nabla f\| < "
+        rf"\|\Delta w\| = \eta\, \|\nabla L\| < \varepsilon \iff \|\nabla L\| < "
         rf"\frac{{{tex(settings.tol)}}}{{{tex(settings.rate)}}} = "
         rf"{tex(settings.tol / settings.rate)}"
     )
-    st.markdown(
+    glossary.prose(
         "A terrace, a saddle or a tiny learning rate gives a short step too. So a run has "
-        "*converged* only if the gradient is also tiny beside the start's, or cancels around a "
-        "corner, and f stops falling close by in every direction tried. If those checks fail for "
-        f"{PATIENCE} short steps in a row, it has *stalled* at the first of them. Even the checks "
-        "see only what is near, so it pays to try a smaller ε."
+        "*converged* only if the gradient is also tiny compared with the start's, or cancels "
+        "around a corner, and the loss stops falling close by in every direction tried. If those "
+        f"checks fail for {PATIENCE} short steps in a row, it has *stalled* at the first of them. "
+        "Even the checks see only what is near, so it is worth trying a smaller ε."
     )
 
 
@@ -147,7 +145,7 @@ VIEW = View(
     sources=lambda _: [stopping.run, is_minimum],
     presets={
         "A smaller ε": {"tol": 0.0001},
-        "Tiny rate": {"function": "Parabola", "rate": 0.003},
+        "Tiny learning rate": {"function": "Parabola", "rate": 0.003},
         "Plateau": {"function": "Plateau", "rate": 0.5},
         "Saddle": {"function": "Saddle", "y": 0.000001},
     },

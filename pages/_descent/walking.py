@@ -32,7 +32,7 @@ def verdict(walk: Walk) -> str:
     way = "uphill" if walk.settings.ascent else "downhill"
     slope = "slope" if walk.surface.variables == 1 else "gradient"
     return (
-        f"From {place(walk.surface.start)}, each step heads {way}, by the learning rate times the "
+        f"From {place(walk.surface.start)}, each step goes {way}, by the learning rate times the "
         f"{slope}. {words.ending(walk)}"
     )
 
@@ -41,12 +41,11 @@ def picture(walk: Walk, ground: Callable[[Walk, Clock], Chart]) -> Picture:
     """`ground` draws the run on its surface. Every step has a frame, so "next" is the next one."""
     trace, size = walk.trace, walk.surface.variables
     clock = Clock("Step", np.arange(trace.steps + 1), rest=min(1, trace.steps))
-    up = charts.calm_axis("f", [trace.losses], [walk])
-    title = "Height" if walk.settings.ascent else "Loss"
-    loss = charts.history(title, up, clock, {"f": trace.losses}, [BLUE])
-    names, colours = ["x", "y"][:size], [BLUE, PINK][:size]
+    up = charts.calm_axis("L", [trace.losses], [walk])
+    loss = charts.history("Loss", up, clock, {"L": trace.losses}, [BLUE])
+    names, colours = charts.weight_names(walk.surface), [BLUE, PINK][:size]
     up = charts.calm_axis(", ".join(names), [trace.weights], [walk])
-    title, runs = "Weight x" if size == 1 else "Weights", zip(names, trace.weights.T, strict=True)
+    title, runs = "Weight" if size == 1 else "Weights", zip(names, trace.weights.T, strict=True)
     weights = charts.history(title, up, clock, dict(runs), colours, legend=size > 1)
     return Picture(clock, ground(walk, clock), side=[loss, weights], under=[_update(walk, clock)])
 
@@ -56,8 +55,8 @@ def _update(walk: Walk, clock: Clock) -> Chart:
     terms = np.stack([w, walk.slopes, w + walk.moves], axis=-1)
     text = np.vectorize(lambda v: "none" if np.isnan(v) else number(v), otypes=[object])(terms)
     text[..., 1] = np.where(walk.slopes < 0, "(" + text[..., 1] + ")", text[..., 1])
-    heads = ["x now", "slope f′(x)", "next x"] if size == 1 else ["now", "gradient ∇f", "next"]
-    series = [[f"{c} now", f"slope along {c}", f"next {c}"] for c in "xy"[:size]]
+    heads = ["w now", "slope L′(w)", "next w"] if size == 1 else ["now", "gradient ∇L", "next"]
+    series = [[f"{c} now", f"∂L/∂{c}", f"next {c}"] for c in charts.weight_names(walk.surface)]
     columns, rows = np.array([0.45, 2.25, 3.48]), np.arange(1, size + 1)[:, None]
     signs = ["+" if walk.settings.ascent else "−", "×", "="]
     return Chart(
@@ -66,7 +65,7 @@ def _update(walk: Walk, clock: Clock) -> Chart:
         Axis("", limits=(-0.3, size + 0.4), reverse=True),
         [
             labels([*columns, 1.3], 0.15, [*heads, "η"]),
-            labels(-0.2, rows, np.c_[["x:", "y:"] if size == 2 else [""]], align="left", size=14),
+            labels(-0.2, rows, np.c_[["w₁:", "w₂:"] if size == 2 else [""]], align="left", size=14),
             labels([0.98, 1.61, 2.9], rows, signs, size=15),
             labels(1.3, 1, number(rate), size=15, series="η", legend=False, data={"Value": rate}),
             labels(1.3, rows[-1], number(rate) * (size - 1), size=15),
@@ -108,5 +107,5 @@ print("Learning rate:", rate)
 print("Ending:", trace.status.value)
 print("Steps:", trace.steps)
 print("End:", trace.weights[-1].tolist())
-print("f at the end:", f.value(trace.weights[-1]))
+print("Loss at the end:", f.value(trace.weights[-1]))
 """

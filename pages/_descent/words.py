@@ -14,7 +14,7 @@ def ending(walk: Walk) -> str:
     """How the run ended, in a sentence."""
     trace, rate = walk.trace, number(walk.settings.rate)
     steps = count(trace.steps, "step")
-    where = f"**{place(trace.weights[-1])}**, where f\u00a0=\u00a0{height(trace.losses[-1])}"
+    where = f"**{place(trace.weights[-1])}**, where L\u00a0=\u00a0{height(trace.losses[-1])}"
     if trace.status is Status.CONVERGED:
         swung = ", overshooting on the way," if walk.swings else ""
         return f"**Converged** after {steps}{swung} at {where}."
@@ -24,14 +24,14 @@ def ending(walk: Walk) -> str:
             f"this is the {goal(walk)}."
         )
     if trace.status is Status.DIVERGED:
-        cause = "the next step lands where f is too large to compute"
+        cause = "the next step lands where the loss is too large to compute"
         if walk.left_domain:
-            cause = "the next step lands where f has no value"
+            cause = "the next step lands where the loss has no value"
         elif walk.swings:
             cause = f"the learning rate {rate} overshoots by more and more"
         elif walk.gain > 0:
             way = "rising" if walk.settings.ascent else "falling"
-            cause = f"f keeps {way}, with no {goal(walk)} in sight"
+            cause = f"the loss keeps {way}, and no {goal(walk)} was found"
         elif trace.steps:
             cause = f"the learning rate {rate} threw it far from the {goal(walk)}"
         return f"**Diverged** after {steps}: {cause}."
@@ -50,9 +50,4 @@ def unfinished(walk: Walk) -> str:
 
 
 def goal(walk: Walk) -> str:
-    return "top" if walk.settings.ascent else "bottom"
-
-
-def short(latex: str) -> str:
-    """A derivative in LaTeX, unless it is too long to read."""
-    return latex if len(latex) < 600 else r"\dots"
+    return "maximum" if walk.settings.ascent else "minimum"

@@ -1,12 +1,12 @@
 """The controls of the race page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
 
 import streamlit as st
 
-from core import OPTIMIZERS, SURFACES, InputError, Surface, datasets
+from core import OPTIMIZERS, SURFACES, InputError, Momentum, Surface, datasets
 from core.datasets import Dataset
 from core.experiments.race.race import Settings
 from core.experiments.race.track import CLASSIC, Entry, Track
@@ -38,7 +38,7 @@ def ask(
     most_steps: int = 1000,
 ) -> Settings:
     """`tables` offers real data too, `solo` asks for one racer, and `tuned` for no rates."""
-    ground = _ground(problem, tables)
+    ground = ask_ground(problem, tables)
     if solo:
         names: Sequence[str] = [
             controls.menu("Optimizer", "optimizer", "Momentum", list(OPTIMIZERS))
@@ -52,23 +52,23 @@ def ask(
             help="Add a name with (2) to race one optimizer twice, with other settings.",
             max_selections=len(OPTIMIZERS),
         )
-    boost = 1.0
-    if not tuned:
-        boosts = [0.01, 0.03, 0.1, 0.3, 0.5, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 10.0, 30.0, 100.0]
-        boost = controls.ladder("Multiply the learning rates by", "boost", 1.0, boosts)
-    steps = controls.steps(min(300, most_steps), [n for n in BUDGETS if n <= most_steps])
+    boost = 1.0 if tuned else ask_boost()
+    visible = {name: {"alpha": _alpha(name)} for name in names if name == "Momentum"}
     batch = "All"
     if isinstance(ground, Dataset):
         batch = controls.ladder(
-            "Rows in a batch", "batch", "32", ["1", "4", "8", "32", "128", "All"]
+            "Examples in a batch", "batch", "32", ["1", "4", "8", "32", "128", "All"]
         )
     with controls.more():
+        steps = controls.steps(min(300, most_steps), [n for n in BUDGETS if n <= most_steps])
         if isinstance(ground, Surface):
             ground = ask_start(ground)
         regularizer = controls.penalty("None", 0.1, controls.decades(1e-4, 10))
         schedule = controls.schedule("Constant", steps)
         seed = controls.seed() if tuned or batch != "All" else 0
-        entries = tuple(_entry(ENTRIES[name], tuned) for name in dict.fromkeys(names))
+        entries = tuple(
+            _entry(ENTRIES[name], tuned, visible.get(name, {})) for name in dict.fromkeys(names)
+        )
     batch_size = None if batch == "All" else int(batch)
     return Settings(Track(ground, regularizer, schedule, steps, batch_size, seed), entries, boost)
 
@@ -83,7 +83,7 @@ def ask_with_pin() -> Settings:
     return replace(now, pinned=pinned)
 
 
-def _ground(default: str, tables: bool) -> Surface | Dataset:
+def ask_ground(default: str, tables: bool) -> Surface | Dataset:
     names = [*SURFACES]
     names.insert(6, YOUR_FORMULA)
     if tables:
@@ -98,10 +98,24 @@ def _ground(default: str, tables: bool) -> Surface | Dataset:
     return SURFACES[name]
 
 
-def _entry(entry: Entry, tuned: bool) -> Entry:
-    """A row of boxes for one racer. An empty box keeps the usual value."""
+def ask_boost() -> float:
+    boosts = [0.01, 0.03, 0.1, 0.3, 0.5, 0.8, 1.0, 1.2, 1.5, 2.0, 3.0, 10.0, 30.0, 100.0]
+    return controls.ladder("Multiply the learning rates by", "boost", 1.0, boosts)
+
+
+def _alpha(name: str) -> float:
+    hint = "The share of the last step that is added to the next. At 0 it is plain descent."
+    _, low, high = SETTINGS["alpha"]
+    return controls.slider(
+        f"{name}'s α", f"{name}.alpha", Momentum.alpha, low, high, 0.01, format="%g", help=hint
+    )
+
+
+def _entry(entry: Entry, tuned: bool, asked: Mapping[str, float]) -> Entry:
+    """A row of boxes for what was not `asked` already. An empty box keeps the usual value."""
     offered = [f for f in fields(OPTIMIZERS[str(entry.kind)]) if f.name in SETTINGS][tuned:]
-    chosen = []
+    offered = [setting for setting in offered if setting.name not in asked]
+    chosen = [*asked.items()]
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom", wrap=False):
         for setting in offered:
             label, low, high = SETTINGS[setting.name]

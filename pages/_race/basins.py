@@ -3,16 +3,16 @@
 from functools import partial
 
 import numpy as np
-import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import GREY, INK, PALETTE
-from core.charts.marks import image, labels, line, points
+from core.charts.marks import image, labels, points
 from core.experiments.batched import run_batched
 from core.experiments.race import basins
 from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins, Minimum
 from core.experiments.race.minima import pattern_search
 from core.wording import percent
+from pages._ui import glossary
 from pages._ui.live import followed
 from pages._ui.maps import minimum_mark, region_image
 from pages._ui.text import place
@@ -80,13 +80,13 @@ def picture(result: Basins) -> Picture:
             pixels,
             *starts[:, 0],
             *starts[:, -1],
-            opacity=0.5,
+            opacity=0.78,
             series="Starts",
             data={"x": starts[0], "y": starts[1], "End": ends},
         ),
         points(
             *result.paths,
-            size=22,
+            size=34,
             colour=colours[result.path_fates],
             only=clock.frames[:, None],
             group=each,
@@ -116,31 +116,12 @@ def picture(result: Basins) -> Picture:
         followed(clock, result.median_losses, colour=INK),
         alt="The median loss of the runs against cost, with a dot that follows the player.",
     )
-    runs, tints = result.paths[0, :, ::4].T, colours[result.path_fates[::4], None]
-    weights = Chart(
-        "Weight x of some runs",
-        cost,
-        Axis("x", limits=x.limits),
-        [
-            line(
-                clock.values,
-                runs,
-                width=1.2,
-                opacity=0.6,
-                colour=tints,
-                group=each[::4, None],
-                tip="a run",
-            ),
-            points(clock.values, runs, size=22, colour=tints, only=clock.frames, data={}),
-        ],
-        alt="The weight x of some of the runs against cost, coloured by where each ends.",
-    )
-    return Picture(clock, main, [loss, weights])
+    return Picture(clock, main, [loss])
 
 
 def explain(result: Basins) -> None:
     words.explain_problem(result.track)
-    st.markdown(
+    glossary.prose(
         f"The optimizer runs from every point of a {SIDE} × {SIDE} grid, and each start takes the"
         " colour of the minimum that it reaches. A patch of one colour is that minimum's *basin*."
         " The dots are some of the runs: press play to see them go.\n\n*Elsewhere* means still on"

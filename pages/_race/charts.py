@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from core import Status, Surface
 from core.charts import Axis, Chart, Clock, Layer
-from core.charts.colours import OPTIMIZER_COLOURS
+from core.charts.colours import OPTIMIZER_COLOURS, SKY
 from core.charts.marks import line, note, points
 from core.checks import Array
 from core.experiments.frames import at_steps, frame_steps
@@ -16,7 +16,7 @@ from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
 from pages._ui import live
 from pages._ui.live import STEP
-from pages._ui.maps import backdrop, minimum_mark, start_mark
+from pages._ui.maps import WEIGHTS, backdrop, minimum_mark, start_mark
 from pages._ui.surfaces import START
 
 CLICK_HINT = note("Click to move the start", corner="bottom right", opacity=0.7)
@@ -42,7 +42,7 @@ def at_frames(clock: Clock, runs: Sequence[Array]) -> Array:
 
 
 def colour_of(entry: Entry) -> str:
-    return OPTIMIZER_COLOURS[str(entry.kind)]
+    return OPTIMIZER_COLOURS.get(str(entry.kind), SKY)
 
 
 def looks(entries: Sequence[Entry], suffix: str = "") -> dict[str, Any]:
@@ -126,7 +126,7 @@ def ground(track: Track, surface: Surface) -> tuple[Axis, Axis, list[Layer]]:
     """The axes and the backdrop of a map of `surface`: contours, known minima and the start."""
     minima = np.reshape(() if track.regularizer.lam else surface.minima, (-1, 2))
     x, y, layers = backdrop(track.objective, surface.centre, surface.radius, track.regularizer)
-    marks = minimum_mark(minima[:, 0], minima[:, 1], "a lowest point"), start_mark(*track.start)
+    marks = minimum_mark(minima[:, 0], minima[:, 1], "a global minimum"), start_mark(*track.start)
     return x, y, [*layers, *marks]
 
 
@@ -180,6 +180,6 @@ def _by_step(values: Array) -> Array:
 
 def weight_names(track: Track) -> list[str]:
     if isinstance(track.ground, Surface):
-        return ["x", "y"]
+        return list(WEIGHTS)
     names, classes = [*track.ground.features, "(intercept)"], track.ground.classes
     return [f"{name} → {k}" for k in classes for name in names] if len(classes) > 2 else names

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.marks import band, points
@@ -12,6 +11,7 @@ from core.experiments.batched import run_batched
 from core.experiments.race import fair
 from core.experiments.race.fair import Contest, Contestant
 from core.wording import listed, number, percent
+from pages._ui import glossary
 from pages._ui.predictions import Prediction
 from pages._ui.view import View
 
@@ -28,12 +28,12 @@ def verdict(contest: Contest) -> str:
     if len(tied) > 1:
         opening = f"With each tuned, {_who(tied)} tie."
     most, share = max(c.usable_rates for c in field), percent(1 - fair.USABLE)
-    first = f"the first {fair.RATES} rates"
+    first = f"the first {fair.RATES} learning rates"
     if not most:
         return f"{opening} For nobody does one of {first} close {share} of the gap."
     forgiving = _who([c.entry.name for c in field if c.usable_rates == most])
     return (
-        f"{opening} Most forgiving: {forgiving}, closing {share} of the gap at {most} of {first}."
+        f"{opening} Least sensitive: {forgiving}, closing {share} of the gap at {most} of {first}."
     )
 
 
@@ -66,7 +66,7 @@ def picture(contest: Contest) -> Picture:
     track, field = contest.track, contest.contestants
     clock = Clock("Gradient evaluations", contest.costs)
     if isinstance(track.ground, Dataset):
-        clock = Clock("Rows seen", track.rows_seen(contest.costs))
+        clock = Clock("Examples seen", track.rows_seen(contest.costs))
     cost, entries = Axis(clock.name, limits=(0, None)), [c.entry for c in field]
     low, middle, high = np.stack([c.quartiles for c in field], axis=1)
     halves = charts.looks(entries, ", middle half")
@@ -98,14 +98,14 @@ def _tuning(field: list[Contestant]) -> Chart:
     entries = [c.entry for c in field]
     best = [[c.optimizer.lr] for c in field], np.nanmin(scores, axis=1, keepdims=True)
     return Chart(
-        "How much the rate matters",
+        "How much the learning rate matters",
         Axis("Learning rate η", "log", decades=30),
         Axis("Typical gap", "log", (None, 10)),
         [
             *charts.lines(entries, rates, scores, legend=False),
             points(*best, legend=False, **charts.looks(entries)),
         ],
-        alt="Each optimizer's score against its learning rate. A wide dip is forgiving.",
+        alt="Each optimizer's score against its learning rate. A wide dip means that it matters little.",
     )
 
 
@@ -113,8 +113,8 @@ def standings_rows(contest: Contest) -> list[dict[str, str]]:
     return [
         {
             "Racer": f"{rank}\\. {c.entry.name}",
-            "Tuned rate η": _rate(c),
-            "Rates that work": f"{c.usable_rates} of {fair.RATES}",
+            "Tuned learning rate": _rate(c),
+            "Values of η that work": f"{c.usable_rates} of {fair.RATES}",
             "Typical gap": number(c.score, 2),
             "Final gap": number(c.quartiles[1, -1], 2),
         }
@@ -124,11 +124,11 @@ def standings_rows(contest: Contest) -> list[dict[str, str]]:
 
 def explain(contest: Contest) -> None:
     words.explain_problem(contest.track)
-    st.markdown(
+    glossary.prose(
         f"Every optimizer tries {fair.RATES} learning rates, from tiny to huge, and more if the"
         f" best is at either end. Each runs from the same {fair.TUNING_STARTS} starts near yours"
-        f" and on the same batches. Its best rate then runs from {fair.FINAL_STARTS} new starts, so"
-        " luck in the tuning cannot win the race. Lines"
+        f" and on the same batches. Its best learning rate then runs from {fair.FINAL_STARTS} new "
+        "starts, so luck in the tuning cannot win the race. Lines"
         " are medians, and bands hold the middle half.\n\nEach has a budget of"
         f" {contest.track.steps:,} gradient evaluations. Newton pays extra for the curvature, and"
         " the line search for every trial. The *typical gap* is the geometric mean of the gap"
@@ -160,15 +160,15 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "In the ravine, who works over a wider range of rates?",
+            "In the ravine, who works over a wider range of learning rates?",
             ["Gradient descent", "AdaGrad"],
             "AdaGrad",
             {"racers": ["Gradient descent", "AdaGrad"]},
             lambda contest: max(contest.contestants, key=lambda c: c.usable_rates).entry.name,
             lambda contest: (
-                "A big first gradient shrinks AdaGrad's own rate, so too large an η mends itself: "
-                f"{_usable(contest)['AdaGrad']} of its first {fair.RATES} rates work, against "
-                f"{_usable(contest)['Gradient descent']} for gradient descent."
+                "A big first gradient shrinks AdaGrad's steps, which makes up for too large an η: "
+                f"{_usable(contest)['AdaGrad']} of its first {fair.RATES} learning rates work, "
+                f"against {_usable(contest)['Gradient descent']} for gradient descent."
             ),
         )
     ],

@@ -70,7 +70,7 @@ def _first_step(racer: Racer) -> float:
 
 
 def _fate(racer: Racer) -> str:
-    fates = {Status.DIVERGED: "It flies off", Status.CONVERGED: "It arrives sooner"}
+    fates = {Status.DIVERGED: "It diverges", Status.CONVERGED: "It arrives sooner"}
     return fates.get(racer.trace.status, "It arrives later")
 
 
@@ -79,7 +79,7 @@ def _duel(first: str, second: str, **changes: object) -> dict[str, object]:
 
 
 VIEW = View(
-    question="Which optimizer gets down first?",
+    question="Which optimizer reaches the minimum first?",
     ask=ask_with_pin,
     compute=run,
     verdict=words.verdict,
@@ -105,19 +105,19 @@ VIEW = View(
     predictions=[
         Prediction(
             "Gradient descent zigzags down the ravine. What if its learning rate is 20% higher?",
-            ["It arrives sooner", "It arrives later", "It flies off"],
-            "It flies off",
+            ["It arrives sooner", "It arrives later", "It diverges"],
+            "It diverges",
             {"boost": 1.2, "racers": ["Gradient descent"]},
             lambda race: _fate(race.racers[0]),
             lambda race: (
-                f"The steep direction has curvature {number(race.track.curvature)}, so any rate"
-                f" above {number(race.track.rate_limit)} overshoots by more each time. At"
-                f" {number(race.racers[0].optimizer.lr)} it has diverged by step"
+                f"The steep direction has curvature {number(race.track.curvature)}, so any "
+                f"learning rate above {number(race.track.rate_limit)} overshoots by more each "
+                f"time. At {number(race.racers[0].optimizer.lr)} it has diverged by step"
                 f" {race.racers[0].trace.steps}."
             ),
         ),
         Prediction(
-            "On a nearly flat plateau, who reaches the pit first?",
+            "On a nearly flat plateau, who reaches the minimum first?",
             ["Gradient descent", "Adam"],
             "Adam",
             _duel("Gradient descent", "Adam", problem="Plateau"),

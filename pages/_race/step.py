@@ -3,23 +3,22 @@
 from functools import partial
 
 import numpy as np
-import streamlit as st
 
 from core import Nesterov
 from core.charts import Axis, Chart, Clock, Layer, Picture
-from core.charts.colours import BLUE, GREY, INK, PINK, RED
+from core.charts.colours import GREEN, GREY, ORANGE, SKY
 from core.charts.marks import arrows, labels, line, points
 from core.checks import Array
 from core.experiments.race.step import Steps, run
 from core.wording import number
-from pages._ui.live import STEP, curves
+from pages._ui import glossary
+from pages._ui.maps import WEIGHTS
 from pages._ui.surfaces import START
 from pages._ui.view import View
 
 from . import charts, listing, words
 from .ask import ask
 
-MOMENTUM = "#7b6fd0"
 SHOWN = 3
 """The view opens on this step, by which an optimizer has a past to draw on."""
 
@@ -71,31 +70,23 @@ def picture(steps: Steps) -> Picture:
     x, y, layers = charts.ground(race.track, surface)
     layers += [
         line(*w.T, width=1.2, opacity=0.3),
-        line(*w.T, width=1.2, since=clock.frames, series="Path", legend=False),
+        line(*w.T, width=2, since=clock.frames, series="Path", legend=False),
         points(*w.T, size=80, only=clock.frames),
         charts.CLICK_HINT,
     ]
-    layers += arrow(reach(-gradient, 0.65), "Downhill, −g", RED)
+    layers += arrow(reach(-gradient, 0.65), "Downhill, −g", ORANGE)
     if steps.momentum is not None:
-        layers += arrow(reach(-steps.momentum, 0.55), "Momentum", MOMENTUM)
+        layers += arrow(reach(-steps.momentum, 0.55), "Momentum", SKY)
     tip = reach(move, 0.45)
     for corner in np.array([tip[:, 0], w[:, 1]]), np.array([w[:, 0], tip[:, 1]]):
-        layers += arrow(corner.T, "Step in x and in y", GREY)
-    layers += arrow(tip, "Step", INK)
+        layers += arrow(corner.T, "Step in w₁ and in w₂", GREY)
+    layers += arrow(tip, "Step", GREEN)
 
     alt = "The optimizer's path, with arrows for its gradient, its momentum and its step."
     directions = Chart("Directions", x, y, layers, alt=alt, true_aspect=True, click=START)
     rows = {"w now": w, "g": gradient, **steps.states, "step": move, "next w": w + move}
-    far = float(np.abs(surface.centre).max()) + 2 * surface.radius
-    weights = Chart(
-        "Weights",
-        STEP,
-        Axis("x, y", limits=(-far, far) if np.abs(w).max() > far else (None, None)),
-        curves(clock, {"x": w[:, 0], "y": w[:, 1]}, [BLUE, PINK], preview=True),
-        alt="Each weight against the step, following the player.",
-    )
     loss = charts.loss_chart(clock, race, preview=True)
-    return Picture(clock, directions, side=[_numbers(clock, rows), loss], below=[weights])
+    return Picture(clock, directions, side=[_numbers(clock, rows), loss])
 
 
 def _numbers(clock: Clock, rows: dict[str, Array]) -> Chart:
@@ -107,7 +98,7 @@ def _numbers(clock: Clock, rows: dict[str, Array]) -> Chart:
         Axis("", limits=(0, 3)),
         Axis("", limits=(-0.5, len(rows) + 0.5), reverse=True),
         [
-            labels([1.6, 2.7], 0, ["x", "y"], align="right", size=14, opacity=0.7),
+            labels([1.6, 2.7], 0, WEIGHTS, align="right", size=14, opacity=0.7),
             labels(0, at, list(rows), align="left", size=14, opacity=0.7),
             labels(
                 [1.6, 2.7],
@@ -116,7 +107,7 @@ def _numbers(clock: Clock, rows: dict[str, Array]) -> Chart:
                 align="right",
                 size=14,
                 only=clock.frames[:, None],
-                series=[[[f"{name}, {c}" for c in "xy"]] for name in rows],
+                series=[[[f"{name}, {c}" for c in WEIGHTS]] for name in rows],
                 legend=False,
                 data={"Value": values},
             ),
@@ -129,7 +120,7 @@ def _numbers(clock: Clock, rows: dict[str, Array]) -> Chart:
 def explain(steps: Steps) -> None:
     racer = steps.race.racers[0]
     words.explain_problem(steps.race.track)
-    st.markdown(
+    glossary.prose(
         "Straight downhill is against the gradient $g$. An optimizer may turn away from it, by "
         "remembering earlier gradients or by scaling each coordinate. The arrows show directions "
         "only: their true sizes, and all that is remembered, are in the numbers."

@@ -9,6 +9,8 @@ from core.datasets import Dataset
 from core.experiments.race.race import ARRIVED, ARRIVED_NOISILY, Race, Racer
 from core.experiments.race.track import Track
 from core.wording import count, listed, number
+from pages._ui import glossary
+from pages._ui.maps import weights_tex
 from pages._ui.text import penalty_tex, place, table, tex
 
 from .charts import rivals
@@ -30,7 +32,7 @@ def verdict(race: Race) -> str:
     name = f"**{leader.entry.name}**"
     if lowest is None:
         return (
-            "This function has **no bottom** to race to: it falls without end. "
+            "This function has **no minimum** to race to: it falls without end. "
             f"{name} ends lowest, at a loss of {end} after {count(leader.trace.steps, 'step')}."
         )
     if leader.trace.status is Status.DIVERGED:
@@ -61,7 +63,7 @@ def _the_rest(race: Race) -> str:
     if race.track.noisy:
         lowest = min(field, key=lambda racer: racer.trace.losses[-1])
         end = f" **{lowest.entry.name}** ends lowest." * (lowest is not field[0])
-        return f"Each step sees only a random batch, so luck plays a part.{end}"
+        return f"Each step sees only a random batch, so the order depends partly on chance.{end}"
     fates = {
         Status.CONVERGED: "came to rest in a higher minimum",
         Status.STALLED: "stalled on the way",
@@ -87,7 +89,9 @@ def _names(race: Race, names: list[str]) -> str:
 
 def _divergence(race: Race, racer: Racer) -> str:
     trace, rate, limit = racer.trace, racer.optimizer.lr, race.track.rate_limit
-    cause = f"at the learning rate {number(rate)} it left the function's domain or ran away"
+    cause = (
+        f"at the learning rate {number(rate)} it left the function's domain or grew without limit"
+    )
     if type(racer.optimizer) is GradientDescent and rate > limit:
         cause = f"the learning rate {number(rate)} is above this problem's limit of {number(limit)}"
     return f"{racer.entry.name} diverged at step {trace.steps}: {cause}."
@@ -125,7 +129,7 @@ def show_standings(rows: list[dict[str, str]], refusals: list[str]) -> None:
     with st.container(key="standings"):
         st.markdown(table(rows))
     for reason in refusals:
-        st.caption(f"Sat out: {reason}")
+        st.caption(f"Not in the race: {reason}")
 
 
 def height(loss: float) -> str:
@@ -145,15 +149,15 @@ def explain_problem(track: Track) -> None:
         if track.noisy and track.batch_size:
             sees, rest = f"a batch of {track.batch_size}", objective.rows % track.batch_size
             sees += f", and the last step of each epoch the {rest} left over" * (rest > 0)
-        st.markdown(
+        glossary.prose(
             f"A linear model with {len(track.start)} weights learns from {objective.rows:,} "
             f"examples, with standardized features. Each step sees {sees}."
         )
         loss = type(objective.loss).__name__
         st.latex(rf"L = \operatorname{{mean}}\ \text{{{loss}}}(w \cdot x + b,\ y){penalty}")
         return
-    st.markdown("The weights are $w = (x, y)$, and their loss is")
-    st.latex(f"L = {track.ground.formula.latex()}{penalty}")
+    glossary.prose("The weights are $w = (w_1, w_2)$, and their loss is")
+    st.latex(f"L = {weights_tex(track.ground)}{penalty}")
 
 
 def explain_rules(optimizers: dict[str, Optimizer]) -> None:
@@ -170,13 +174,13 @@ def explain_rules(optimizers: dict[str, Optimizer]) -> None:
             r"$\hat m = m / (1 - \beta_1^t)$ and "
             r"$\hat v = v / (1 - \beta_2^t)$."
         )
-    st.markdown("\n\n".join(paragraphs))
+    glossary.prose("\n\n".join(paragraphs))
 
 
 def explain(race: Race) -> None:
     explain_problem(race.track)
     stays = "gets" if race.track.noisy else "stays"
-    st.markdown(
+    glossary.prose(
         "An *optimizer* is a rule that turns the gradient $g$ into a step. Its *gap* is how far its"
         f" loss is above the lowest known. It has *arrived* once it {stays} {_way(race.track)} of"
         " the way down, and has *converged* once it stops in a minimum."

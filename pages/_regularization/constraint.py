@@ -13,9 +13,9 @@ from core.experiments.regularization import constraint
 from core.experiments.regularization.constraint import BUDGETS, LAMS, Outcome, Settings, Sweep
 from core.experiments.regularization.norm_ball import TURNS, NormBall, refine
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import followed, looks, zero_rings
-from pages._ui.maps import contour_map, origin_lines, square
+from pages._ui.maps import WEIGHTS, contour_map, origin_lines, square, weights_tex
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import setting, tex
@@ -24,6 +24,7 @@ from pages._ui.view import View
 from .shared import SIZES, ask_loss, weight_axis, weights_note, weights_text
 
 POWERS = {"L1": 1, "L2": 2}
+NAMES = {"L1": "Lasso (L1)", "L2": "Ridge (L2)"}
 SHAPES = {1: "diamond", 2: "circle"}
 COLOURS = {1: L1_COLOUR, 2: L2_COLOUR}
 BY_LAM, BY_BUDGET = "Strength λ", "Budget δ"
@@ -31,7 +32,7 @@ BY_LAM, BY_BUDGET = "Strength λ", "Budget δ"
 
 def ask() -> Settings:
     surface = ask_loss("Tilted bowl")
-    power = POWERS[controls.choice("Penalty", "penalty", "L1", list(POWERS))]
+    power = POWERS[controls.choice("Penalty", "penalty", "L1", list(POWERS), format_func=NAMES.get)]
     hint = "The player sets this one, and the other follows."
     by_lam = controls.choice("Play over", "set", BY_LAM, [BY_LAM, BY_BUDGET], help=hint) == BY_LAM
     if by_lam:
@@ -52,7 +53,7 @@ def _sentence(sweep: Sweep, frame: int) -> str:
         case Outcome.PLUNGES:
             return (
                 f"Somewhere inside this {shape} the loss drops so sharply that it may have **no "
-                "bottom**. So no best point can be named, with a constraint or with a penalty."
+                "minimum**. So no best point can be named, with a constraint or with a penalty."
             )
         case Outcome.ENDLESS:
             return (
@@ -67,7 +68,7 @@ def _sentence(sweep: Sweep, frame: int) -> str:
             )
         case Outcome.SLACK:
             return (
-                f"With {delta} the {shape} holds nothing back: the loss is lowest at **{best}**, "
+                f"With {delta} the {shape} changes nothing: the loss is lowest at **{best}**, "
                 "which it already allows. That is the same as **λ = 0**."
             )
     pair = f"The strength **λ = {number(sweep.lams[frame])}** and the budget **{delta}**"
@@ -75,7 +76,7 @@ def _sentence(sweep: Sweep, frame: int) -> str:
         return f"{pair} go together: the {shape} has shrunk to a point, and both weights are 0."
     detail = f"It is on the edge of the {shape}, and neither weight is 0."
     if not w.all():
-        zero = "y" if w[0] else "x"
+        zero = WEIGHTS[bool(w[0])]
         detail = f"That is a corner of the diamond, so **{zero} is exactly 0**."
         if shape == "circle":
             detail = f"A circle has no corners: {zero} is 0 because the loss gains nothing from it."
@@ -119,7 +120,7 @@ def _map(clock: Clock, sweep: Sweep) -> Chart:
             contour_map(surface.formula, surface.centre, surface.radius),
             *origin_lines(),
             polygon(
-                *outline, colour=COLOURS[power], opacity=0.3, **_outline(clock, "Allowed", outline)
+                *outline, colour=COLOURS[power], opacity=0.55, **_outline(clock, "Allowed", outline)
             ),
             line(*contours, colour=ORANGE, **_outline(clock, "Equal loss", contours)),
             points(*sweep.weights.T, colour=FIT, size=16, data={}),
@@ -185,7 +186,7 @@ def _weights(clock: Clock, sweep: Sweep) -> Chart:
         weight_axis(sweep.weights),
         [
             rule(y=0, opacity=0.4),
-            *followed(clock, sweep.weights.T, **looks(["x", "y"], [SKY, PINK])),
+            *followed(clock, sweep.weights.T, **looks(WEIGHTS, [SKY, PINK])),
             zero_rings(clock.values[at], 0, at, 130),
             note(words, corner="top right", only=clock.frames),
         ],
@@ -198,24 +199,26 @@ def explain(sweep: Sweep) -> None:
     linked = sweep.outcomes[sweep.chosen] in (Outcome.ACTIVE, Outcome.SLACK)
     lam = tex(sweep.lams[sweep.chosen]) if linked else r"\lambda"
     delta = tex(sweep.budgets[sweep.chosen]) if linked else r"\delta"
-    st.latex(rf"f = {surface.formula.latex()}")
+    st.latex(f"L = {weights_tex(surface)}")
     st.latex(
-        rf"\begin{{aligned}} \text{{Penalty:}} \quad & \min\ f + {lam}\,({size}) \\ "
-        rf"\text{{Constraint:}} \quad & \min\ f \text{{ with }} {size} \le {delta} \end{{aligned}}"
+        rf"\begin{{aligned}} \text{{Penalty:}} \quad & \min\ L + {lam}\,({size}) \\ "
+        rf"\text{{Constraint:}} \quad & \min\ L \text{{ with }} {size} \le {delta} \end{{aligned}}"
     )
-    st.markdown(
-        "You can charge for large weights, or constrain them with a budget δ. The best allowed "
-        "point is where the lowest contour just reaches the allowed region. A diamond's corners "
-        "stick out along the axes, so they are often reached first, and there one weight is 0.\n\n"
+    glossary.prose(
+        "You can add a penalty for large weights, or a constraint that limits their size to a "
+        "budget δ. That allows a diamond for lasso (L1), and a circle for ridge (L2). The best "
+        "allowed point is where the lowest contour just reaches the allowed region. A diamond's "
+        "corners stick out along the axes, so they are often reached first, and there one weight "
+        "is 0.\n\n"
         "λ is the Lagrange multiplier: the loss that one more unit of budget would save. Each λ "
-        "whose sum has a minimum has its δ. If the loss is not *convex* (bowl-shaped), the track "
-        "can jump, and the budgets that it skips have no λ. The points here come from a fine "
+        "whose sum has a minimum has its δ. If the loss is not *convex* (bowl-shaped), the best "
+        "point can jump, and the budgets that it skips have no λ. The points here come from a fine "
         "search along each edge, which could miss a very narrow pit."
     )
 
 
 VIEW = View(
-    question="Why does L1 land on a corner?",
+    question="Why does lasso (L1) end on a corner?",
     ask=ask,
     compute=constraint.run,
     verdict=verdict,
@@ -227,14 +230,14 @@ VIEW = View(
         "Corner": {"penalty": "L1", "lam": 2.0},
         "Edge": {"lam": 0.5},
         "Circle": {"penalty": "L2", "lam": 1.0},
-        "Roomy fence": {"set": BY_BUDGET, "delta": 4.0},
+        "Loose constraint": {"set": BY_BUDGET, "delta": 4.0},
         "No λ fits": {"problem": "Two pits", "set": BY_BUDGET, "delta": 3.0},
         "Type your own": {"problem": YOUR_FORMULA},
     },
     predictions=[
         Prediction(
-            "The diamond sets y to 0. Swap it for a circle, with the tight budget δ = 0.25. What "
-            "is y?",
+            "The diamond sets w₂ to 0. Swap it for a circle, with the tight budget δ = 0.25. What "
+            "is w₂?",
             ["Exactly 0", "Small, but not 0"],
             "Small, but not 0",
             {"penalty": "L2", "set": BY_BUDGET, "delta": 0.25},
@@ -243,7 +246,7 @@ VIEW = View(
             ),
             lambda sweep: (
                 f"The best point is {weights_text(sweep.weights[sweep.chosen])}. Near an axis a "
-                "circle allows a little y for almost no x, so any y that helps the loss is kept."
+                "circle allows a little w₂ for almost no w₁, so any w₂ that helps the loss is kept."
             ),
         )
     ],

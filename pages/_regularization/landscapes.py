@@ -16,9 +16,9 @@ from core.experiments.regularization import landscapes
 from core.experiments.regularization.landscapes import LATE, Descent, Settings
 from core.regularizers import ElasticNet, soft_threshold
 from core.wording import count, listed, number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import curves, zero_rings
-from pages._ui.maps import contour_map, origin_lines, square, start_mark
+from pages._ui.maps import WEIGHTS, contour_map, origin_lines, square, start_mark, weights_tex
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA, ask_start
 from pages._ui.text import penalty_tex, tex
@@ -41,7 +41,9 @@ def ask() -> Settings:
             help="Add λ·sign(w) to the gradient, in place of the step that stops at 0.",
             disabled=not regularizer.l1,
         )
-        boost = controls.ladder("Multiply the rate by", "boost", 1.0, controls.decades(0.05, 10))
+        boost = controls.ladder(
+            "Multiply the learning rate by", "boost", 1.0, controls.decades(0.05, 10)
+        )
         steps = controls.steps(1000, [50, 100, 300, 1000, 3000])
         surface = ask_start(surface)
     return Settings(surface, replace(regularizer, proximal=not by_sign), optimizer, boost, steps)
@@ -54,8 +56,8 @@ def verdict(descent: Descent) -> str:
         causes = "there may be no minimum, or the run has met the edge of the formula's domain"
         if trace.losses[-1] > trace.losses[0]:
             causes = (
-                f"the {height} has grown, so the rate η = {number(descent.optimizer.lr)} is too "
-                "large here"
+                f"the {height} has grown, so the learning rate η = {number(descent.optimizer.lr)} "
+                "is too large here"
             )
         return f"Descent **diverges** after {count(trace.steps, 'step')}, at {end}: {causes}."
     if trace.status is Status.STALLED:
@@ -64,7 +66,7 @@ def verdict(descent: Descent) -> str:
         opening = f"Descent converges to **{end}**{_zeros(descent)}."
     elif regularizer.l1 and not regularizer.proximal and max(descent.crossings) > 3:
         return (
-            f"Descent **never rests**: {'xy'[np.argmax(descent.crossings)]} changes its sign "
+            f"Descent **never settles**: {WEIGHTS[np.argmax(descent.crossings)]} changes its sign "
             f"{max(descent.crossings)} times in the last {min(LATE, trace.steps)} steps. "
             "The slope of |w| is as steep near 0 as far from it."
         )
@@ -89,10 +91,10 @@ def verdict(descent: Descent) -> str:
 def _zeros(descent: Descent) -> str:
     if zeros := [i for i in (0, 1) if descent.end[i] == 0]:
         step = max(map(descent.zero_since, zeros))
-        return f", with {listed(['xy'[i] for i in zeros])} **exactly 0** from step {step}"
+        return f", with {listed([WEIGHTS[i] for i in zeros])} **exactly 0** from step {step}"
     if tiny := [i for i in (0, 1) if abs(descent.end[i]) < FADED]:
-        name, left = "xy"[tiny[0]], number(descent.end[tiny[0]], 1)
-        return f", though {name} only fades toward 0 (it is still {left})"
+        name, left = WEIGHTS[tiny[0]], number(descent.end[tiny[0]], 1)
+        return f", though {name} only approaches 0 (it is still {left})"
     return ""
 
 
@@ -123,9 +125,9 @@ def picture(descent: Descent) -> Picture:
     colours = [INK, L1_COLOUR if descent.settings.regularizer.l1 else L2_COLOUR, FIT]
     across, (at, _) = Axis("Step", "symlog", limits=(0, max(steps[-1], 1))), np.nonzero(path == 0)
     losses = Chart(
-        "Heights",
+        "Loss and penalty",
         across,
-        Axis("Height"),
+        Axis("Value"),
         curves(clock, heights, colours),
         alt="The loss, the penalty and their sum against the step.",
     )
@@ -135,7 +137,7 @@ def picture(descent: Descent) -> Picture:
         weight_axis(path),
         [
             rule(y=0, opacity=0.4),
-            *curves(clock, dict(zip("xy", path.T, strict=True)), [SKY, PINK]),
+            *curves(clock, dict(zip(WEIGHTS, path.T, strict=True)), [SKY, PINK]),
             zero_rings(steps[at], 0, at, 130),
             note([weights_note(w) for w in path], corner="top right", only=clock.frames),
         ],
@@ -184,7 +186,7 @@ def explain(descent: Descent) -> None:
     surface, regularizer = descent.settings.surface, descent.settings.regularizer
     penalty = penalty_tex(regularizer, f"({SIZES[1]})", f"({SIZES[2]})").removeprefix(" + ") or "0"
     st.latex(
-        rf"\underbrace{{{surface.formula.latex()}}}_{{\text{{loss}}}} + "
+        rf"\underbrace{{{weights_tex(surface)}}}_{{\text{{loss}}}} + "
         rf"\underbrace{{{penalty}}}_{{\text{{penalty}}}}"
     )
     st.latex(rf"{descent.optimizer.rule},\quad \eta = {tex(descent.optimizer.lr)}")
@@ -194,30 +196,29 @@ def explain(descent: Descent) -> None:
             r"\text{then } w \gets \operatorname{sign}(w)\,\max(|w| - "
             rf"{tex(regularizer.l1)}\,\eta_w,\ 0){divisor}"
         )
-    st.markdown(
-        f"Here x and y are a model's two weights, and bluer is lower. {surface.lesson} A penalty "
-        "is a second landscape, lowest at (0, 0), "
-        "and descent walks on the sum of the two. A small λ mostly breaks ties between "
-        "equally good answers. A large λ drowns out the loss.\n\n"
-        "The pull of L2 weakens as a weight shrinks, so the weight only approaches 0. The pull "
-        "of L1 stays the same all the way, and would throw the weight past 0. So L1 gets a step "
-        "of its own, the *proximal step*, which stops there."
-        + r" It uses each weight's own rate $\eta_w$."
-        * regularizer.has_prox
+    glossary.prose(
+        f"A model has two weights, and darker is lower. {surface.lesson} Regularization adds a "
+        "penalty for large weights to the loss. That is a second landscape, lowest at (0, 0), "
+        "and descent runs on the sum of the two. A small λ mostly chooses among "
+        "equally good answers. A large λ outweighs the loss.\n\n"
+        "The pull of the ridge (L2) penalty weakens as a weight shrinks, so the weight only "
+        "approaches 0. The pull of the lasso (L1) penalty stays the same all the way, and would "
+        "throw the weight past 0. So L1 gets a step of its own, the *proximal step*, which stops "
+        "there." + r" It uses each weight's own learning rate $\eta_w$." * regularizer.has_prox
     )
 
 
-def _fate_of_y(descent: Descent) -> str:
+def _fate_of_second(descent: Descent) -> str:
     y = descent.end[1]
     return "Exactly 0" if y == 0 else "Close to 0" if abs(y) < 0.1 else "Still 2"
 
 
-def _nearest_x(descent: Descent) -> str:
+def _nearest_first(descent: Descent) -> str:
     return min(("1", "0.5", "0.17", "0"), key=lambda x: abs(float(x) - descent.end[0]))
 
 
 VIEW = View(
-    question="Where does a penalty move the minimum?",
+    question="Where does regularization move the minimum?",
     ask=ask,
     compute=landscapes.run,
     verdict=verdict,
@@ -227,35 +228,36 @@ VIEW = View(
     sources=lambda _: [landscapes.descend, ElasticNet, soft_threshold],
     presets={
         "No penalty": {"penalty": "None"},
-        "Gentle L2": {"penalty": "L2", "lam": 0.1},
-        "Heavy L2": {"penalty": "L2", "lam": 5.0},
-        "Exact 0": {"penalty": "L1", "lam": 0.1},
+        "Gentle ridge": {"penalty": "L2", "lam": 0.1},
+        "Strong ridge": {"penalty": "L2", "lam": 5.0},
+        "Lasso": {"penalty": "L1", "lam": 0.1},
         "Chatter": {"penalty": "L1", "lam": 1.0, "sign": True, "steps": 50},
         "Twin features": {"problem": "Slanted valley", "penalty": "L1", "lam": 0.2},
         "Type your own": {"problem": YOUR_FORMULA, "lam": 0.5},
     },
     predictions=[
         Prediction(
-            "The loss (x − 1)² ignores y, which starts at 2. Where does a weak L1 penalty leave y?",
+            "The loss (w₁ − 1)² ignores w₂, which starts at 2. Where does a weak lasso leave it?",
             ["Still 2", "Close to 0", "Exactly 0"],
             "Exactly 0",
             {"penalty": "L1", "lam": 0.1},
-            _fate_of_y,
+            _fate_of_second,
             lambda descent: (
-                "Nothing resists the penalty along y, so each step takes the same amount off it, "
-                f"until it stops on 0 at step {descent.zero_since(1)}. Along x the loss pulls "
-                f"back, and x ends at {number(descent.end[0])}."
+                "Nothing resists the penalty along w₂, so each step takes the same amount off it, "
+                f"until it stops on 0 at step {descent.zero_since(1)}. Along w₁ the loss pulls "
+                f"back, and w₁ ends at {number(descent.end[0])}."
             ),
         ),
         Prediction(
-            "The loss wants x = 1. Roughly where does L2 with λ = 5 put it?",
+            "The loss is least at w₁ = 1. Roughly where does ridge with λ = 5 put w₁?",
             ["1", "0.5", "0.17", "0"],
             "0.17",
             {"penalty": "L2", "lam": 5.0},
-            _nearest_x,
+            _nearest_first,
             lambda descent: (
-                "The two slopes cancel where 2(x − 1) + 2λx = 0, at x = 1/(1 + λ). The run ends at "
-                f"{number(descent.end[0])}, and accepts a loss of {number(descent.losses[-1])}."
+                "The two derivatives cancel where 2(w₁ − 1) + 2λw₁ = 0, at w₁ = 1/(1 + λ). The run "
+                f"ends at {number(descent.end[0])}, and accepts a loss of "
+                f"{number(descent.losses[-1])}."
             ),
         ),
     ],

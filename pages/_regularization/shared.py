@@ -10,16 +10,17 @@ from core.checks import Array
 from core.experiments.regularization.surfaces import LOSSES
 from core.wording import number
 from pages._ui import controls
+from pages._ui.maps import WEIGHTS
 from pages._ui.surfaces import YOUR_FORMULA, ask_typed
 
 LAMS = controls.decades(0.01, 20)
 FADED = 1e-5
-SIZES = {1: r"|x| + |y|", 2: r"x^2 + y^2"}
+SIZES = {1: r"|w_1| + |w_2|", 2: r"w_1^2 + w_2^2"}
 """R(w) in LaTeX, by its power."""
 
 
 def ask_loss(default: str) -> Surface:
-    name = controls.menu("Function", "problem", default, [*LOSSES, YOUR_FORMULA])
+    name = controls.menu("Loss function", "problem", default, [*LOSSES, YOUR_FORMULA])
     if name == YOUR_FORMULA:
         return replace(ask_typed("(x-2)^2 + 2(y - sin(x))^2"), pace=0.46)
     return LOSSES[name]
@@ -40,5 +41,5 @@ def weight_axis(weights: Array) -> Axis:
 
 def weights_note(w: Array) -> str:
     return ",  ".join(
-        f"{name} = {number(v) if v else '0 exactly'}" for name, v in zip("xy", w, strict=True)
+        f"{name} = {number(v) if v else '0 exactly'}" for name, v in zip(WEIGHTS, w, strict=True)
     )

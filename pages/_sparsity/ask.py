@@ -11,7 +11,7 @@ from pages._ui import controls
 LAM_KEY = "at"
 PRESETS: dict[str, controls.Preset] = {
     "Diabetes": {"data": "Diabetes"},
-    "Few rows": {"rows": 30, "features": 40, "noise": 0.3},
+    "Few examples": {"rows": 30, "features": 40, "noise": 0.3},
     "All matter": {"useful": 14},
     "Near copies": {"correlation": 0.95, "noise": 0.3},
 }
@@ -22,13 +22,13 @@ def table() -> Dataset | None:
 
 
 def simulation(fold: DeltaGenerator) -> Simulation:
-    """How to generate rows. The less common controls go in `fold`."""
+    """How to generate examples. The less common controls go in `fold`."""
     features = controls.slider("Features", "features", Simulation.features, 2, 40, 1)
     hint = "If this is more than there are features, they all matter."
     useful = controls.slider(
         "Features that matter", "useful", Simulation.useful, 1, 20, 1, help=hint
     )
-    rows = controls.ladder("Rows", "rows", Simulation.rows, [20, 30, 60, 120, 500])
+    rows = controls.ladder("Examples", "rows", Simulation.rows, [20, 30, 60, 120, 500])
     with fold:
         noise = controls.ladder("Noise", "noise", Simulation.noise, [0.1, 0.3, 0.7, 1.0, 2.0])
         choices = [0.0, 0.2, 0.5, 0.8, 0.95]

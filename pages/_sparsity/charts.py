@@ -14,7 +14,7 @@ from pages._ui.text import error_name, setting
 
 from .ask import LAM_KEY
 
-NAMES, COLOURS = np.array([["L1"], ["L2"]]), np.array([[L1_COLOUR], [L2_COLOUR]])
+NAMES, COLOURS = np.array([["Lasso (L1)"], ["Ridge (L2)"]]), np.array([[L1_COLOUR], [L2_COLOUR]])
 
 
 def lam_clock(sweep: Sweep) -> Clock:
@@ -31,7 +31,7 @@ def cursor(clock: Clock) -> Layer:
 
 
 def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
-    """Each feature's weight under L1 and under L2, from arrays of shape (frames, features)."""
+    """Each feature's weight under lasso and under ridge, from arrays of shape (frames, features)."""
     names, weights = task.table.features, np.array([l1, l2])
     place = np.arange(len(names))
     top = place + np.array([-0.4, 0.0])[:, None, None]
@@ -70,7 +70,7 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
         Axis("Weight", limits=(-reach, reach)),
         Axis("", names=names, reverse=True),
         layers,
-        alt="Each feature's weight under L1 and under L2. A ring marks an exact zero.",
+        alt="Each feature's weight under lasso and under ridge. A ring marks an exact zero.",
     )
 
 
@@ -96,7 +96,7 @@ def loss_curves(clock: Clock, sweep: Sweep) -> Chart:
                 legend=False,
             ),
         ],
-        alt="Training error and cross-validated error against λ, under L1 and under L2.",
+        alt="Training error and cross-validated error against λ, under lasso and under ridge.",
     )
 
 
@@ -107,7 +107,7 @@ def paths(clock: Clock, sweep: Sweep, fits: Fits) -> Chart:
     colours = np.full(names.shape, GREY)
     colours[leaders, 0] = palette(np.arange(len(leaders)))
     short = shortened(sweep.task.table.features)
-    penalty = "L1" if fits is sweep.l1 else "L2"
+    penalty = NAMES[int(fits is sweep.l2), 0]
     layers = [
         cursor(clock),
         *followed(clock, weights, 28, series=names, colour=colours, legend=False),

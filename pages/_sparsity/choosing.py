@@ -9,7 +9,7 @@ from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Fits, Sweep, support_recovery
 from core.validation import CrossValidation
 from core.wording import count, number
-from pages._ui import live
+from pages._ui import glossary, live
 from pages._ui.predictions import Prediction
 from pages._ui.text import error_name, table, tex
 from pages._ui.view import View
@@ -21,13 +21,13 @@ from .words import selection
 
 def verdict(sweep: Sweep) -> list[str]:
     cv = sweep.l1.validation
-    opening = f"L1's validation error is least at **λmin = {number(cv.lam_min, 2)}**, and "
+    opening = f"Lasso's validation error is least at **λmin = {number(cv.lam_min, 2)}**, and "
     if cv.index_1se == cv.index_min:
         opening += "no larger λ is within one standard error."
     else:
         opening += f"**λ1se = {number(cv.lam_1se, 2)}** is the largest λ within one standard error."
     return [
-        f"{opening} At λ = {number(lam, 2)} the error is {number(error)}, and L1 keeps "
+        f"{opening} At λ = {number(lam, 2)} the error is {number(error)}, and lasso keeps "
         f"{words.keeps(sweep, at)}."
         for at, (lam, error) in enumerate(zip(sweep.lams, cv.mean_losses, strict=True))
     ]
@@ -74,9 +74,9 @@ def picture(sweep: Sweep) -> Picture:
         ),
     ]
     if fits.true_errors is not None:
-        layers.append(line(lams, fits.true_errors, series="Fresh rows", colour=TRUTH))
+        layers.append(line(lams, fits.true_errors, series="Test set", colour=TRUTH))
     losses = Chart(
-        "Loss under L1",
+        "Loss under lasso (L1)",
         charts.lam_axis(clock),
         Axis(error_name(sweep.task.table.classes), limits=(0, top)),
         layers,
@@ -90,7 +90,7 @@ def picture(sweep: Sweep) -> Picture:
 def summary(sweep: Sweep) -> None:
     rows = [
         _row(sweep, f"{penalty}, {name}", fits, index)
-        for penalty, fits in (("L1", sweep.l1), ("L2", sweep.l2))
+        for penalty, fits in (("Lasso", sweep.l1), ("Ridge", sweep.l2))
         for name, index in (
             ("λmin", fits.validation.index_min),
             ("λ1se", fits.validation.index_1se),
@@ -110,7 +110,7 @@ def _row(sweep: Sweep, model: str, fits: Fits, index: int) -> dict[str, object]:
         return row | {"Features kept": words.named(sweep.task, fits.kept(index)) or "none"}
     true, false = support_recovery(simulation, fits, index)
     return row | {
-        "Error on fresh rows": number(fits.true_errors[index]),
+        "Test error": number(fits.true_errors[index]),
         "Features kept": f"{true}\u00a0true, {false}\u00a0noise",
     }
 
@@ -122,13 +122,13 @@ def explain(sweep: Sweep) -> None:
         r"\begin{gathered} \lambda_\text{1se} = \text{the largest } \lambda \text{ with} \\ "
         rf"\text{{validation error}} \le {tex(best)} + {tex(error, 2)} \end{{gathered}}"
     )
-    st.markdown(
-        f"Each dot is the mean error over {sweep.folds} folds, and its bar is the standard error "
-        f"(SE): the folds' standard deviation divided by √{sweep.folds}. The folds cannot tell "
-        "apart the λ whose dots lie under the level line, so the one-standard-error rule takes "
-        "the largest of them, which gives the simplest model.\n\n"
+    glossary.prose(
+        f"Each dot is the mean validation error over {sweep.folds} folds, and its bar is the "
+        f"standard error (SE): the folds' standard deviation divided by √{sweep.folds}. The folds "
+        "cannot tell apart the λ whose dots lie under the level line, so the one-standard-error "
+        "rule takes the largest of them, which gives the simplest model.\n\n"
         "The features are scaled inside each training fold. The lowest dot was picked for being "
-        "low, so it is no fair estimate of the chosen model's error. That takes untouched rows."
+        "low, so it is no fair estimate of the chosen model's error. That takes a test set."
     )
     words.cautions(sweep)
 
@@ -151,7 +151,8 @@ VIEW = View(
     presets=PRESETS,
     predictions=[
         Prediction(
-            "Of 40 features, 4 matter. At the λ that validates best, does L1 drop all 36 others?",
+            "Of 40 features, 4 matter. At the λ that validates best, does lasso drop all 36 "
+            "others?",
             ["Yes, all of them", "No, some stay"],
             "No, some stay",
             {"features": 40},

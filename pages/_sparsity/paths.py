@@ -1,12 +1,11 @@
 """Coefficient paths: the whole life of each weight as λ grows."""
 
-import streamlit as st
-
 from core import fit_path
 from core.charts import Picture
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Sweep
 from core.wording import count, number
+from pages._ui import glossary
 from pages._ui.view import View
 
 from . import charts, words
@@ -14,13 +13,15 @@ from .ask import PRESETS, ask
 
 
 def verdict(sweep: Sweep) -> list[str]:
-    opening = "L1 uses no feature at any of these λ."
+    opening = "Lasso uses no feature at any of these λ."
     if order := sweep.order_of_leaving:
-        opening = f"As λ grows, L1 holds on longest to {words.named(sweep.task, order[::-1][:3])}."
+        opening = (
+            f"As λ grows, the last to leave the lasso: {words.named(sweep.task, order[::-1][:3])}."
+        )
     size = len(sweep.task.table.features)
     return [
         f"{opening} At λ = {number(lam, 2)} it uses {size - l1 or 'none'} of "
-        f"{count(size, 'feature')}, and L2 uses {size - l2 or 'none'}."
+        f"{count(size, 'feature')}, and ridge uses {size - l2 or 'none'}."
         for lam, l1, l2 in zip(sweep.lams, sweep.l1.zeros, sweep.l2.zeros, strict=True)
     ]
 
@@ -44,12 +45,12 @@ def picture(sweep: Sweep) -> Picture:
 
 def explain(sweep: Sweep) -> None:
     words.objectives(sweep.task)
-    st.markdown(
-        "Each line is one feature's weight, fitted afresh at every λ. Under L1 a line runs into "
-        "0 at a corner. Under L2 it only glides toward 0. The features that L1 keeps longest "
-        "have colours, the same in both charts.\n\n"
-        "A weight can grow as λ rises: it is taking over from a correlated feature that is "
-        "leaving. Among near copies, which one L1 keeps is largely chance, so a dropped feature "
+    glossary.prose(
+        "Each line is one feature's weight, fitted anew at every λ. Under lasso (L1) a line "
+        "reaches 0 at a corner. Under ridge (L2) it only approaches 0. The features that lasso "
+        "keeps longest have colours, the same in both charts.\n\n"
+        "A weight can grow as λ rises: it replaces a correlated feature that is "
+        "leaving. Among near copies, which one lasso keeps is largely chance, so a dropped feature "
         f"need not be useless. {words.units(sweep.task)}"
     )
     words.cautions(sweep)

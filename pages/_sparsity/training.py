@@ -12,7 +12,7 @@ from core.experiments.sparsity.training import Settings, Training
 from core.regularizers import soft_threshold
 from core.stepping import Optimizer
 from core.wording import count, number, shortened
-from pages._ui import controls, live
+from pages._ui import controls, glossary, live
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View
@@ -26,7 +26,7 @@ PROXIMAL, SIGN = "Proximal", "Sign"
 def ask() -> Settings:
     real, usual = table(), Settings()
     step = controls.choice(
-        "L1's step",
+        "Lasso's step",
         "step",
         PROXIMAL,
         [PROXIMAL, SIGN],
@@ -34,7 +34,10 @@ def ask() -> Settings:
     )
     lam = controls.ladder("Strength λ", "lam", usual.lam, controls.decades(0.01, 2))
     share = controls.ladder(
-        "Rate η, as a share of its limit", "pace", usual.rate_share, [0.03, 0.1, 0.3, 0.6, 0.9]
+        "Learning rate, as a share of its limit",
+        "pace",
+        usual.rate_share,
+        [0.03, 0.1, 0.3, 0.6, 0.9],
     )
     steps = controls.steps(usual.steps, [50, 100, 200, 500])
     with (fold := controls.more()):
@@ -53,7 +56,7 @@ def verdict(run: Training) -> list[str]:
         if run.settings.proximal:
             return (
                 f"{opening} proximal step has put **{proximal} of {weights}** at exactly 0. "
-                f"From the same start, the sign step has put {sign} there, and L2 {l2}."
+                f"From the same start, the sign step has put {sign} there, and ridge {l2}."
             )
         return (
             f"{opening} sign step has put **{sign} of {weights}** at exactly 0, and the proximal "
@@ -80,13 +83,13 @@ def readings(run: Training) -> dict[str, object]:
 def picture(run: Training) -> Picture:
     frames, steps = run.frames, np.arange(run.settings.steps + 1)
     clock, along = Clock("Step", frames), Axis("Step", limits=(0, run.settings.steps))
-    losses = {"L1": run.l1.losses[frames], "L2": run.l2.losses[frames]}
+    losses = {"Lasso (L1)": run.l1.losses[frames], "Ridge (L2)": run.l2.losses[frames]}
     loss = Chart(
         "Loss",
         along,
         Axis("Loss + penalty", limits=(0, None)),
         live.curves(clock, losses, [L1_COLOUR, L2_COLOUR]),
-        alt="The loss with its penalty at each step, under L1 and under L2.",
+        alt="The loss with its penalty at each step, under lasso and under ridge.",
     )
     end = run.l1.weights[-1, run.watched]
     reach = max(2.5 * run.lr * run.settings.lam, 1.5 * abs(end))
@@ -119,12 +122,12 @@ def explain(run: Training) -> None:
         rf"\max(|u| - {threshold},\ 0) \\ "
         rf"\text{{Sign:}} \quad w &\gets u - {threshold} \operatorname{{sign}}(w) \end{{aligned}}"
     )
-    st.markdown(
+    glossary.prose(
         "Both first follow the gradient $g$ of the loss, and then move the weight ηλ = "
         f"{number(run.lr * run.settings.lam)} toward 0. The proximal step stops when it gets "
         "there. The sign step, which follows the *subgradient* λ·sign(w), always goes the whole "
         "distance, so it overshoots, turns round and overshoots again."
-        " A smaller rate makes that chatter smaller, but never ends "
+        " A smaller learning rate makes that oscillation smaller, but never ends "
         "it.\n\n"
         f"All runs start from the same random weights. {words.units(run.task)}"
     )
@@ -146,7 +149,7 @@ VIEW = View(
     sources=lambda _: [experiment.run, soft_threshold, ElasticNet, Optimizer.step],
     presets={
         "Sign chatters": {"step": SIGN},
-        "A small rate": {"step": SIGN, "pace": 0.1, "steps": 200},
+        "A small learning rate": {"step": SIGN, "pace": 0.1, "steps": 200},
         "Diabetes": {"data": "Diabetes", "lam": 0.1},
     },
     predictions=[

@@ -42,8 +42,8 @@ def objectives(task: Task) -> None:
     loss = r"-\log p_i(y_i)" if task.table.classes else r"(w \cdot x_i + b - y_i)^2"
     mean = rf"\frac{{1}}{{{len(task.y)}}} \sum_i {loss}"
     st.latex(
-        rf"\begin{{aligned}} \text{{L1:}} \quad & {mean} + \lambda \sum_j |w_j| \\ "
-        rf"\text{{L2:}} \quad & {mean} + \lambda \sum_j w_j^2 \end{{aligned}}"
+        rf"\begin{{aligned}} \text{{Lasso (L1):}} \quad & {mean} + \lambda \sum_j |w_j| \\ "
+        rf"\text{{Ridge (L2):}} \quad & {mean} + \lambda \sum_j w_j^2 \end{{aligned}}"
     )
 
 

@@ -1,4 +1,4 @@
-"""The first lesson: three batch sizes on one fit, on a clock that counts rows seen."""
+"""The first lesson: three batch sizes on one fit, on a clock that counts examples seen."""
 
 import numpy as np
 import streamlit as st
@@ -11,7 +11,7 @@ from core.experiments.stochastic import batches
 from core.experiments.stochastic.batches import ARRIVED, Comparison, Run, Settings
 from core.experiments.stochastic.line import START, Line, train
 from core.wording import count, listed, number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import curves, looks
 from pages._ui.maps import start_mark
 from pages._ui.predictions import Prediction
@@ -20,18 +20,21 @@ from pages._ui.view import View
 
 from . import shared
 
-NAMES = "Full batch", "Mini-batch", "Single rows"
+NAMES = "Full batch", "Mini-batch", "SGD"
+IN_A_SENTENCE = "full batch", "mini-batch", "SGD"
 COLOURS = BLUE, GREEN, ORANGE
 
 
 def settings() -> Settings:
-    size = controls.ladder("Rows in a mini-batch", "batch", 10, [2, 5, 10, 25, 50])
+    size = controls.ladder("Examples in a mini-batch", "batch", 10, [2, 5, 10, 25, 50])
     rows = shared.rows()
-    epochs = controls.slider("Epochs (passes over the rows)", "epochs", Settings.epochs, 1, 10, 1)
+    epochs = controls.slider(
+        "Epochs (passes over the examples)", "epochs", Settings.epochs, 1, 10, 1
+    )
     noise = shared.noise()
     with controls.more():
         full, mini, single = (
-            controls.ladder(f"Rate η: {name.lower()}", key, default, shared.RATES)
+            controls.ladder(f"{name}: learning rate η", key, default, shared.RATES)
             for name, key, default in zip(
                 NAMES, ("full", "mini", "single"), Settings.rates, strict=True
             )
@@ -46,17 +49,17 @@ def verdict(result: Comparison) -> str:
         if run.gaps[-1] > run.gaps[0]:
             return "**ends worse than it began**"
         if run.arrival:
-            return f"reads **{count(run.arrival, 'row')}**"
-        return f"needs **over {result.costs[-1]:,} rows**"
+            return f"reads **{count(run.arrival, 'example')}**"
+        return f"needs **over {result.costs[-1]:,} examples**"
 
     if all(run.diverged for run in result.runs):
-        return "All three runs **diverge**. Lower the rates, under *More settings*."
+        return "All three runs **diverge**. Lower the learning rates, under *More settings*."
     full, mini, single = map(cost, result.runs)
     gaps = np.array([run.gaps[-1] for run in result.runs])
-    closest = [NAMES[i].lower() for i in np.flatnonzero(gaps <= 1.001 * np.nanmin(gaps) + 1e-20)]
+    closest = [IN_A_SENTENCE[i] for i in np.flatnonzero(gaps <= 1.001 * np.nanmin(gaps) + 1e-20)]
     return (
         f"To get {1 - ARRIVED:.0%} of the way down, the full batch {full}, the mini-batch run "
-        f"{mini}, and the single-row run {single}. Closest after "
+        f"{mini}, and SGD, with one example a step, {single}. Closest after "
         f"{count(result.settings.epochs, 'epoch')}: {listed(closest)}."
     )
 
@@ -65,23 +68,23 @@ def readings(result: Comparison) -> dict[str, object]:
     runs = dict(zip(NAMES, result.runs, strict=True))
     return {
         "Epochs": result.settings.epochs,
-        "Rows seen in all": result.costs[-1],
+        "Examples seen in all": result.costs[-1],
         "Share of the way down that counts as arriving": 1 - ARRIVED,
-        **{f"{name}, rows seen on arriving": run.arrival for name, run in runs.items()},
+        **{f"{name}, examples seen on arriving": run.arrival for name, run in runs.items()},
         **{f"{name}, final gap": run.gaps[-1] for name, run in runs.items()},
     }
 
 
 def picture(result: Comparison) -> Picture:
-    clock = Clock("Rows seen", result.costs)
+    clock = Clock("Examples seen", result.costs)
     weights = np.array([run.weights for run in result.runs])
     gaps = np.array([run.gaps for run in result.runs])
     errors = Chart(
         "Training error above the best fit's",
-        Axis("Rows seen", limits=(0, None)),
+        Axis("Examples seen", limits=(0, None)),
         shared.gap_axis(gaps),
         curves(clock, dict(zip(NAMES, gaps, strict=True)), COLOURS, legend=False),
-        alt="Each run's gap to the least training error, against the rows that it has seen.",
+        alt="Each run's gap to the least training error, against the examples that it has seen.",
     )
     model = result.settings.line.model
     x, y = model.X[:, 0], model.y
@@ -94,7 +97,7 @@ def picture(result: Comparison) -> Picture:
             points(x, y, size=12, colour=GREY, opacity=0.6, series="Data", legend=False),
             shared.fitted_lines(clock, weights, ends, width=2, legend=False, **each),
         ],
-        alt="The rows, and each run's line at the player's position.",
+        alt="The examples, and each run's line at the player's position.",
     )
     return Picture(clock, _map(result, clock), side=[errors, lines])
 
@@ -110,7 +113,7 @@ def _map(result: Comparison, clock: Clock) -> Chart:
         w, b = run.weights.T
         steps = [f"{name}: {count(step, 'step')}" for step in run.steps]
         layers[1:1] = [  # The noisier runs go behind the calmer.
-            line(w, b, width=1.7, colour=colour, series=name, since=now, legend=False),
+            line(w, b, width=2.2, colour=colour, series=name, since=now, legend=False),
             points(w, b, size=100, colour=colour, only=now, data={}),
             note(steps, corner="bottom left", row=2 - row, colour=colour, only=now),
         ]
@@ -134,7 +137,7 @@ def _row(name: str, run: Run) -> dict[str, str]:
     return {
         "Run": name,
         "Batch size": f"{run.batch_size:,}",
-        "Rate η": number(run.rate),
+        "Learning rate η": number(run.rate),
         "Steps": f"{run.steps[-1]:,}",
         "Final gap": "diverged" if run.diverged else number(run.gaps[-1], 2),
     }
@@ -142,21 +145,22 @@ def _row(name: str, run: Run) -> dict[str, str]:
 
 def explain(result: Comparison) -> None:
     full, mini, _ = (run.batch_size for run in result.runs)
-    st.markdown(
+    glossary.prose(
         "We fit a line, $y = wx + b$, and the *gap* is how far its training error is above the "
-        "best line's. That error is a mean over the rows, and so is its gradient. "
-        "The mean over a random *batch* $B$ of $m$ rows is a cheap estimate of it:"
+        "best line's. That error is a mean over the examples, and so is its gradient. "
+        "The mean over a random *batch* $B$ of $m$ examples is a cheap estimate of it:"
     )
     st.latex(
         r"(w, b) \gets (w, b) - \eta\, \frac{1}{m} \sum_{i \in B} \nabla (w x_i + b - y_i)^2"
         rf"\qquad m = {full},\ {mini} \text{{ or }} 1"
     )
-    st.markdown(
-        "Reading rows is the work, so the clock counts rows, not steps. Far from the best fit a "
-        "rough direction is good enough, and many cheap steps beat one exact step. Close to it the "
-        "roughness shows, which is why smaller batches get smaller rates. Descent on single rows "
-        "is called *stochastic*. Mini-batches are the usual choice, since a computer reads "
-        "several rows almost as fast as one."
+    glossary.prose(
+        "With one example in each step, this is stochastic gradient descent (SGD). Reading "
+        "examples is the work, so the clock counts examples, not steps, and one pass over all of "
+        "them is an epoch. Far from the best fit a rough direction is good enough, and many cheap "
+        "steps do more than one exact step. Close to it the noise matters, which is why smaller "
+        "batches get smaller learning rates. A mini-batch is the usual choice, since a computer "
+        "reads several examples almost as fast as one."
     )
 
 
@@ -166,7 +170,7 @@ def _after_one_epoch(result: Comparison) -> str:
 
 
 VIEW = View(
-    question="Must every step read every row?",
+    question="Must every step read every example?",
     ask=settings,
     compute=batches.run,
     verdict=verdict,
@@ -176,22 +180,22 @@ VIEW = View(
     explain=explain,
     sources=lambda _: [batches.run, train, LinearModel.batches, LinearModel.gradient],
     presets={
-        "Many rows": {"rows": 1000, "epochs": 2},
-        "The long run": {"rows": 50, "epochs": 10, "noise": 2.0},
-        "One rate for all": {"full": 0.1, "mini": 0.1, "single": 0.1},
+        "Many examples": {"rows": 1000, "epochs": 2},
+        "Many epochs": {"rows": 50, "epochs": 10, "noise": 2.0},
+        "One learning rate for all": {"full": 0.1, "mini": 0.1, "single": 0.1},
         "No noise": {"noise": 0.0},
     },
     predictions=[
         Prediction(
-            "Each run may read the rows just once. Which ends closer to the best fit?",
+            "Each run may read the examples just once. Which ends closer to the best fit?",
             [NAMES[0], NAMES[2]],
             NAMES[2],
             {"epochs": 1},
             _after_one_epoch,
             lambda result: (
                 f"The full batch spends it all on one exact step, and is left with a gap of "
-                f"{number(result.runs[0].gaps[-1], 2)}. Single rows take "
-                f"{result.runs[2].steps[-1]} rough steps, and get down to "
+                f"{number(result.runs[0].gaps[-1], 2)}. SGD takes "
+                f"{result.runs[2].steps[-1]} rough steps, and gets down to "
                 f"{number(result.runs[2].gaps[-1], 2)}."
             ),
         )

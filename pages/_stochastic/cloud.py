@@ -10,7 +10,7 @@ from core.experiments.stochastic import cloud
 from core.experiments.stochastic.cloud import DRAWS, SIZES, Cloud, Settings
 from core.experiments.stochastic.line import Line
 from core.wording import count, number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import followed
 from pages._ui.maps import origin_lines, square
 from pages._ui.text import tex
@@ -42,13 +42,13 @@ def verdict(result: Cloud) -> list[str]:
 
 
 def _sentence(result: Cloud, size: int, spread: float, uphill: int) -> str:
-    batches = f"batches of {count(size, 'row')}"
+    batches = f"batches of {count(size, 'example')}"
     if size == result.settings.line.rows:
-        return f"A batch of all {size:,} rows gives the true gradient every time."
+        return f"A batch of all {size:,} examples gives the true gradient every time."
     if spread < 1e-9:
         return (
-            "With no noise, the best fit suits every row. So every batch agrees that the gradient "
-            "is **0**."
+            "With no noise, the best fit suits every example. So every batch agrees that the "
+            "gradient is **0**."
         )
     if not result.length:
         return (
@@ -56,9 +56,9 @@ def _sentence(result: Cloud, size: int, spread: float, uphill: int) -> str:
             f"length **{number(spread, 2)}**. Any step from here goes uphill."
         )
     return (
-        f"The true gradient is {number(result.length, 2)} long, and {batches} typically miss it "
-        f"by **{number(spread, 2)}**. Of {DRAWS:,} such batches, **{uphill}** would send the step "
-        "uphill."
+        f"The true gradient is {number(result.length, 2)} long, and {batches} typically differ "
+        f"from it by **{number(spread, 2)}**. Of {DRAWS:,} such batches, **{uphill}** would send "
+        "the step uphill."
     )
 
 
@@ -67,18 +67,18 @@ def readings(result: Cloud) -> dict[str, object]:
     return {
         "Length of the true gradient": result.length,
         "Batch size": result.sizes[at],
-        "Typical miss": result.spreads[at],
+        "Typical error": result.spreads[at],
         "Batches drawn": DRAWS,
         "Batches that step uphill": result.uphill[at].sum(),
     }
 
 
 def picture(result: Cloud) -> Picture:
-    sizes, across = result.sizes, Axis("Rows in a batch", "log")
+    sizes, across = result.sizes, Axis("Examples in a batch", "log")
     labels = [f"Batch of {size:,}" for size in sizes]
     clock = Clock("Batch size", sizes, labels=labels, rest=result.chosen, key="batch")
     spreads = Chart(
-        "Typical miss",
+        "Typical error",
         across,
         Axis("Distance", limits=(0, None)),
         [
@@ -137,12 +137,12 @@ def _cloud(result: Cloud, clock: Clock) -> Chart:
 def explain(result: Cloud) -> None:
     (w, b), at = result.weights, result.chosen
     n, m, single = result.sizes[-1], result.sizes[at], result.expected_spreads[0]
-    st.markdown(
+    glossary.prose(
         f"The line is held still, at w = {number(w)} and b = {number(b)}. Each dot is the tip of "
         "the gradient from one random batch, and the player sets the batch size. "
-        "Every row is equally likely to be drawn, so on "
-        "average the estimate is exactly right. If single rows miss by $s$, then $m$ of the $n$ "
-        "rows miss by"
+        "Every example is equally likely to be drawn, so on "
+        "average the estimate is exactly right. If one example's gradient has a typical error of "
+        "$s$, then the mean of $m$ of the $n$ examples has one of"
     )
     st.latex(
         r"\frac{s}{\sqrt{m}} \sqrt{\frac{n - m}{n - 1}} = "
@@ -150,10 +150,10 @@ def explain(result: Cloud) -> None:
         r"= "
         f"{tex(round(result.expected_spreads[at], 9))}"
     )
-    st.markdown(
-        "So four times the work buys only about half the noise. Near the best fit the true "
-        "gradient fades, but noisy rows still disagree with one another, and more and more steps "
-        "go the wrong way. *Noise floor* shows what follows from that."
+    glossary.prose(
+        "So four times the work gives only about half the noise. Near the best fit the true "
+        "gradient is small, but noisy examples still disagree with one another, and more and more "
+        "steps go the wrong way. *Noise floor* shows what follows from that."
     )
 
 
@@ -167,7 +167,7 @@ VIEW = View(
     explain=explain,
     sources=lambda _: [Line.row_gradients, Line.variance_share, cloud.run],
     presets={
-        "Single rows": {"batch": 1},
+        "One example": {"batch": 1},
         "Far away": {"distance": 1.0, "batch": 16},
         "Nearly there": {"distance": 0.02},
         "At the best fit": {"distance": 0.0},

@@ -1,4 +1,4 @@
-"""A constant rate never settles. A smaller one is slow, and a schedule has the best of both."""
+"""A constant learning rate never settles. A smaller one is slow, and a schedule has the best of both."""
 
 import numpy as np
 import streamlit as st
@@ -10,7 +10,7 @@ from core.experiments.stochastic import floor
 from core.experiments.stochastic.floor import RUNS, SMALLER, Floors, Settings
 from core.experiments.stochastic.line import Line
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import STEP, curves, looks
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
@@ -22,8 +22,10 @@ COLOURS = ORANGE, PINK, GREEN
 
 
 def settings() -> Settings:
-    rate = controls.ladder("Rate η", "rate", Settings.rate, shared.RATES)
-    size = controls.ladder("Rows in a batch", "batch", Settings.batch_size, [1, 2, 5, 10, 25, 50])
+    rate = controls.ladder("Learning rate η", "rate", Settings.rate, shared.RATES)
+    size = controls.ladder(
+        "Examples in a batch", "batch", Settings.batch_size, [1, 2, 5, 10, 25, 50]
+    )
     steps = controls.steps(Settings.steps, [200, 500, 1000, 2000, 5000])
     schedule, noise = controls.schedule("1/t", steps), shared.noise()
     with controls.more():
@@ -33,11 +35,11 @@ def settings() -> Settings:
 def verdict(result: Floors) -> str:
     constant, _, scheduled = result.levels
     opening = (
-        f"After {result.settings.steps:,} steps, the constant rate "
+        f"After {result.settings.steps:,} steps, the constant learning rate "
         f"{number(result.settings.rate)} {_fate(result)}."
     )
     if np.isnan(scheduled):
-        return f"{opening} The scheduled rate diverges."
+        return f"{opening} The scheduled one diverges."
     if result.floored[0] and scheduled < constant / 1.5:
         return (
             f"{opening} The schedule takes it **{number(constant / scheduled, 2)} times lower**, "
@@ -45,7 +47,7 @@ def verdict(result: Floors) -> str:
         )
     if result.floored[0] and scheduled > 3 * constant:
         return f"{opening} The schedule **slows too soon**, and ends at {number(scheduled, 2)}."
-    return f"{opening} The scheduled rate ends at about {number(scheduled, 2)}."
+    return f"{opening} The scheduled one ends at about {number(scheduled, 2)}."
 
 
 def _fate(result: Floors) -> str:
@@ -71,7 +73,7 @@ def _fate(result: Floors) -> str:
 
 def _why_no_floor(settings: Settings) -> str:
     if settings.batch_size >= settings.line.rows:
-        return "every row in each batch"
+        return "every example in each batch"
     return "" if settings.line.noise else "no noise"
 
 
@@ -82,7 +84,7 @@ def readings(result: Floors) -> dict[str, object]:
         "Learning rate": result.settings.rate,
         "Stability limit": result.stability_limit,
         "Floor by the law": result.floors[0],
-        "Final gap, constant rate": constant,
+        "Final gap, constant learning rate": constant,
         "Final gap, smaller rate": smaller,
         "Final gap, scheduled rate": scheduled,
         "Constant over scheduled": constant / scheduled,
@@ -102,14 +104,14 @@ def picture(result: Floors) -> Picture:
         STEP,
         shared.gap_axis(result.gaps),
         floors + curves(clock, dict(zip(names, result.gaps, strict=True)), COLOURS),
-        alt="Each rate's gap to the least training error against the step, with its floor.",
+        alt="Each learning rate's gap to the least training error against the step, with its floor.",
     )
     rates = Chart(
-        "Rates",
+        "Learning rates",
         STEP,
-        Axis("Rate η", limits=(0, None)),
+        Axis("η", limits=(0, None)),
         curves(clock, dict(zip(names, result.rates, strict=True)), COLOURS, legend=False),
-        alt="Each rate against the step.",
+        alt="Each learning rate against the step.",
     )
     return Picture(clock, errors, side=[_close_up(result, clock, names), rates])
 
@@ -134,11 +136,11 @@ def _close_up(result: Floors, clock: Clock, names: tuple[str, ...]) -> Chart:
 
 def explain(result: Floors) -> None:
     settings = result.settings
-    st.markdown(
+    glossary.prose(
         "At the best fit the true gradient is 0, but a batch's is not. So each step moves the "
-        "weights away, and the slope pulls them back. The gap stays where the two balance: the "
-        "*noise floor*, drawn dashed. It grows with the rate $\\eta$, and with the variance "
-        "$\\sigma^2$ of a batch's gradient:"
+        "weights away, and the true gradient pulls them back. The gap stays where the two balance: "
+        "the *noise floor*, drawn dashed. It grows with the learning rate $\\eta$, and with the "
+        "variance $\\sigma^2$ of a batch's gradient:"
     )
     law = r"\text{floor} \approx \frac{\eta\, \sigma^2}{4\,(1 - \eta / \eta_{\max})}"
     rate, limit = tex(settings.rate), tex(result.stability_limit)
@@ -148,15 +150,15 @@ def explain(result: Floors) -> None:
             rf"{{4\,(1 - {rate} / {limit})}} = {tex(round(result.floors[0], 14), 2)}"
         )
     st.latex(law)
-    st.markdown(
+    glossary.prose(
         f"Above the *stability limit* $\\eta_{{\\max}} = {limit}$ there is no balance. Well below "
-        "it, half the rate gives half the floor. So does twice the batch size, roughly, and a "
-        "batch of all the rows has $\\sigma^2 = 0$ and no floor.\n\n"
-        "But a small rate is slow to arrive. A *schedule* starts large and then shrinks, so the "
-        "floor sinks with it. It must not shrink too fast, or the run stops on the way.\n\n"
+        "it, half the learning rate gives half the floor. So does twice the batch size, roughly, "
+        "and a batch of all the examples has $\\sigma^2 = 0$ and no floor.\n\n"
+        "But a small learning rate is slow to arrive. A *schedule* starts large and then shrinks, "
+        "so the floor sinks with it. It must not shrink too fast, or the run stops on the way.\n\n"
         f"Each point of a curve is a mean over {RUNS} runs and {result.steps[1]} steps, and the "
         "figures above are means over the last fifth of the steps. Every step draws its batch "
-        "afresh, and the three rates see the same batches."
+        "anew, and the three learning rates see the same batches."
     )
 
 
@@ -166,7 +168,7 @@ def _patience(result: Floors) -> str:
 
 
 VIEW = View(
-    question="Why does it never quite settle?",
+    question="Why does SGD never quite settle?",
     ask=settings,
     compute=floor.run,
     verdict=verdict,
@@ -183,7 +185,7 @@ VIEW = View(
     },
     predictions=[
         Prediction(
-            "The constant rate gets five times as many steps. What does its gap do?",
+            "The constant learning rate gets five times as many steps. What does its gap do?",
             ["It keeps falling", "It stays where it is"],
             "It stays where it is",
             {"steps": 5000},

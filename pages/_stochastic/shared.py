@@ -19,7 +19,7 @@ def noise() -> float:
 
 
 def rows() -> int:
-    return controls.ladder("Rows", "rows", Line.rows, [50, 100, 200, 500, 1000])
+    return controls.ladder("Examples", "rows", Line.rows, [50, 100, 200, 500, 1000])
 
 
 def bowl(line: Line, centre: Array, radius: float) -> tuple[Axis, Axis, list[Layer]]:

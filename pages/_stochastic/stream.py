@@ -9,7 +9,7 @@ from core.charts.marks import line, points, rule
 from core.experiments.stochastic import stream
 from core.experiments.stochastic.stream import DECAY, DRIFTS, ROWS, STRIDE, Settings, Stream
 from core.wording import number
-from pages._ui import controls
+from pages._ui import controls, glossary
 from pages._ui.live import curves, looks
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
@@ -17,14 +17,14 @@ from pages._ui.view import View
 
 from . import shared
 
-NAMES = "Constant rate", "Decaying rate"
+NAMES = "Constant learning rate", "Decaying learning rate"
 COLOURS = ORANGE, GREEN
-SEEN = Axis("Rows seen", limits=(0, ROWS))
+SEEN = Axis("Examples seen", limits=(0, ROWS))
 
 
 def settings() -> Settings:
     drift = controls.menu("Drift", "drift", Settings.drift, list(DRIFTS))
-    rate = controls.ladder("Rate η", "rate", Settings.rate, shared.RATES)
+    rate = controls.ladder("Learning rate η", "rate", Settings.rate, shared.RATES)
     noise = shared.noise()
     with controls.more():
         return Settings(drift, rate, noise, controls.seed())
@@ -34,11 +34,11 @@ def verdict(result: Stream) -> str:
     errors, best = result.late_errors, result.winner
     if np.isnan(errors).all():
         return (
-            f"Both learners **diverge**: the rate {number(result.settings.rate)} is too large for "
-            "single rows."
+            f"Both learners **diverge**: the learning rate {number(result.settings.rate)} is too "
+            "large for one example at a time."
         )
     mine, other = number(errors[best]), number(errors[1 - best])
-    opening = f"Over the last {ROWS // 2} rows"
+    opening = f"Over the last {ROWS // 2} examples"
     noise = f"The noise alone would cost about {number(result.settings.noise**2)}."
     if mine == other or errors.max() < 1e-20:
         return (
@@ -54,25 +54,25 @@ def verdict(result: Stream) -> str:
 def readings(result: Stream) -> dict[str, object]:
     return {
         "Learning rate": result.settings.rate,
-        "Last rows, on which the errors are taken": ROWS // 2,
+        "Last examples, on which the errors are taken": ROWS // 2,
         "Error at the constant rate": result.late_errors[0],
-        "Error at the decaying rate": result.late_errors[1],
+        "Error at the decaying learning rate": result.late_errors[1],
         "Error from the noise alone": result.settings.noise**2,
     }
 
 
 def picture(result: Stream) -> Picture:
-    clock, noise = Clock("Rows seen", result.seen), result.settings.noise**2
+    clock, noise = Clock("Examples seen", result.seen), result.settings.noise**2
     top = min(2 * np.nanmax(np.append(result.errors, 1)), 1000)
     errors = Chart(
-        "Error on fresh rows",
+        "Error on new examples",
         SEEN,
         Axis("Error", "log", (None, top), decades=6),
         [
             *([rule(y=noise, colour=TRUTH, series="Noise alone")] if noise else []),
             *curves(clock, dict(zip(NAMES, result.errors, strict=True)), COLOURS, legend=False),
         ],
-        alt="Each learner's error on rows that it has not yet learned from.",
+        alt="Each learner's error on examples that it has not yet learned from.",
     )
     slopes = dict(zip(NAMES, result.weights[..., 0], strict=True))
     weights = Chart(
@@ -83,7 +83,7 @@ def picture(result: Stream) -> Picture:
             line(result.seen, result.truth[:, 0], dashed=True, colour=TRUTH, series="Truth"),
             *curves(clock, slopes, COLOURS, legend=False),
         ],
-        alt="The true slope, and each learner's, against the rows seen.",
+        alt="The true slope, and each learner's, against the examples seen.",
     )
     return Picture(clock, _latest(result, clock), side=[errors, weights])
 
@@ -92,40 +92,41 @@ def _latest(result: Stream, clock: Clock) -> Chart:
     x, y = result.x.reshape(-1, STRIDE), result.y.reshape(-1, STRIDE)
     ends, reach = (-3.0, 3.0), 5 + result.settings.noise
     return Chart(
-        "Latest rows",
+        "Latest examples",
         Axis("x", limits=ends),
         Axis("y", limits=(1 - reach, 1 + reach)),
         [
-            points(x, y, colour=BLUE, only=clock.frames[:, None], series=f"Last {STRIDE} rows"),
+            points(x, y, colour=BLUE, only=clock.frames[:, None], series=f"Last {STRIDE} examples"),
             shared.fitted_lines(clock, result.weights, ends, width=3, **looks(NAMES, COLOURS)),
             shared.fitted_lines(
                 clock, result.truth, ends, dashed=True, colour=TRUTH, series="Truth"
             ),
         ],
-        alt="The latest rows, the true line, and the two learners' lines.",
+        alt="The latest examples, the true line, and the two learners' lines.",
     )
 
 
 def explain(result: Stream) -> None:
     rate = tex(result.settings.rate)
-    st.markdown(
-        "A step needs only one row, so there need be no table at all. An *online* learner predicts "
-        "each row as it arrives, takes one step on its error, and lets it go. Every error is "
-        "therefore measured on a fresh row. Two learners do this, with different rates at row $t$:"
+    glossary.prose(
+        "A step needs only one example, so none has to be stored. An *online* learner predicts "
+        "each example as it arrives, takes one step on its error, and discards it. Every error is "
+        "therefore measured on a new example. Two learners do this, with different learning rates "
+        "at example $t$:"
     )
     st.latex(
         rf"\text{{constant: }} \eta_t = {rate} \qquad "
         rf"\text{{decaying: }} \eta_t = \frac{{{rate}}}{{1 + {tex(DECAY.decay)}\,(t - 1)}}"
     )
-    st.markdown(
-        "A decaying rate averages over ever more of the past. That is just right if the truth "
-        "stands still, and wrong if it moves. A constant rate keeps forgetting, so it can follow "
-        "a drift, and pays for that with its noise floor."
+    glossary.prose(
+        "A decaying learning rate averages over ever more of the past. That is just right if the "
+        "truth stands still, and wrong if it moves. A constant one keeps forgetting, so it can "
+        "follow a drift, but it has a noise floor."
     )
 
 
 VIEW = View(
-    question="What if the rows never stop coming?",
+    question="What if the examples never stop coming?",
     ask=settings,
     compute=stream.run,
     verdict=verdict,
@@ -137,7 +138,7 @@ VIEW = View(
         "Steady drift": {"drift": "Steady"},
         "Seasons": {"drift": "Back and forth"},
         "No drift": {"drift": "None", "rate": 0.1},
-        "Too jumpy": {"drift": "Steady", "rate": 0.3, "noise": 1.0},
+        "Too noisy": {"drift": "Steady", "rate": 0.3, "noise": 1.0},
     },
     predictions=[
         Prediction(
@@ -147,8 +148,8 @@ VIEW = View(
             {"drift": "None", "rate": 0.1},
             lambda result: f"The {NAMES[result.winner].lower()}",
             lambda result: (
-                "With nothing to follow, forgetting only adds jitter. The constant rate's error is "
-                f"{number(result.late_errors[0])}, and the decaying rate's "
+                "With nothing to follow, forgetting only adds noise. The constant one's error is "
+                f"{number(result.late_errors[0])}, and the decaying one's "
                 f"{number(result.late_errors[1])}."
             ),
         )

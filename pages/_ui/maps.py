@@ -65,7 +65,7 @@ def contour_map(
     svg = (
         f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-edge} {-edge} {2 * edge} {2 * edge}'"
         f" preserveAspectRatio='none' fill-rule='evenodd' stroke='{MAP_INK}'>"
-        f"<path fill='#5b6272' d='M{-edge} {-edge}H{edge}V{edge}H{-edge}Z'/>"  # Where it has no value.
+        f"<path fill='#5b6272' d='M{-edge} {-edge}H{edge}V{edge}H{-edge}Z'/>"  # No value.
         f"<g stroke-opacity='.13' stroke-width='2'>{_bands(grid, heights)}</g>"
         f"<path fill='none' stroke-opacity='.42' stroke-width='2.6' d='{_arrows(height)}'/></svg>"
     )
@@ -81,8 +81,11 @@ def contour_map(
 
 
 def _path(corners: Array) -> str:
-    """SVG for a line through rows of (across, up), in radii."""
-    return "M" + " ".join(map(str, np.rint(corners * [_UNIT, -_UNIT]).astype(int).ravel().tolist()))
+    """SVG for a line through rows of (across, up), in radii. Differences take fewer digits."""
+    start, *moves = np.diff(
+        np.rint(corners * [_UNIT, -_UNIT]).astype(int), axis=0, prepend=0
+    ).tolist()
+    return f"M{start[0]} {start[1]}l" + " ".join(f"{x} {y}" for x, y in moves).replace(" -", "-")
 
 
 def _bands(grid: Array, heights: Array) -> str:

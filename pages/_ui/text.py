@@ -15,9 +15,9 @@ def tex(value: float, digits: int = 3) -> str:
 
 
 def place(point: Iterable[float]) -> str:
-    """x = 1, or (1, 0). What is left of a coordinate on its way to 0 is not worth printing."""
+    """w = 1, or (1, 0). What is left of a coordinate on its way to 0 is not worth printing."""
     parts = [number(round(float(c), 4), 3 if abs(c) < 10 else 4) for c in point]
-    return f"x\u00a0=\u00a0{parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
+    return f"w\u00a0=\u00a0{parts[0]}" if len(parts) == 1 else f"({', '.join(parts)})"
 
 
 def setting(name: str, value: float, digits: int = 3) -> str:

@@ -35,7 +35,7 @@ def test_a_typed_formula_and_a_clicked_start_travel_in_the_link(open_link):
     )
 
     page.get_by_role("radio", name="Fair race").click()
-    expect(page.locator(".st-key-standings")).to_contain_text("Tuned rate")
+    expect(page.locator(".st-key-standings")).to_contain_text("Tuned learning rate")
     settle(page)
     standings = page.locator(".st-key-standings").inner_text()
     assert open_link(page.url).locator(".st-key-standings").inner_text() == standings
@@ -90,7 +90,7 @@ def test_on_a_phone_every_cell_of_the_standings_is_on_screen(open_link):
 def test_a_predictions_run_waits_until_its_chart_is_in_sight(open_link):
     page = open_link("race")
     page.set_viewport_size({"width": 390, "height": 700})
-    page.get_by_text("It flies off").click()
+    page.get_by_text("It diverges").click()
     readout = page.locator(".readout")
     expect(readout).to_have_text("Step 0")
     page.wait_for_timeout(1000)

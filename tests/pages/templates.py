@@ -20,7 +20,7 @@ def _value(text):
 def read(sentence, template):
     """The numbers at the #s, or None if the sentence does not say this. @ is a point."""
     sentence = sentence.replace("*", "").replace("\u00a0", " ")
-    pattern = re.escape(template).replace("@", r"(?:x = \#|\(\#, \#\))").replace(r"\#", _NUMBER)
+    pattern = re.escape(template).replace("@", r"(?:w = \#|\(\#, \#\))").replace(r"\#", _NUMBER)
     found = re.search(pattern, sentence)
     return found and [_value(text) for text in found.groups() if text]
 

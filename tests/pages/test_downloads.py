@@ -206,11 +206,11 @@ def test_the_race_s_files_have_the_gap_and_the_norm():
 
 
 def test_a_dot_that_waits_at_the_chart_s_edge_has_its_true_value():
-    file, result = file_of("descent", "Rates", "Every rate")
+    file, result = file_of("descent", "Rates", "Every learning rate")
     first, second = result.walks[2].trace.weights[:2, 0]
     lowest = (second + 1.2 * first) / 2.2  # Each step multiplies the distance to it by 1 − 2η.
     end = result.surface.formula.value(np.array([lowest + (first - lowest) * 1.2**50]))
-    assert file.loc[file["series"] == "C: η = 1.1", "f after 50 steps"].item() == pytest.approx(end)
+    assert file.loc[file["series"] == "C: η = 1.1", "L after 50 steps"].item() == pytest.approx(end)
     assert end > 1e5
 
 

@@ -81,7 +81,7 @@ def check_ending(sentence, surface, rate, budget):
     f = surface.formula.value
     count = int((read(sentence, "fter # step"))[0])
     w = path[count]
-    if where := read(sentence, "at @, where f = #"):
+    if where := read(sentence, "at @, where L = #"):
         assert where == about(w, f(w), decimals=4)
     if "Converged" in sentence:
         assert nothing_lower_near(lambda w: sign * f(w), w, 1e-3, 2e-5)
@@ -114,11 +114,32 @@ def test_steps(seed):
     check_ending(sentence, surface, -rate if ascent else rate, budget)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_both_signs_of_the_step_do_what_the_picture_says(seed):
+    rng = np.random.default_rng(seed)
+    surface, rate, ascent = some_surface(rng, 1), pick(rng, RATES), seed % 4 == 0
+    walk = steps.run(steps.Settings(surface, rate, 10, ascent))
+    picture, _ = picture_and_verdict("Steps", walk)
+    notes = [layer.columns["text"] for layer in picture.main.layers if "text" in layer.columns]
+    f = surface.formula.value
+    for w, uphill, *fates in zip(walk.trace.weights, *notes, strict=True):
+        slope = surface.formula.gradient(w)
+        assert ("right" in uphill, "left" in uphill) == (slope[0] > 0, slope[0] < 0)
+        assert [fate[2] for fate in fates] == list("+−" if ascent else "−+")
+        for fate in fates:
+            there = f(w + rate * slope * (1 if fate[2] == "+" else -1))
+            if "cannot" in fate:
+                assert not np.isfinite(there)
+                continue
+            assert (read(fate, "to #") or read(fate, "at #")) == about(there, digits=4, decimals=8)
+            assert "stays" in fate or ("falls" in fate) == (there < f(w))
+
+
 def test_next_is_the_following_now():
     walk = steps.run(steps.Settings(MAPS["Ravine"], 0.9, 500))
     picture, _ = picture_and_verdict("Two variables", walk)
     rows = picture.under[0].table(picture.clock)
-    now, following = (rows[rows["series"] == name]["Value"] for name in ("y now", "next y"))
+    now, following = (rows[rows["series"] == name]["Value"] for name in ("w₂ now", "next w₂"))
     assert len(now) > 250
     assert following.tolist()[:-1] == pytest.approx(now.tolist()[1:], abs=0)
 
@@ -142,7 +163,7 @@ def test_rates(seed):
             assert not (np.abs(values) < 1e6).all()
         else:
             check_unfinished(fate, surface, rate, budget)
-    if claim := read(sentence, "curvature at @ is #, so no rate above #"):
+    if claim := read(sentence, "curvature at @ is #, so no learning rate above #"):
         *w, curvature, limit = claim
         assert curvature == pytest.approx(curvatures(surface, np.array(w))[-1], rel=0.03)
         assert limit == pytest.approx(2 / curvature, rel=0.01)
@@ -163,7 +184,7 @@ def test_on_a_bowl_a_swing_settles_below_the_limit_and_grows_above_it(chosen, fa
 def test_a_rate_off_the_chart_downloads_its_true_loss():
     picture, _ = picture_and_verdict("Rates", rates.run(rates.Settings(rates=(0.01, 0.3, 1.1))))
     rows = picture.below[-1].table(picture.clock).set_index("series")
-    assert rows.loc["C: η = 1.1", "f after 50 steps"] == pytest.approx(1 + (1.8 * 1.2**50) ** 2)
+    assert rows.loc["C: η = 1.1", "L after 50 steps"] == pytest.approx(1 + (1.8 * 1.2**50) ** 2)
 
 
 def test_a_flat_valley_has_a_limit_too():
@@ -219,7 +240,7 @@ def test_stationary_points(seed):
     assert (read(sentence, "# minim") or [0]) == [len(minima)]
     assert (read(sentence, "# maxim") or [0]) == [len(maxima)]
     if minima:
-        *w, value = read(sentence, ", @, f = #")
+        *w, value = read(sentence, ", @, L = #")
         assert [value] == about(min(map(f, minima)), decimals=8)
         assert f(np.array(w)) == pytest.approx(value, abs=0.01)
 
@@ -240,14 +261,14 @@ def test_starts(seed):
     pits = np.flatnonzero((y[1:-1] <= y[:-2]) & (y[1:-1] <= y[2:])) + 1
     pits = pits[np.abs(y[pits + 1] - y[pits]) < 0.01]  # Not the edge of a pole.
     lowest = pits[y[pits] < y[pits].min() + 1e-5]
-    if found := read(sentence, ": f = # at x = #"):
+    if found := read(sentence, ": L = # at w = #"):
         assert abs(found[1] - path[-1]) < near
         assert np.abs(x[pits] - found[1]).min() < near
         if "local" in sentence or "**lowest**" in sentence:
             assert ("local" in sentence) == (found[0] > y[lowest[0]] + 2e-3)
     else:
         assert not np.abs(x[pits, None] - path[-2:]).max(axis=1).min() < near / 2
-    share, value = read(sentence, "#% reach the lowest, f = #")
+    share, value = read(sentence, "#% reach the lowest, L = #")
     w = view.grid(300)
     w = w[:, np.isfinite(f(w))]
     for _ in range(budget):
@@ -286,7 +307,7 @@ def test_stopping(seed):
         later = short.argmax() + 1 if short.any() else -1
         assert stay * 2 == about(f(w), f(path[later]), digits=4, decimals=8)
     else:
-        later, here, there = read(sentence, "to step # would take f from # to #")
+        later, here, there = read(sentence, "to step # would take the loss from # to #")
         assert [here, there] == about(f(w), f(path[int(later)]), digits=4, decimals=8)
 
 

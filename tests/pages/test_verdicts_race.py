@@ -7,7 +7,7 @@ import pytest
 
 from core import L1, L2, OPTIMIZERS, SURFACES, Constant, Cosine, InputError, Status, Surface
 from core.datasets import load
-from core.experiments.race import basins, fair, race, step
+from core.experiments.race import basins, correction, fair, race, step
 from core.experiments.race.race import Settings
 from core.experiments.race.track import CLASSIC, Entry, Track
 from pages._race import fair as fair_view
@@ -79,7 +79,7 @@ def test_race(seed):
             assert read(row["Ended at"], "@") == about(trace.weights[-1], decimals=4)
     ends = {name: t.losses[-1] for name, t in traces.items() if t.status is not Status.DIVERGED}
 
-    if "no bottom" in sentence:
+    if "no minimum" in sentence:
         far, near = (lowest_on_a_grid(track, radius) for radius in (1e4, 10))
         assert far < near - 1 or "log" in track.ground.text
         assert "%" not in sentence
@@ -139,7 +139,7 @@ def test_an_endless_saddle_has_no_bottom_even_for_racers_that_do_not_overflow():
     settings = Settings(
         Track(SURFACES["Endless saddle"], steps=300), (Entry("Adam"), Entry("RMSprop"))
     )
-    assert "**no bottom**" in words.verdict(race.run(settings))
+    assert "**no minimum**" in words.verdict(race.run(settings))
 
 
 def test_the_map_holds_the_paths():
@@ -263,3 +263,44 @@ def test_basins(seed):
 def test_minima_are_counted_as_calculus_counts_them(surface, said):
     result = basins.run(Settings(Track(surface, steps=300), (Entry("Momentum"),)))
     assert said in picture_and_verdict("Basins", result)[1]
+
+
+def adam_by_hand(track, lr, keep_corrected):
+    w, m, v, path, overflow = track.start, 0, 0, [track.start], None
+    for t in range(1, track.steps + 1):
+        g = track.objective.gradient(w)
+        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
+        m_hat, v_hat = m / (1 - 0.9**t), v / (1 - 0.999**t)
+        path.append(w := w - lr * m_hat / (np.sqrt(v_hat) + 1e-8))
+        if keep_corrected:
+            m, v = m_hat, v_hat
+        overflow = overflow or (t if np.isinf(v).any() else None)
+    return np.array(path), overflow
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_bias_correction(seed):
+    some = some_settings(seed, budgets=(20, 500))
+    track = Track(some.track.ground, steps=some.track.steps)
+    result = correction.run(correction.Settings(track, min(some.boost, 1.5)))
+    _, sentence = picture_and_verdict("Bias correction", result)
+    f, lr = track.objective.value, result.race.racers[0].optimizer.lr
+    assert read(sentence, "a loss of #") == about(f(track.start))
+    for twice, claim in enumerate(sentence.split("Corrected twice")):
+        path, overflow = adam_by_hand(track, lr, twice)
+        steps, loss = read(claim, "after # steps, at #") or read(claim, "after # step, at #")
+        assert loss == pytest.approx(f(path[int(steps)]), rel=0.01, abs=1e-6)
+        moves = np.linalg.norm(np.diff(path, axis=0), axis=1)
+        if "stalls" in claim or "converges" in claim:
+            assert moves[max(int(steps) - 1, 0)] < 1e-6
+        if "still moving" in claim:
+            assert steps == track.steps
+        assert (read(claim, "overflows at step #") or [None]) == [overflow]
+
+
+def test_adam_corrected_twice_stalls_near_the_start():
+    result = correction.run(correction.Settings())
+    right, wrong = (racer.trace for racer in result.race.racers)
+    assert (right.status, wrong.status) == (Status.CONVERGED, Status.STALLED)
+    assert wrong.losses[-1] > wrong.losses[0] / 2
+    assert 300 < result.overflow < 360

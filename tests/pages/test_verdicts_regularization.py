@@ -40,7 +40,7 @@ def test_descent_is_where_it_is_said_to_be(mix):
     def height(w):
         return surface.formula.value(w) + (penalty.l1 * abs(w) + penalty.l2 * w**2).sum(axis=0)
 
-    if "never rests" in sentence:
+    if "never settles" in sentence:
         late = path[-101:]
         says(sentence, "its sign # times", (late[1:] * late[:-1] < 0).sum(axis=0).max())
         return
@@ -56,7 +56,7 @@ def test_descent_is_where_it_is_said_to_be(mix):
     if "exactly 0" in sentence:
         moving = path[:, path[-1] == 0].any(axis=1)
         says(sentence, "from step #", np.flatnonzero(moving)[-1] + 1)
-    if "only fades" in sentence:
+    if "only approaches" in sentence:
         assert 0 < np.abs(path[-1]).min() < 1e-5
 
 
@@ -76,7 +76,7 @@ def test_each_frame_of_the_constraint_names_its_best_point(loss, power, budget):
             assert loss == "Two pits"
             for rival in np.linspace(0, 3, 13):
                 assert (heights + rival * sizes).min() < lowest + rival * size + 1e-3
-        elif "holds nothing back" in sentence:
+        elif "changes nothing" in sentence:
             assert lowest <= heights.min() + 1e-8
         else:
             says(sentence, "λ = #", lam)
@@ -84,7 +84,7 @@ def test_each_frame_of_the_constraint_names_its_best_point(loss, power, budget):
             assert size == pytest.approx(delta, abs=1e-6)
             assert lowest + lam * size <= (heights + lam * sizes).min() + 1e-5
         if "exactly 0" in sentence:
-            assert w["xy".index(sentence.split(" is exactly")[0][-1])] == 0
+            assert w["₁₂".index(sentence.split(" is exactly")[0][-1])] == 0
         if "neither weight is 0" in sentence:
             assert np.abs(w).min() > 1e-5
         if "shrunk to a point" in sentence:

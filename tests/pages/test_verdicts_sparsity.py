@@ -59,12 +59,12 @@ def test_the_three_views_of_a_sweep():
             l1, l2 = (np.count_nonzero(fits.weights[at]) for fits in (sweep.l1, sweep.l2))
             context = link, said
             assert all(f"At λ = {lam:g}" in sentence for sentence in said), context
-            assert f"L1 sets {size - l1} of {size} weights" in along, context
-            assert f"L2 sets {size - l2}." in along, context
+            assert f"lasso (L1) sets {size - l1} of {size} weights" in along, context
+            assert f"ridge (L2) sets {size - l2}." in along, context
             assert_keeps(along, names, sweep.l1.weights[at], context)
 
-            assert f"uses {l1} of {size} features, and L2 uses {l2}." in paths, context
-            longest = re.split(", | and ", re.search(r"longest to (.*?)\. At", paths)[1])
+            assert f"uses {l1} of {size} features, and ridge uses {l2}." in paths, context
+            longest = re.split(", | and ", re.search(r"leave the lasso: (.*?)\. At", paths)[1])
             others = [last for name, last in last_used.items() if name not in longest]
             assert min(last_used[name] for name in longest) >= max([0, *others]), context
 
@@ -96,6 +96,6 @@ def test_training_at_every_frame():
                 changes = np.count_nonzero(np.diff(signs[signs != 0]))
                 claims = f"sign step has put {sign} of", f"step {proximal}.", f"sign {changes} time"
             else:
-                claims = f"proximal step has put {proximal} of", f"put {sign} there", f"L2 {l2}."
+                claims = f"proximal step has put {proximal} of", f"put {sign} there", f"ridge {l2}."
             for claim in (f"After {step} step", f"of {len(names)} weights", *claims):
                 assert claim in sentence, (link, claim, sentence)

@@ -38,7 +38,7 @@ def test_batches():
         kinds = {
             "full batch": ("full batch", line.rows),
             "mini-batch": ("mini-batch run", settings.batch_size),
-            "single rows": ("single-row run", 1),
+            "SGD": ("SGD, with one example a step,", 1),
         }
         claims = []
         for (name, (subject, size)), rate in zip(kinds.items(), settings.rates, strict=True):
@@ -49,7 +49,9 @@ def test_batches():
             elif gaps[-1] > gaps[0]:
                 claim = "ends worse than it began"
             else:
-                claim = f"reads {there[0] * size:,} row" if len(there) else f"needs over {budget:,}"
+                claim = (
+                    f"reads {there[0] * size:,} example" if len(there) else f"needs over {budget:,}"
+                )
             claims.append(f"{subject} {claim}")
         if np.isnan(list(ends.values())).all():
             assert sentence.startswith("All three runs **diverge**"), link
@@ -69,16 +71,16 @@ def test_noisy_gradients_at_every_batch_size():
             miss = np.sqrt(np.mean(np.sum((batches - true) ** 2, axis=1)))
             bold = re.findall(r"\*\*(.*?)\*\*", sentence)
             if "every time" in sentence:
-                assert f"all {size:,} rows" in sentence, link
+                assert f"all {size:,} examples" in sentence, link
                 assert miss < 1e-9, link
             elif "agrees" in sentence:
                 assert np.abs(batches).max() < 1e-9, link
             elif "Any step" in sentence:
                 assert np.abs(true).max() < 1e-9, link
-                assert f"batches of {size} row" in sentence, link
+                assert f"batches of {size} example" in sentence, link
                 assert is_rounding(bold[0], miss), link
             else:
-                assert f"batches of {size} row" in sentence, link
+                assert f"batches of {size} example" in sentence, link
                 assert is_rounding(re.search(f"is {N} long", sentence)[1], np.hypot(*true)), link
                 assert is_rounding(bold[0], miss), link
                 assert int(bold[1]) == np.sum(batches @ true < 0), link
@@ -93,7 +95,7 @@ def test_noise_floor():
         constant, _, scheduled = result.gaps[:, -10:].mean(axis=1)
         exact = settings.batch_size == line.rows or not line.noise
         assert ("has diverged" in sentence) == np.isnan(constant), context
-        assert ("rate diverges" in sentence) == np.isnan(scheduled), context
+        assert ("one diverges" in sentence) == np.isnan(scheduled), context
         assert ("worse than" in sentence) == (constant > gaps_of(line, START)), context
         assert ("no floor" in sentence) == (exact and constant <= gaps_of(line, START)), context
         if not np.isnan(constant):

@@ -33,11 +33,13 @@ class Entry:
     settings: tuple[tuple[str, float], ...] = ()
     second: bool = False
     """A second copy of an optimizer. Its suggested rate is a third of the first's."""
+    label: str = ""
+    """A name to show in place of the optimizer's."""
 
     @property
     def name(self) -> str:
         kind = type(self.kind) if isinstance(self.kind, Optimizer) else self.kind
-        return str(getattr(kind, "__name__", kind)) + " (2)" * self.second
+        return self.label or str(getattr(kind, "__name__", kind)) + " (2)" * self.second
 
 
 CLASSIC = tuple(Entry(kind) for kind in list(OPTIMIZERS)[:6])

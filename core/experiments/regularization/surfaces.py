@@ -5,13 +5,13 @@ from ...objectives.surfaces import Surface
 LOSSES = {
     "Flat valley": Surface(
         "(x-1)^2",
-        "The loss ignores y, so every point on the line x = 1 is a minimum.",
-        # At a round rate, even steps by sign(y) would happen to land on 0.
+        "The loss ignores w₂, so every point on the line w₁ = 1 is a minimum.",
+        # At a round rate, even steps by sign(w₂) would happen to land on 0.
         start=(3, 2), centre=(1, 0.6), radius=2.3, pace=0.46,
     ),
     "Slanted valley": Surface(
         "(x + 2y - 3)^2/4",
-        "Two features that say the same thing: any mix with x + 2y = 3 fits perfectly.",
+        "Two features that say the same thing: any mix with w₁ + 2w₂ = 3 fits perfectly.",
         start=(3, 2), centre=(1, 0.6), radius=2.3, pace=0.5,
     ),
     "Tilted bowl": Surface(
