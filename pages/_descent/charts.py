@@ -15,7 +15,7 @@ from core.experiments.descent.steps import Walk
 from core.experiments.frames import at_steps
 from pages._ui.live import STEP, curves
 from pages._ui.maps import WEIGHTS, backdrop
-from pages._ui.surfaces import START
+from pages._ui.surfaces import start_handle
 
 CURVE = "#a250c4"
 
@@ -60,13 +60,13 @@ def on_ground(
     up: Axis,
     layers: Sequence[Layer],
     alt: str,
-    clickable: bool = True,
+    draggable: bool = True,
 ) -> Chart:
-    """A chart on `ground`'s axes, where a click moves the start."""
-    click = START[: surface.variables] if clickable else ()
-    return Chart(
-        title, across, up, layers, alt=alt, true_aspect=surface.variables == 2, click=click
-    )
+    """A chart on `ground`'s axes, with a handle on the start."""
+    is_map = surface.variables == 2
+    x, y, *_ = *surface.start, float(surface.formula.value(np.array(surface.start)))
+    handles = [start_handle(x, y, "xy" if is_map else "x")] if draggable else []
+    return Chart(title, across, up, layers, alt=alt, true_aspect=is_map, handles=handles)
 
 
 def spots(walk: Walk, steps: ArrayLike) -> Array:

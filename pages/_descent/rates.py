@@ -79,7 +79,7 @@ def picture(result: Comparison) -> Picture:
         x, y = charts.spots(walk, clock.values)
         layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
         alt = f"The path of descent, which {fate(walk)}."
-        path = charts.on_ground(name, surface, across, up, layers, alt, clickable=False)
+        path = charts.on_ground(name, surface, across, up, layers, alt)
         paths.append(path)
 
     losses = [walk.trace.losses for walk in walks]

@@ -43,7 +43,8 @@ def verdict(stop: Stop) -> str:
     elif stop.slope:
         reason = f"but the size of the gradient is still {number(stop.slope, 2)}"
     here, there = (words.height(run.trace.losses[-1]) for run in (stop.walk, stop.onward))
-    onward = f"Going on to step {stop.onward.trace.steps:,} would take the loss from {here} to **{there}**."
+    last = stop.onward.trace.steps
+    onward = f"Going on to step {last:,} would take the loss from {here} to **{there}**."
     if stop.endless:
         onward = "If it went on, it would diverge."
     elif here == there:
@@ -88,7 +89,7 @@ def picture(stop: Stop) -> Picture:
         ),
     ]
     alt = "The run as far as the rule lets it go, and where it would have gone without the rule."
-    main = charts.on_ground("Click to move the start", surface, across, up, layers, alt)
+    main = charts.on_ground("Drag the start", surface, across, up, layers, alt)
 
     def both(stopped: Array, went_on: Array) -> list[Layer]:
         return [

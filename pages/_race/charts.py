@@ -17,9 +17,9 @@ from core.experiments.race.track import Entry, Track
 from pages._ui import live
 from pages._ui.live import STEP
 from pages._ui.maps import WEIGHTS, backdrop, minimum_mark, start_mark
-from pages._ui.surfaces import START
+from pages._ui.surfaces import start_handle
 
-CLICK_HINT = note("Click to move the start", corner="bottom right", opacity=0.7)
+DRAG_HINT = note("Drag the start", corner="bottom right")
 
 
 def race_clock(race: Race) -> Clock:
@@ -130,18 +130,18 @@ def ground(track: Track, surface: Surface) -> tuple[Axis, Axis, list[Layer]]:
     return x, y, [*layers, *marks]
 
 
-def map_chart(clock: Clock, race: Race, clickable: bool = True, small: bool = False) -> Chart:
+def map_chart(clock: Clock, race: Race, draggable: bool = True, small: bool = False) -> Chart:
     x, y, layers = ground(race.track, in_view(race))
     bold: dict[str, Any] = {} if small else {"legend": True, "size": 130, "width": 2.4}
     layers += _tracks(clock, race, lambda racer: racer.trace.weights.T, **bold)
     return Chart(
-        "Paths" if clickable else "A race down a ravine",
+        "Paths" if draggable else "A race down a ravine",
         x,
         y,
-        [*layers, CLICK_HINT] if clickable else layers,
+        [*layers, DRAG_HINT] if draggable and not small else layers,
         alt="A contour map of the loss, with each optimizer's path from the start.",
         true_aspect=True,
-        click=START if clickable else (),
+        handles=[start_handle(*race.track.start)] if draggable else [],
     )
 
 

@@ -80,15 +80,7 @@ def picture(contest: Contest) -> Picture:
         ],
         alt="Each tuned optimizer's median gap against cost, in a band over the starts.",
     )
-    norms = np.array([c.norms for c in field])
-    size = Chart(
-        "Size of the weights",
-        cost,
-        Axis("‖w‖", limits=(0, min(1.1 * norms.max(), 3 * np.median(norms.max(axis=1))))),
-        charts.trails(clock, entries, clock.values, norms),
-        alt="The median length of each optimizer's weight vector against cost.",
-    )
-    return Picture(clock, gap, [_tuning(field), size])
+    return Picture(clock, gap, [_tuning(field)])
 
 
 def _tuning(field: list[Contestant]) -> Chart:
@@ -105,7 +97,7 @@ def _tuning(field: list[Contestant]) -> Chart:
             *charts.lines(entries, rates, scores, legend=False),
             points(*best, legend=False, **charts.looks(entries)),
         ],
-        alt="Each optimizer's score against its learning rate. A wide dip means that it matters little.",
+        alt="Each optimizer's score against its learning rate.",
     )
 
 

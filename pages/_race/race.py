@@ -30,7 +30,7 @@ def picture(race: Race) -> Picture:
 def map_picture(race: Race) -> Picture:
     """The map alone, for the home page."""
     clock = charts.race_clock(race)
-    return Picture(clock, charts.map_chart(clock, race, clickable=False))
+    return Picture(clock, charts.map_chart(clock, race, draggable=False))
 
 
 def standings_and_pin(race: Race) -> None:

@@ -13,7 +13,7 @@ from core.experiments.race.step import Steps, run
 from core.wording import number
 from pages._ui import glossary
 from pages._ui.maps import WEIGHTS
-from pages._ui.surfaces import START
+from pages._ui.surfaces import start_handle
 from pages._ui.view import View
 
 from . import charts, listing, words
@@ -72,7 +72,7 @@ def picture(steps: Steps) -> Picture:
         line(*w.T, width=1.2, opacity=0.3),
         line(*w.T, width=2, since=clock.frames, series="Path", legend=False),
         points(*w.T, size=80, only=clock.frames),
-        charts.CLICK_HINT,
+        charts.DRAG_HINT,
     ]
     layers += arrow(reach(-gradient, 0.65), "Downhill, −g", ORANGE)
     if steps.momentum is not None:
@@ -83,7 +83,9 @@ def picture(steps: Steps) -> Picture:
     layers += arrow(tip, "Step", GREEN)
 
     alt = "The optimizer's path, with arrows for its gradient, its momentum and its step."
-    directions = Chart("Directions", x, y, layers, alt=alt, true_aspect=True, click=START)
+    directions = Chart(
+        "Directions", x, y, layers, alt=alt, true_aspect=True, handles=[start_handle(*w[0])]
+    )
     rows = {"w now": w, "g": gradient, **steps.states, "step": move, "next w": w + move}
     loss = charts.loss_chart(clock, race, preview=True)
     return Picture(clock, directions, side=[_numbers(clock, rows), loss])

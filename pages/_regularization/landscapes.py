@@ -20,7 +20,7 @@ from pages._ui import controls, glossary
 from pages._ui.live import curves, zero_rings
 from pages._ui.maps import WEIGHTS, contour_map, origin_lines, square, start_mark, weights_tex
 from pages._ui.predictions import Prediction
-from pages._ui.surfaces import YOUR_FORMULA, ask_start
+from pages._ui.surfaces import YOUR_FORMULA, ask_start, start_handle
 from pages._ui.text import penalty_tex, tex
 from pages._ui.view import View
 
@@ -158,7 +158,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
             points(*alone[-1], colour=GREY, data={}),
         ],
         "+ Penalty": [contour_map(FLAT, *window, regularizer)] if regularizer.lam else [],
-        "= Sum (click to move the start)": [
+        "= Sum (drag the start)": [
             contour_map(surface.formula, *window, regularizer),
             line(*path.T, since=clock.frames, colour=FIT, width=2.5, **named),
             start_mark(*surface.start),
@@ -176,7 +176,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
             ],
             alt=f"A contour map of the {name.lower()}, with a dot where descent on the sum is.",
             true_aspect=True,
-            click=("x", "y") if name == "Sum" else (),
+            handles=[start_handle(*surface.start)] if name == "Sum" else [],
         )
         for (title, layers), (name, values) in zip(maps.items(), heights.items(), strict=True)
     ]

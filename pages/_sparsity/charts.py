@@ -31,7 +31,7 @@ def cursor(clock: Clock) -> Layer:
 
 
 def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
-    """Each feature's weight under lasso and under ridge, from arrays of shape (frames, features)."""
+    """Each feature's weight under L1 and under L2, from arrays of shape (frames, features)."""
     names, weights = task.table.features, np.array([l1, l2])
     place = np.arange(len(names))
     top = place + np.array([-0.4, 0.0])[:, None, None]

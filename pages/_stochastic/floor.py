@@ -1,4 +1,4 @@
-"""A constant learning rate never settles. A smaller one is slow, and a schedule has the best of both."""
+"""A constant learning rate never settles, and a smaller one is slow. A schedule mends both."""
 
 import numpy as np
 import streamlit as st
@@ -104,7 +104,7 @@ def picture(result: Floors) -> Picture:
         STEP,
         shared.gap_axis(result.gaps),
         floors + curves(clock, dict(zip(names, result.gaps, strict=True)), COLOURS),
-        alt="Each learning rate's gap to the least training error against the step, with its floor.",
+        alt="Each run's gap to the least training error against the step, with its floor.",
     )
     rates = Chart(
         "Learning rates",

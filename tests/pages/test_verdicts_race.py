@@ -198,7 +198,9 @@ def test_fair_race(seed):
         assert read(row["Typical gap"], "#") == about(scores[name], digits=2)
         assert read(row["Final gap"], "#") == about(np.median(c.gaps[-1]), digits=2)
         assert c.tuning_scores[c.rates == c.optimizer.lr] == c.tuning_scores.min()
-        assert (c.rates[0] < c.optimizer.lr < c.rates[-1]) != ("tried" in row["Tuned rate η"])
+        assert (c.rates[0] < c.optimizer.lr < c.rates[-1]) != (
+            "tried" in row["Tuned learning rate"]
+        )
     assert (np.diff(list(scores.values())) > -1e-9).all()
     lead, _, rest = sentence.partition(". ")
     best = {

@@ -140,7 +140,7 @@ def test_stream():
         if "equally" in sentence:
             assert errors["constant"] == pytest.approx(errors["decaying"], rel=0.01, abs=1e-19)
             continue
-        best = errors.pop(re.search(r"\*\*(\w+) rate", sentence)[1])
+        best = errors.pop(re.search(r"\*\*(\w+) learning rate", sentence)[1])
         (other,) = errors.values()
         assert is_rounding(shown, best), link
         if np.isnan(other):

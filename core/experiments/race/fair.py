@@ -32,8 +32,6 @@ class Contestant:
     """How many of the first `RATES` closed 99% of the gap. A wider search earns no more."""
     gaps: Array
     """Shape (costs, starts), from starts that the tuning never saw."""
-    norms: Array
-    """The median size of the weights at each cost."""
     score: float
 
     @property
@@ -80,9 +78,8 @@ def run(settings: Settings, progress: Callable[[float], None] = lambda _: None) 
         tuned = replace(optimizer, lr=float(rates[scores.argmin()]))
         weights = final.runs(tuned, starts[:, TUNING_STARTS:], tuned.lr, costs)
         reached = gaps(weights)
-        sizes = np.linalg.norm(np.clip(np.nan_to_num(weights, nan=1e30), -1e30, 1e30), axis=0)
-        norms, score = np.median(sizes, axis=1), float(np.median(typical_gap(reached, costs)))
-        contestants.append(Contestant(entry, tuned, rates, scores, usable, reached, norms, score))
+        score = float(np.median(typical_gap(reached, costs)))
+        contestants.append(Contestant(entry, tuned, rates, scores, usable, reached, score))
         progress(len(contestants) / len(optimizers))
     return Contest(track, costs, contestants, refusals)
 
