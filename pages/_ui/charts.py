@@ -2,14 +2,12 @@
 
 import re
 from html import escape
-from typing import Any
 
 import streamlit as st
 
 from core.charts import Chart, Clock, Picture
 from core.charts.colours import TERRAIN
 
-from . import controls
 from .handles import draw_handles
 
 SMALL = 205
@@ -56,18 +54,12 @@ def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None
         name = re.sub("[^a-z0-9]", "-", slug)  # As Streamlit spells a key in a class.
         head += f"<style>.st-key-chart-{name} {{ --room: calc({room}); }}</style>"
 
-    def clicked() -> None:
-        for point in st.session_state[f"_click-{slug}"].selection.get("click", []):
-            place = (float(f"{point[c]:.3g}") for c in ("clicked_x", "clicked_y"))
-            controls.go(dict(zip(chart.click, place, strict=False)))
-
     def csv() -> bytes:
         from core.tables.export import csv_text
 
         # Without the byte-order mark, Excel garbles λ and η.
         return csv_text(chart.table(clock)).encode("utf-8-sig")
 
-    clicks: dict[str, Any] = {"key": f"_click-{slug}", "on_select": clicked} if chart.click else {}
     with st.container(key=f"chart-{slug}", gap=None):
         st.html(head)
         st.vega_lite_chart(
@@ -75,7 +67,6 @@ def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None
             width="stretch",
             height="stretch" if stretched else chart.height or SMALL,
             alt=chart.alt,
-            **clicks,
         )
         draw_handles(chart, slug)
         st.download_button(
