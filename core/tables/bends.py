@@ -29,7 +29,7 @@ class Ramp:
             raise ValueError("a ramp's `low` must be below its `high`")
 
     def __call__(self, x: Array) -> Array:
-        return (np.clip(x, self.low, self.high) - self.low) / (self.high - self.low) - self.mean
+        return (x.clip(self.low, self.high) - self.low) * (1 / (self.high - self.low)) - self.mean
 
 
 Bend: TypeAlias = tuple[Ramp, ...]

@@ -14,10 +14,12 @@ from .additive import Additive
 from .bends import Bend, Ramp
 from .features import Encoding, Source, encode
 
-FINEST = 16
+FINEST = 8
 MOST_CURVED = 30
 MOST_PAIRED, MOST_PAIRS, MOST_PRODUCTS = 16, 12, 100
-PAIR_STEPS = 4
+PAIR_STEPS = (1, 2, 4)
+PER_PAIR, LEAST = 20, 3
+OVERLAP = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def curves(residuals: Residuals, most: int) -> list[Bend]:
     """Wide and narrow ramps for the columns along which the errors bend most."""
     evidence = {}
     for i, encoding in enumerate(residuals.fit.encodings):
-        if encoding.span and len(ramps := _ramps(i, x := residuals.features(i)[0], 4)) > 1:
+        if encoding.span and len(ramps := _ramps(i, x := residuals.features(i)[0], [4])) > 1:
             axes, _ = np.linalg.qr(np.array([x - x.mean(), *(r(x) for r in ramps[1:])]).T)
             evidence[i] = np.sum((residuals.slopes @ axes[:, 1:]) ** 2)
     ranked = sorted(evidence, key=lambda i: -evidence[i])[:MOST_CURVED]
@@ -63,11 +65,11 @@ def curves(residuals: Residuals, most: int) -> list[Bend]:
     for rank, i in enumerate(ranked):
         steps = FINEST if len(residuals.rows) > 500 else FINEST // 2
         steps = steps * 2 if rank < 3 else steps if rank < 10 else steps // 2
+        scales = [steps >> halving for halving in range(steps.bit_length() - 1)]
         x = residuals.features(i)[0]
-        while steps > 1:
-            bends += [(ramp,) for ramp in _ramps(i, x, steps)]
-            steps //= 2
-    return [bend for bend in dict.fromkeys(bends) if _bends(bend[0], residuals.fit)][:most]
+        line = x.min(), x.max()
+        bends += [(ramp,) for ramp in _ramps(i, x, scales) if (ramp.low, ramp.high) != line]
+    return bends[:most]
 
 
 def pairs(residuals: Residuals, most: int) -> list[Bend]:
@@ -85,11 +87,13 @@ def pairs(residuals: Residuals, most: int) -> list[Bend]:
     total = 0
     for place in np.argsort(-evidence, axis=None, kind="stable")[: 20 * MOST_PRODUCTS]:
         a, b = divmod(int(place), len(ramps))
-        if total == min(most, MOST_PRODUCTS) or evidence[a, b] < 3:
+        if total == min(most, MOST_PRODUCTS) or evidence[a, b] < LEAST:
             break
         pair = (owner[a], owner[b])
+        if (ramps[a], ramps[b]) in residuals.fit.bends:
+            continue
         if pair in chosen or len(chosen) < MOST_PAIRS:
-            if len(products := chosen.setdefault(pair, [])) < MOST_PRODUCTS // 5:
+            if len(products := chosen.setdefault(pair, [])) < PER_PAIR:
                 products.append((ramps[a], ramps[b]))
                 total += 1
     return [bend for products in chosen.values() for bend in products]
@@ -107,8 +111,7 @@ def _pairable(residuals: Residuals) -> tuple[list[Ramp], Array]:
     for i in sorted(sorted(usable, key=lambda i: -importance[i])[:MOST_PAIRED]):
         encoding, features = fit.encodings[i], residuals.features(i)
         if encoding.span:
-            steps = (1, 2, PAIR_STEPS, 2 * PAIR_STEPS)
-            own = [ramp for step in steps for ramp in _ramps(i, features[0], step)]
+            own = _ramps(i, features[0], PAIR_STEPS)
         else:
             common = np.argsort(-np.array(encoding.fills), kind="stable")[:24].tolist()
             own = [
@@ -120,15 +123,18 @@ def _pairable(residuals: Residuals) -> tuple[list[Ramp], Array]:
     return ramps, np.array(values, np.float32).reshape(len(ramps), len(residuals.rows))
 
 
-def _ramps(encoding: int, x: Array, steps: int) -> list[Ramp]:
-    """Ramps end to end over the range of x, each with a like share of the rows."""
+def _ramps(encoding: int, x: Array, scales: Sequence[int]) -> list[Ramp]:
+    """For each scale, so many ramps end to end, each over a like share of the rows."""
     ordered = np.sort(x)
     inner = ordered[np.searchsorted(ordered, ordered[0], "right") - 1 :]  # Many may be 0.
-    knots = np.unique(inner[np.linspace(0, len(inner) - 1, steps + 1).astype(np.intp)]).tolist()
-    ramps = [Ramp(encoding, 0, low, high) for low, high in pairwise(knots)]
-    return [replace(ramp, mean=float(ramp(x).mean())) for ramp in ramps]
-
-
-def _bends(ramp: Ramp, fit: Additive) -> bool:
-    """A ramp over the whole range is the column's own line."""
-    return (ramp.low, ramp.high) != fit.encodings[ramp.encoding].span
+    ends: list[tuple[float, float]] = []
+    for steps in scales:
+        knots = np.unique(inner[np.arange(steps + 1) * (len(inner) - 1) // steps]).tolist()
+        ends += pairwise(knots)
+        if OVERLAP and steps > 1:
+            ends += pairwise(np.unique(inner[np.arange(1, 2 * steps, 2) * (len(inner) - 1) // (2 * steps)]).tolist())
+    few = ordered[:: 1 + len(x) // 500]
+    return [
+        Ramp(encoding, 0, low, high, float((few.clip(low, high) - low).sum() / len(few) / (high - low)))
+        for low, high in dict.fromkeys(ends)
+    ]

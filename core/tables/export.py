@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 _CELLS_AT_ONCE = 200_000
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
-_HARMLESS = r"[+\-](\d*\.?\d+([eE][+\-]?\d+)?)?"  # A signed number or a lone sign computes nothing.
+# A signed number or a lone sign computes nothing.
+_HARMLESS = r"[+\-]([$€£]?[\d.,' ]*\d([eE][+\-]?\d+)? ?[%$€£]?)?"
 
 
 def csv_text(frame: "pd.DataFrame") -> str:
@@ -29,21 +30,29 @@ def csv_text(frame: "pd.DataFrame") -> str:
     return b"".join(csv_pieces(frame)).decode()
 
 
-def csv_pieces(frame: "pd.DataFrame") -> Iterator[bytes]:
-    """The same in UTF-8, a piece at a time, so that a large table is not held again as text."""
+def csv_pieces(frame: "pd.DataFrame", decimal: str = ".") -> Iterator[bytes]:
+    """The same in UTF-8, a piece at a time, so that a large table is not held again as text.
+
+    Decimal commas go with semicolons, as spreadsheets expect.
+    """
     import pandas as pd
     import pyarrow as pa  # Writes numbers ten times faster than pandas does.
     from pyarrow.csv import WriteOptions, write_csv
 
     names, header = list(_as_text(pd.Series(frame.columns))), io.StringIO()
-    quote_all = re.search("[;\t\r]", "".join(names))  # Some spreadsheets split at these too.
+    separator = ";" if decimal == "," else ","
+    quote_all = re.search("[,;\t\r]".replace(separator, ""), "".join(names))  # Some spreadsheets split at any of these.
     quoting: Final = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-    csv.writer(header, lineterminator="\n", quoting=quoting).writerow(names)
+    csv.writer(header, delimiter=separator, lineterminator="\n", quoting=quoting).writerow(names)
     yield header.getvalue().encode()
 
     columns = [c if c.dtype.kind in "iuf" else _as_text(c) for _, c in frame.items()]
-    quotes = any(c.str.contains('[,;"\t\r\n]').any() for c in columns if c.dtype.kind not in "iuf")
-    options = WriteOptions(include_header=False, quoting_style="needed" if quotes else "none")
+    special = '[;"\t\r\n]' + ("|,[^0-9]" if decimal == "," else "|,")
+    quotes = any(c.str.contains(special).any() for c in columns if c.dtype.kind not in "iuf")
+    if decimal == ",":
+        columns = [c.astype("str").str.replace(".", ",") if c.dtype.kind == "f" else c for c in columns]
+    style: Final = "needed" if quotes else "none"
+    options = WriteOptions(include_header=False, delimiter=separator, quoting_style=style)
     table = pa.Table.from_arrays([pa.array(cells) for cells in columns], names)
     for batch in table.to_batches(max_chunksize=1 + _CELLS_AT_ONCE // len(names)):
         piece = io.BytesIO()

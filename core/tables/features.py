@@ -50,6 +50,7 @@ class Source:
     values: NDArray[Any]
     labels: tuple[str, ...] = ()
     texts: "csr_array | None" = None
+    is_tidy: bool = False  # Whether its labels are spelt as the encodings' levels are.
 
     @property
     def is_numeric(self) -> bool:
@@ -235,10 +236,12 @@ def encode(
 def level_positions(encoding: Encoding, source: Source) -> NDArray[np.int32]:
     """For each label and lastly for missing: 0 if the reference, i if level i, −1 if unknown."""
     known = {level: i for i, level in enumerate([encoding.reference, *encoding.levels])}
-    loose = {
-        plain_spelling(level): i
-        for level, i in known.items()
-        if level and (encoding.any_spelling or level.lower() in ANSWERS)
-    }
-    positions = (known.get(label, loose.get(plain_spelling(label), -1)) for label in source.labels)
+    positions = [known.get(label, -1) for label in source.labels]
+    if -1 in positions and not source.is_tidy:
+        loose = {
+            plain_spelling(level): i
+            for level, i in known.items()
+            if level and (encoding.any_spelling or level.lower() in ANSWERS)
+        }
+        positions = [known.get(x, loose.get(plain_spelling(x), -1)) for x in source.labels]
     return np.array([*positions, -1], np.int32)

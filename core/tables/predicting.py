@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..checks import Flags, InputError
 from ..wording import count
+from .export import csv_pieces
 from .features import Encoding, Source, kind_of, level_positions, sources_of, words_of
 from .model import Model
 from .reader import read_table
@@ -42,6 +43,22 @@ def predict_file(model: Model, source: str | Path | bytes, **reading: Any) -> pd
     return predict_table(model, _rescale_percentages(model, table.rename(columns=names), signed))
 
 
+def predictions_csv(
+    model: Model, source: str | Path | bytes, **reading: Any
+) -> tuple[list[bytes], list[str], int]:
+    """Pieces of a CSV file with the cells and decimal mark of `source`; the notes; the rows."""
+    result = predict_file(model, source, **reading)
+    notes, settings, decimal = result.attrs["notes"], result.attrs["settings"], "."
+    if settings["separator"]:  # The other formats store numbers as numbers.
+        reading |= {name: settings[name] for name in ("encoding", "separator", "header")}
+        written = read_table(source, others_as_text=True, keep_blank_rows=True, **reading)
+        for name, (_, cells) in zip(result.columns, written.items(), strict=False):
+            result[name] = cells
+        commas = (cells.str.fullmatch(r"-?\d+,\d+").any() for _, cells in written.items())
+        decimal = settings["decimal"] or ("," if settings["separator"] == ";" and any(commas) else ".")
+    return list(csv_pieces(result, decimal)), notes, len(result)
+
+
 def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     """`table` with a `prediction` column, and each class's probability or else `lower` and `upper`.
 
@@ -63,7 +80,7 @@ def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
         added[OUTSIDE] = names.str.removeprefix(", ").array
     renamed = table.rename(columns={name: f"{name} (in the file)" for name in added})
     result = pd.concat([renamed, pd.DataFrame(added, index=table.index)], axis=1)
-    result.attrs = {"notes": [*table.attrs.get("notes", []), *_notes(model, sources, outside)]}
+    result.attrs = table.attrs | {"notes": [*table.attrs.get("notes", []), *_notes(model, sources, outside)]}
     return result
 
 

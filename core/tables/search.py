@@ -13,8 +13,9 @@ from .study import Study
 from .training import Budget, Rows, Stage, Trainer
 
 SAMPLE = 16_000  # Training rows on which the choices are made.
+ROUNDS = 3
 CLEAR = 1.0  # Standard errors by which a fit must beat a simpler one.
-RATIO, DEPTH = 0.72, 0.5
+RATIO, DEPTH = 0.68, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,10 @@ class Search:
             tips = [self._best([tip, self._try("words", tip, tip.trainer)]) for tip in tips]
         curves = [self._try("curves", tip, tip.trainer) for tip in tips]
         base = min([*tips, *curves], key=lambda trial: self.mean(trial.losses))
-        self._try("interactions", base, base.trainer)
+        for _ in range(ROUNDS):
+            before, base = base, self._try("interactions", base, base.trainer)
+            if self.mean(base.losses) > 0.93 * self.mean(before.losses):
+                break
         return self._best(self.trials)
 
     def fit(self, trial: Trial, rows: Indices) -> Additive:
@@ -155,6 +159,8 @@ class Search:
                 return before
         whole = trainer.problem(offers[-1], None).prepare(trainer.design(offers[-1], self.rows))
         lams = None if before is None else self._grid(before)
+        if before is None and not self.study.choices.straight:
+            lams = trainer.first_grid(offers[-1], whole)
         for _ in range(6):
             path = trainer.problem(offers[-1], lams).fit(whole)
             paths, losses = [], []

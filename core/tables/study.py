@@ -1,7 +1,7 @@
 """A table made ready to fit: the target, the columns in use, and the split."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -132,6 +132,7 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
 
     rows = _usable_rows(table, target, choices, notes)
     unused = (pd.factorize(table[name])[0] for name in left_out)
+    sources = [replace(source, is_tidy=True) for source in sources]
     sources += [words_of(table[name]) for name in texts]
     if choices.exposure:
         sources += sources_of(table[choices.exposure], codes)

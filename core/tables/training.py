@@ -8,6 +8,7 @@ import numpy as np
 from ..checks import Array, Indices, InputError
 from ..design.matrix import Design
 from ..losses import Loss, Poisson, usual_loss
+from ..solvers.grids import default_lams
 from ..solvers.path import Problem
 from ..solvers.results import Path
 from . import candidates
@@ -22,8 +23,8 @@ MAX_LEVELS, MAX_WORDS, MAX_RAMPS = 200, 600, 400
 # Of the penalty. A ramp must earn its place against a line, and a product of two against a ramp.
 RAMP_FACTORS = (1.4, 1.8)
 FAINT = 3.0
-CAP = 1.5
-REACH = 1.0
+CAP = 1.0
+REACH = 0.1
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,9 @@ class Trainer:
             if encoding.flags_missing:  # Gaps that coincide share a flag: a lasso could split it.
                 first = flagged.setdefault(source.is_missing(rows).tobytes(), source)
                 encoding = replace(encoding, flags_missing=first is source)
-            encodings.append(encoding if self.study.choices.straight else _held(encoding, REACH))
+            if encoding.span and not self.study.choices.straight:
+                encoding = replace(encoding, limits=self._limits(source, rows))
+            encodings.append(encoding)
         exposure, none = self.study.choices.exposure, np.zeros((self.outputs, 0))
         blank = Additive(
             tuple(encodings), (), none.sum(axis=1), none, none[0], self.link, exposure, (0, 0)
@@ -133,7 +136,7 @@ class Trainer:
             fit = fit.keeping(np.array([owners_of(bend) not in faint for bend in fit.bends]))
             fit = self.solve(fit, rows, np.array([lam])).at(0)
             fit = fit.pruned()
-        held = (_held(e, 0) if i in fit.curved else e for i, e in enumerate(fit.encodings))
+        held = (_held(e) if i in fit.curved else e for i, e in enumerate(fit.encodings))
         return replace(fit, encodings=tuple(held))
 
     def losses(self, fit: Additive, rows: Indices) -> Array:
@@ -144,12 +147,33 @@ class Trainer:
             pieces.append(row_losses(predicted, y, bool(self.classes)))
         return np.concatenate(pieces, axis=-1)
 
+    def first_grid(self, fit: Additive, design: Design) -> Array:
+        """Every third λ of the usual grid, which begins where all weights are 0."""
+        y, offset = design.targets, design.offsets
+        mean = (y @ design.shares)[..., None]
+        if self.link == "log":
+            mean = mean * np.exp(offset) / np.sum(np.exp(offset) * design.shares)
+        scale = {"identity": 2, "log": 1, "logit": 0.5 if self.classes == 2 else 1}[self.link]
+        steepest = scale * np.abs(design.transposed_times((mean - y) * design.shares)).max()
+        return default_lams(design, self.study.choices.l1_ratio, float(steepest))[::3]
+
     def noise(self, fit: Additive, rows: Rows) -> float:
         """The λ at which a feature of pure noise typically enters."""
         y, offset = self._targets(fit, rows.places)
         slopes = self.loss.slope(fit.scores(self.study.sources, rows.places) + offset, y)
         spread = np.sqrt(rows.mean(np.atleast_2d(slopes) ** 2).mean() / len(rows.places))
         return float(spread / max(self.study.choices.l1_ratio, 0.01))
+
+    def _limits(self, source: Source, rows: Indices) -> tuple[float, float]:
+        """Where a line levels off. A log link blows up a far value, unless it is that of a trend."""
+        values = source.values[rows]
+        values = values[~np.isnan(values)]
+        low, high, reach = float(values.min()), float(values.max()), 1.0
+        is_trend = source.part == "days" or source.column == self.study.choices.time
+        if self.link == "log" and not is_trend:
+            inner = np.quantile(values, [0.01, 0.99]).tolist()
+            low, high, reach = (*inner, REACH) if inner[0] < inner[1] else (low, high, 0.0)
+        return low - reach * (high - low), high + reach * (high - low)
 
     def _faint(self, fit: Additive, rows: Rows) -> set[tuple[int, ...]]:
         """The curves and pairs that do little more than a straight line would."""
@@ -186,12 +210,10 @@ def row_losses(predicted: Array, y: Array, classes: bool) -> Array:
     return np.asarray(-np.log(predicted[..., np.arange(len(y)), y.astype(np.intp)] + 1e-15))
 
 
-def _held(encoding: Encoding, reach: float) -> Encoding:
-    """With its number held within `reach` times its training range of either end."""
-    if encoding.span is None:
-        return encoding
-    low, high = encoding.span
-    return replace(encoding, limits=(low - reach * (high - low), high + reach * (high - low)))
+def _held(encoding: Encoding) -> Encoding:
+    """With its number held within the training range."""
+    (low, high), limits = encoding.span or (0, 0), encoding.limits or (0, 0)
+    return replace(encoding, limits=(max(low, limits[0]), min(high, limits[1])))
 
 
 def _affordable_levels(study: Study, max_cells: int) -> int:

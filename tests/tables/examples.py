@@ -58,3 +58,30 @@ def graded(table, labels, seed=0):
     noisy = table["price"] + np.random.default_rng(seed).normal(0, 50, len(table))
     grade = np.asarray(labels)[pd.qcut(noisy, len(labels), labels=False)]
     return table.drop(columns="price").assign(grade=grade)
+
+
+def waves_mean(table):
+    return 2 * table["line"] + np.sin(3 * table["wave"]) + table["a"] * table["b"]
+
+
+def waves(rows=1500, seed=0):
+    """A line, a curve and an interaction, with noise of standard deviation 0.3."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.uniform(-1.5, 1.5, (rows, 4)), columns=["line", "wave", "a", "b"])
+    return table.assign(y=waves_mean(table) + rng.normal(0, 0.3, rows))
+
+
+def policies(rows=2000):
+    """Claims come at the rate e^(0.5·risk − 1) a year."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"risk": rng.normal(size=rows), "years": rng.uniform(0.1, 3, rows)})
+    return table.assign(claims=rng.poisson(table["years"] * np.exp(0.5 * table["risk"] - 1)))
+
+
+def reviews(rows=400):
+    """y = x + 3 if the text has the word "superb", with noise."""
+    rng = np.random.default_rng(0)
+    x, praised = rng.normal(size=rows), rng.random(rows) < 0.3
+    words = [" ".join(f"word{k}" for k in rng.integers(0, 150, 8)) for _ in range(rows)]
+    text = [text + " Superb." * bool(good) for text, good in zip(words, praised, strict=True)]
+    return pd.DataFrame({"x": x, "text": text, "y": x + 3 * praised + rng.normal(0, 0.5, rows)})

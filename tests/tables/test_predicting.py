@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from core import InputError
 from core.tables.fitting import fit_file
 from core.tables.model import Model
-from core.tables.predicting import predict_file
+from core.tables.predicting import predict_file, predictions_csv
 from core.tables.study import Choices
 from tests.tables.examples import graded, houses, messy_houses
 
@@ -166,6 +166,18 @@ def test_columns_that_the_model_does_not_need_pass_through_as_written():
     text = b"area,age,region,noise,seen,batch,paid\n100,10,north,0,01/02/2020,1e5,$5\n"
     row = predict_file(model, text).iloc[0]
     assert row[["seen", "batch", "paid"]].tolist() == ["01/02/2020", "1e5", "$5"]
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(";", ","), (",", ".")])
+@pytest.mark.parametrize("area", ["100", "100.50"])
+def test_the_csv_keeps_the_files_cells_and_decimal_mark(separator, mark, area):
+    model, _ = saved(houses())
+    cells = [cell.replace(".", mark) for cell in [area, "010", "NORTH", "0", "-36.37"]]
+    text = "\n".join(map(separator.join, [["area", "age", "region", "noise", "lat"], cells]))
+    pieces, _, rows = predictions_csv(model, text.encode())
+    row = b"".join(pieces).decode().splitlines()[1].split(separator)
+    assert rows == 1 and row[:5] == cells and all(mark in cell for cell in row[5:])
+    assert float(row[5].replace(mark, ".")) == pytest.approx(260, abs=3)
 
 
 def test_a_file_in_another_style_does_not_inherit_the_decimal_mark():

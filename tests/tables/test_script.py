@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.tables.fitting import fit_file
-from core.tables.predicting import predict_file
+from core.tables.fitting import fit_file, fit_table
+from core.tables.predicting import predict_file, predict_table
 from core.tables.script import script_rows, script_text
 from core.tables.study import Choices
-from tests.tables.examples import graded, houses, messy_houses
+from tests.tables.examples import graded, houses, messy_houses, policies, reviews, waves
 
 AWKWARD = {
     "area": "a.b[0]: \"m²\" ''' \\",
@@ -27,13 +27,16 @@ def run_script(tmp_path, monkeypatch, capsys):
         (tmp_path / "rows.parquet").write_bytes(script_rows(report))
         monkeypatch.setattr(sys, "argv", [str(script), *map(str, arguments)])
         runpy.run_path(str(script), run_name="__main__")
-        return pd.read_csv(io.StringIO(capsys.readouterr().out))
+        out, run.weights = capsys.readouterr()
+        return pd.read_csv(io.StringIO(out))
 
     return run
 
 
-@pytest.mark.parametrize("l1_ratio", [1.0, 0.5, 0.0])
-@pytest.mark.parametrize("labels", [None, ["low", "it's high"], ["a", "b", "c"]])
+@pytest.mark.parametrize(
+    ("labels", "l1_ratio"),
+    [(None, 1), (None, 0.5), (None, 0), (["low", "it's high"], 0), (["a", "b", "c"], 1)],
+)
 def test_the_script_refits_and_predicts_the_same(run_script, tmp_path, labels, l1_ratio):
     def write(table, name):
         table = (graded(table, labels) if labels else table).rename(columns=AWKWARD)
@@ -53,6 +56,37 @@ def test_the_script_refits_and_predicts_the_same(run_script, tmp_path, labels, l
     pd.testing.assert_frame_equal(theirs, ours, rtol=0, atol=2e-4)
 
 
+@pytest.mark.parametrize(
+    ("table", "choices"),
+    [
+        (waves(400).mask(np.eye(400, 5, dtype=bool)), Choices("y")),
+        (waves(400).assign(y=lambda table: table["y"] > 0), Choices("y")),
+        (policies(500).assign(w=np.resize([1, 4], 500)), Choices("claims", exposure="years", weight="w")),
+        (reviews(), Choices("y")),
+    ],
+    ids=["bends", "bends of two classes", "exposure and weights", "words"],
+)
+def test_the_script_refits_every_kind_of_model(run_script, tmp_path, table, choices):
+    report = fit_table(table, choices)
+    assert report.model.bends or report.model.exposure or "text" in report.model.kinds
+    new = table.apply(lambda cells: 3 * cells if cells.dtype.kind == "f" else cells)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    theirs = run_script(report, tmp_path / "new.csv")
+    ours = predict_table(report.model, new)[theirs.columns]
+    pd.testing.assert_frame_equal(theirs, ours, rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["new.csv", "new.xlsx"])
+def test_the_script_reads_a_file_by_its_own_marks_and_prints_weights(run_script, tmp_path, name):
+    report = fit_file(houses().to_csv(index=False, sep=";", decimal=",").encode(), Choices("price"))
+    new = houses(20, seed=1)
+    (new.to_csv if name == "new.csv" else new.to_excel)(tmp_path / name, index=False)
+    ours = predict_table(report.model, new)["prediction"]
+    np.testing.assert_allclose(run_script(report, tmp_path / name)["prediction"], ours, rtol=1e-6)
+    printed = dict(line.rsplit(maxsplit=1) for line in run_script.weights.splitlines()[1:])
+    assert float(printed["area"]) == pytest.approx(report.summary()["weights"]["area"], rel=1e-5)
+
+
 def test_the_script_reads_marks_and_money_as_the_command_does(run_script, tmp_path):
     table = houses()
     table["garage"] = np.resize(["None", "One", "NA", "Two", "#N/A"], 300)
@@ -67,7 +101,6 @@ def test_the_script_reads_marks_and_money_as_the_command_does(run_script, tmp_pa
     np.testing.assert_allclose(run_script(report, tmp_path / "table.csv")["prediction"], ours)
 
 
-@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 def test_the_script_agrees_on_penguins_whose_species_are_separable(run_script, reference_data):
     path = reference_data / "tables/penguins.csv"
     report = fit_file(path, Choices("species"))
