@@ -51,7 +51,7 @@ HELD_OUT = (
     "carData TitanicSurvival survived",
     "carData Chile vote",
 )
-MAX_ROWS, SPLITS = 12_000, 3
+MAX_ROWS = 12_000
 CACHE = Path(tempfile.gettempdir()) / "descentlab-accuracy"
 
 # From training rows, the target's name and test rows to predictions, or probabilities by class.
@@ -138,9 +138,9 @@ def main() -> None:
         for learner in (ours, partial(peer, "Boosting")):
             measure(learner, entry, 0)
     header = ("Table (target)", *runs, *(f"{name}, s" for name in runs))
-    for title, entries in (("Held out", HELD_OUT), ("Used for tuning", TUNING)):
+    for title, entries, splits in (("Held out", HELD_OUT, 3), ("Used for tuning", TUNING, 1)):
         results = np.array(
-            [[[run(e, seed) for run in runs.values()] for seed in range(SPLITS)] for e in entries]
+            [[[run(e, seed) for run in runs.values()] for seed in range(splits)] for e in entries]
         ).mean(axis=1)
         names = ["{} {} ({})".format(*entry.split()) for entry in entries]
         rows = [

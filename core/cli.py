@@ -103,16 +103,14 @@ def _fit(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     with _progress_bar() as progress:
-        from .tables.export import csv_pieces
         from .tables.model import Model
-        from .tables.predicting import predict_file
+        from .tables.predicting import predictions_csv
 
         model = Model.from_json(options.model.read_bytes())
-        predictions = predict_file(model, options.file, **_reading(options))
-        progress(0.5, "Writing")
-        pieces = list(csv_pieces(predictions))
+        progress(0.2, "Predicting")
+        pieces, notes, _ = predictions_csv(model, options.file, **_reading(options))
     with contextlib.suppress(OSError):  # Nobody may be listening to the notes.
-        sys.stderr.writelines(f"note: {note}\n" for note in predictions.attrs["notes"])
+        sys.stderr.writelines(f"note: {note}\n" for note in notes)
     sys.stdout.buffer.writelines(pieces)
 
 

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
-
 from ..checks import Array, Indices
 from .features import Encoding, Source, encode, starts_of
 

@@ -115,7 +115,8 @@ def _leaks(study: Study, ranked: Sequence[Source], rows: Indices) -> Iterator[st
     if addends := _addends([s for s in ranked if s.part == "number"][:30], study.target, rows):
         yield f"The target is a weighted sum of {named(addends)}, almost exactly. {mend}"
     elif copies := [s.column for s in suspects if _explains(s, study.target, rows)]:
-        yield f"{named(copies)} nearly {'copies' if len(copies) == 1 else 'copy'} the target. {mend}"
+        verb = "copies" if len(copies) == 1 else "copy"
+        yield f"{named(copies)} nearly {verb} the target. {mend}"
 
 
 def _addends(sources: Sequence[Source], target: Target, rows: Indices) -> list[str]:

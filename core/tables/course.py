@@ -38,17 +38,23 @@ class PenaltyPath:
 
 
 def steps_of(search: Search, best: Trial) -> list[Step]:
-    """The baseline, and each stage under the chosen link or else the only one tried."""
-    study, rows = search.study, search.rows
-    plain = np.concatenate([baseline(study, a.places, b.places).losses for a, b in search.folds])
+    """The baseline, and one trial of each stage: if there is a choice, of the chosen link."""
+    study, rows = search.study, search.folds.rows
+    plain = np.concatenate(
+        [baseline(study, a.places, b.places).losses for a, b in search.folds.pairs]
+    )
     training = float(rows.mean(baseline(study, rows.places, rows.places).losses))
     link = best.trainer.link
-    steps = [Step("baseline", training, search.mean(plain), search.error(plain), False, link)]
+    steps = [
+        Step("baseline", training, search.folds.mean(plain), search.folds.error(plain), False, link)
+    ]
     for stage in dict.fromkeys(trial.stage for trial in search.trials):
         tried = (trial for trial in search.trials if trial.stage == stage)
-        trial = max(tried, key=lambda trial: trial.trainer.link == link)
+        trial = max(
+            tried, key=lambda t: (t is best, t.trainer.link == link, -search.folds.mean(t.losses))
+        )
         training = float(rows.mean(trial.trainer.losses(trial.fits[-1], rows.places)))
-        losses = search.mean(trial.losses), search.error(trial.losses)
+        losses = search.folds.mean(trial.losses), search.folds.error(trial.losses)
         steps.append(Step(stage, training, *losses, trial is best, trial.trainer.link))
     return steps
 
@@ -59,14 +65,14 @@ def forecasts_hold(search: Search, best: Trial) -> bool:
     One stretch of a random walk goes a model's way too often for the test alone to be trusted.
     """
     wins = []
-    for fit, (past, period) in zip(best.fits, search.folds, strict=False):
+    for fit, (past, period) in zip(best.fits, search.folds.pairs, strict=False):
         plain = baseline(search.study, past.places, period.places).losses
         wins.append(period.mean(plain - best.trainer.losses(fit, period.places)) > 0)
     return bool(np.mean(wins) > 0.5)
 
 
 def path_of(search: Search, best: Trial) -> PenaltyPath:
-    validation, sources, rows = best.validation, search.study.sources, search.rows
+    validation, sources, rows = best.validation, search.study.sources, search.folds.rows
     spaced = np.linspace(0, len(validation.lams) - 1, _FRAMES - 1).astype(np.intp)
     frames = np.union1d(spaced, [best.chosen])
     path = best.path.at(frames)

@@ -108,6 +108,7 @@ def _term(model: Additive, owner: Owner, features: list[int], importance: Array)
     missing = None
     if kind == "pair":
         effect = np.einsum("...k,ak,bk->...ab", weights, *(block[:-1] for block in blocks))
+        effect -= (weights @ model.means[features])[..., None, None]
     else:
         effect = weights @ (blocks[0] - (kind != "words") * model.means[features]).T
         effect, missing = effect[..., :-1], effect[..., -1]

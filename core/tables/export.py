@@ -41,7 +41,9 @@ def csv_pieces(frame: "pd.DataFrame", decimal: str = ".") -> Iterator[bytes]:
 
     names, header = list(_as_text(pd.Series(frame.columns))), io.StringIO()
     separator = ";" if decimal == "," else ","
-    quote_all = re.search("[,;\t\r]".replace(separator, ""), "".join(names))  # Some spreadsheets split at any of these.
+    quote_all = re.search(
+        "[,;\t\r]".replace(separator, ""), "".join(names)
+    )  # Some spreadsheets split at any of these.
     quoting: Final = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
     csv.writer(header, delimiter=separator, lineterminator="\n", quoting=quoting).writerow(names)
     yield header.getvalue().encode()
@@ -50,7 +52,9 @@ def csv_pieces(frame: "pd.DataFrame", decimal: str = ".") -> Iterator[bytes]:
     special = '[;"\t\r\n]' + ("|,[^0-9]" if decimal == "," else "|,")
     quotes = any(c.str.contains(special).any() for c in columns if c.dtype.kind not in "iuf")
     if decimal == ",":
-        columns = [c.astype("str").str.replace(".", ",") if c.dtype.kind == "f" else c for c in columns]
+        columns = [
+            c.astype("str").str.replace(".", ",") if c.dtype.kind == "f" else c for c in columns
+        ]
     style: Final = "needed" if quotes else "none"
     options = WriteOptions(include_header=False, delimiter=separator, quoting_style=style)
     table = pa.Table.from_arrays([pa.array(cells) for cells in columns], names)

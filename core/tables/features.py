@@ -42,7 +42,7 @@ CYCLES: dict[Part, tuple[str, ...]] = {"month": MONTHS, "weekday": WEEKDAYS, "ho
 class Source:
     """Numbers, with NaN for missing; or positions in `labels`, with −1 for missing.
 
-    For free text, `labels` are words, and `values` are rows of `texts`, which marks each one's words.
+    For free text, `labels` are words, and `values` are rows of `texts`, which marks them.
     """
 
     column: str

@@ -102,7 +102,10 @@ def fit_table(
     tell(0.8, "Scoring")
     intervals, train = None, study.split.train
     if not study.target.classes:
-        predicted, actual = search.held_out_predictions(best), study.target.values[search.held_out]
+        predicted, actual = (
+            search.held_out_predictions(best),
+            study.target.values[search.folds.held_out],
+        )
         intervals = Intervals.learned(predicted, actual, best.trainer.link == "log")
 
     def model_of(fit: Additive, rows: Indices) -> Model:
@@ -129,7 +132,7 @@ def fit_table(
     final = search.fit(best, study.rows)
     model = model_of(final, study.rows)
     tell(0.9, "Resampling")
-    survived, resamples = survival(search, best, final)
+    survived, resamples = survival(search.folds, best, final)
     terms, importance = terms_of(model, study.sources, study.rows), np.zeros(len(study.inputs))
     for term in terms:
         importance[list(term.sources)] += term.importance

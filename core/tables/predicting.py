@@ -55,7 +55,9 @@ def predictions_csv(
         for name, (_, cells) in zip(result.columns, written.items(), strict=False):
             result[name] = cells
         commas = (cells.str.fullmatch(r"-?\d+,\d+").any() for _, cells in written.items())
-        decimal = settings["decimal"] or ("," if settings["separator"] == ";" and any(commas) else ".")
+        decimal = settings["decimal"] or (
+            "," if settings["separator"] == ";" and any(commas) else "."
+        )
     return list(csv_pieces(result, decimal)), notes, len(result)
 
 
@@ -80,7 +82,9 @@ def predict_table(model: Model, table: pd.DataFrame) -> pd.DataFrame:
         added[OUTSIDE] = names.str.removeprefix(", ").array
     renamed = table.rename(columns={name: f"{name} (in the file)" for name in added})
     result = pd.concat([renamed, pd.DataFrame(added, index=table.index)], axis=1)
-    result.attrs = table.attrs | {"notes": [*table.attrs.get("notes", []), *_notes(model, sources, outside)]}
+    result.attrs = table.attrs | {
+        "notes": [*table.attrs.get("notes", []), *_notes(model, sources, outside)]
+    }
     return result
 
 

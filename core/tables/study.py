@@ -45,9 +45,7 @@ class Choices:
     seed: int = 0
     keep: tuple[float, ...] = ()  # Numbers even if they look like codes for missing.
     straight: bool = False  # Straight lines only: no curves, interactions, words or log link.
-    exposure: str | None = (
-        None  # The target is in proportion to this column, such as years insured.
-    )
+    exposure: str | None = None  # The target is in proportion to it, as claims to years.
     weight: str | None = None  # How much each row counts.
 
     def __post_init__(self) -> None:
@@ -95,6 +93,9 @@ class Study:
         """The sources that become features."""
         return self.sources[:-1] if self.choices.exposure else self.sources
 
+    def units_of(self, rows: Indices) -> Indices:
+        return self.units[np.searchsorted(self.rows, rows)]
+
     def weights_of(self, rows: Indices) -> Array:
         return np.ones(len(rows)) if self.weights is None else self.weights[rows]
 
@@ -118,8 +119,8 @@ def prepare(table: pd.DataFrame, choices: Choices, spellings: Mapping[float, str
     target = read_target(cells, choices.task_for(cells), codes, spellings)
     if choices.exposure and (target.classes or np.nanmin(target.values) < 0):
         raise InputError(
-            f"An exposure needs a target of counts or amounts, 0 or more, and {quoted(target.name)} "
-            "is not one. Leave the exposure out."
+            "An exposure needs a target of counts or amounts, 0 or more, and "
+            f"{quoted(target.name)} is not one. Leave the exposure out."
         )
     left_out = _left_out(table, choices)
     texts = [] if choices.straight else [n for n, why in left_out.items() if FREE_TEXT in why]

@@ -15,16 +15,14 @@ from . import candidates
 from .additive import Additive, Link
 from .bends import owners_of
 from .features import Encoding, Source, learn
+from .folds import Rows
 from .study import Study
 
 Stage: TypeAlias = Literal["lines", "words", "curves", "interactions"]
 
 MAX_LEVELS, MAX_WORDS, MAX_RAMPS = 200, 600, 400
 # Of the penalty. A ramp must earn its place against a line, and a product of two against a ramp.
-RAMP_FACTORS = (1.4, 1.8)
-FAINT = 3.0
-CAP = 1.0
-REACH = 0.1
+RAMP_FACTORS = (1.25, 1.6)
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,11 @@ class Budget:
     weights: int = 1_000_000  # Features × classes, from three classes.
     cells: int = 30_000_000  # Rows × the features of words, curves and interactions.
 
+    @property
+    def sample(self) -> int:
+        """How many rows of a large table the choices are made on."""
+        return int(np.clip(self.cells // 400, 1000, 12_000))
+
     def check(self, classes: int, rows: int, features: int) -> None:
         for count, limit, unit in (
             (rows, self.scores, "training rows"),
@@ -46,17 +49,6 @@ class Budget:
                     f"With {classes} classes the limit is {limit // classes:,} {unit}, and there "
                     f"are {count:,}. Use fewer, or merge classes."
                 )
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Some rows of the table, and how much each counts."""
-
-    places: Indices
-    weights: Array | None
-
-    def mean(self, values: Array) -> Array:
-        return np.asarray(np.average(values, axis=-1, weights=self.weights))
 
 
 class Trainer:
@@ -86,9 +78,9 @@ class Trainer:
         )
         rates = self.study.target.values[rows] / blank.exposures(self.study.sources, rows)
         floor = 0.0 if rates.min() >= 0 and not self.classes else None
-        return replace(
-            blank, bounds=(floor, CAP * float(rates.max()) if self.link == "log" else None)
-        )
+        has_trend = any(map(self._is_trend, self.study.inputs))  # It may go on to new records.
+        ceiling = (1 + has_trend) * float(rates.max()) if self.link == "log" else None
+        return replace(blank, bounds=(floor, ceiling))
 
     def extend(self, fit: Additive, stage: Stage, rows: Rows) -> Additive:
         """The features of `fit`, and those that `stage` offers."""
@@ -147,7 +139,7 @@ class Trainer:
             pieces.append(row_losses(predicted, y, bool(self.classes)))
         return np.concatenate(pieces, axis=-1)
 
-    def first_grid(self, fit: Additive, design: Design) -> Array:
+    def grid(self, design: Design) -> Array:
         """Every third λ of the usual grid, which begins where all weights are 0."""
         y, offset = design.targets, design.offsets
         mean = (y @ design.shares)[..., None]
@@ -162,21 +154,23 @@ class Trainer:
         y, offset = self._targets(fit, rows.places)
         slopes = self.loss.slope(fit.scores(self.study.sources, rows.places) + offset, y)
         spread = np.sqrt(rows.mean(np.atleast_2d(slopes) ** 2).mean() / len(rows.places))
-        return float(spread / max(self.study.choices.l1_ratio, 0.01))
+        return float(spread)
 
     def _limits(self, source: Source, rows: Indices) -> tuple[float, float]:
-        """Where a line levels off. A log link blows up a far value, unless it is that of a trend."""
+        """Where a line levels off: early under a log link, which would blow up a far value."""
         values = source.values[rows]
         values = values[~np.isnan(values)]
         low, high, reach = float(values.min()), float(values.max()), 1.0
-        is_trend = source.part == "days" or source.column == self.study.choices.time
-        if self.link == "log" and not is_trend:
+        if self.link == "log" and not self._is_trend(source):
             inner = np.quantile(values, [0.01, 0.99]).tolist()
-            low, high, reach = (*inner, REACH) if inner[0] < inner[1] else (low, high, 0.0)
+            low, high, reach = (*inner, 0.1) if inner[0] < inner[1] else (low, high, 0.0)
         return low - reach * (high - low), high + reach * (high - low)
 
+    def _is_trend(self, source: Source) -> bool:
+        return source.part == "days" or source.column == self.study.choices.time
+
     def _faint(self, fit: Additive, rows: Rows) -> set[tuple[int, ...]]:
-        """The curves and pairs that do little more than a straight line would."""
+        """The curves and pairs whose χ², beyond a straight line's, is no more than noise gives."""
         X = fit.matrix(self.study.sources, rows.places)
         y, offset = self._targets(fit, rows.places)
         scores = fit.weights @ X.T + fit.intercepts[:, None] + offset
@@ -193,7 +187,7 @@ class Trainer:
                 x = X[:, fit.owners.index(owner)]
                 x = x - x @ shares
                 part -= np.outer(part @ (shares * x) / (x**2 @ shares + 1e-300), x)
-            if np.sum(curvature * part**2) < FAINT * dispersion:
+            if np.sum(curvature * part**2) < (3 + 1.5 * len(features)) * dispersion:
                 faint.add(owner)
         return faint
 

@@ -19,11 +19,10 @@ from streamlit.runtime.scriptrunner_utils.script_run_context import get_script_r
 
 from core import InputError, datasets
 from core.datasets import Dataset
-from core.tables.export import csv_pieces
 from core.tables.fitting import fit_table, label_spellings
 from core.tables.model import Model
 from core.tables.options import Kind
-from core.tables.predicting import predict_file
+from core.tables.predicting import predictions_csv
 from core.tables.reader import read_table
 from core.tables.reader.packed import WORKBOOK, is_parquet, sheet_names
 from core.tables.report import Report
@@ -140,8 +139,9 @@ class Upload:
         """The number of rows, the notes, and the CSV file."""
 
         def work() -> tuple[int, list[str], bytes]:
-            table = predict_file(model, self.data, name=self.name, limits=limits(), **self.reading)
-            return len(table), table.attrs["notes"], b"".join(csv_pieces(table))
+            options = {"name": self.name, "limits": limits(), **self.reading}
+            pieces, notes, rows = predictions_csv(model, self.data, **options)
+            return rows, notes, b"".join(pieces)
 
         return self._remember("predictions", (model, repr(self.reading)), work)
 

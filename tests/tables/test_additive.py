@@ -93,7 +93,9 @@ def test_far_values_are_pointed_out_and_give_sane_predictions(wavy):
 def prices(rows, seed):
     rng = np.random.default_rng(seed)
     table = pd.DataFrame(rng.normal(size=(rows, 2)), columns=["size", "grade"])
-    return table.assign(y=np.exp(5 + table["size"] + 0.5 * table["grade"]) * rng.gamma(20, 0.05, rows))
+    return table.assign(
+        y=np.exp(5 + table["size"] + 0.5 * table["grade"]) * rng.gamma(20, 0.05, rows)
+    )
 
 
 def test_prices_get_a_log_link_and_are_never_negative():
@@ -142,7 +144,7 @@ def test_rows_count_by_their_weights():
     ("choices", "message"),
     [
         ({"weight": "noise"}, '"noise" must hold numbers, 0 or more'),
-        ({"exposure": "region"}, '"region" must hold numbers'),
+        ({"exposure": "region", "target": "area"}, '"region" must hold numbers'),
         ({"exposure": "area", "target": "noise"}, "needs a target of counts"),
         ({"weight": "price"}, "is the target"),
     ],

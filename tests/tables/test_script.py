@@ -61,7 +61,10 @@ def test_the_script_refits_and_predicts_the_same(run_script, tmp_path, labels, l
     [
         (waves(400).mask(np.eye(400, 5, dtype=bool)), Choices("y")),
         (waves(400).assign(y=lambda table: table["y"] > 0), Choices("y")),
-        (policies(500).assign(w=np.resize([1, 4], 500)), Choices("claims", exposure="years", weight="w")),
+        (
+            policies(500).assign(w=np.resize([1, 4], 500)),
+            Choices("claims", exposure="years", weight="w"),
+        ),
         (reviews(), Choices("y")),
     ],
     ids=["bends", "bends of two classes", "exposure and weights", "words"],

@@ -32,13 +32,16 @@ def test_a_real_trend_and_a_real_cause_are_forecast():
 def test_the_baseline_in_time_is_the_last_value_if_that_does_better():
     y = np.cumsum(np.random.default_rng(0).normal(0.2, 1, 200))
     report = fit_table(series(y), Choices("y", time="day"))
-    assert report.summary()["baseline"]["rmse"] == pytest.approx(np.mean((y[160:] - y[159]) ** 2) ** 0.5)
+    assert report.summary()["baseline"]["rmse"] == pytest.approx(
+        np.mean((y[160:] - y[159]) ** 2) ** 0.5
+    )
     assert "last known value" in report.verdict()
 
 
 def test_the_saved_model_learns_the_newest_rows():
     table = series(np.random.default_rng(0).normal(size=200)).assign(new=np.arange(200) >= 170)
-    table["y"] += 10 * table["new"]
+    table["x"] = np.resize([0, 1, 3], 200)
+    table["y"] += 10 * table["new"] + 5 * table["x"]
     report = fit_table(table, Choices("y", time="day"))
     assert report.summary()["weights"]["new = True"] == pytest.approx(10, abs=1)
     assert "new = True" not in report.tested.features and "all 200 rows" in " ".join(report.notes)
