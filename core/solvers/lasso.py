@@ -21,8 +21,10 @@ LARGEST_QR = 2000
 def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
     """The path of λ × `penalty`."""
     gram, wide, origin = design.gram(), None, np.zeros(design.features)
+    # Under an L2 part each further digit takes a round, which a long path of many columns saves.
+    precision = 1e-3 if design.features > ALWAYS_EXACT and (lams is None or not few(lams)) else 0.0
     if gram is None:
-        wide = WideLasso(design, penalty)
+        wide = WideLasso(design, penalty, precision)
         model, gradient = wide.model, wide.at_zero
     else:  # With the whole Gram matrix at hand, the path is one call of the active-set method.
         model, gradient = ActiveSet(2 * gram[0], penalty), -2 * gram[1]
@@ -40,7 +42,9 @@ def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
         return Path(lams, *design.restore(zeros), np.ones(len(lams), dtype=np.bool_))
 
     grid, places = continuation(lams, steepest / penalty.l1 if penalty.l1 else 0.0, 0.7)
-    w, optimal = wide.follow(grid, gradient) if wide else model.solve(origin, at_zero, grid)
+    w, optimal = (
+        wide.follow(grid, gradient) if wide else model.solve(origin, at_zero, grid, precision)
+    )
     used = wide.working if wide else None
     # Rounding error in the Gram matrix may have spoilt a fit whose terms cancel.
     terms = np.einsum("ij,j", np.abs(w), spread if used is None else spread[used])
@@ -59,8 +63,8 @@ def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
 class WideLasso(WorkingSetSolver):
     """Only the working set's columns enter the Gram matrix."""
 
-    def __init__(self, design: Design, penalty: Penalty) -> None:
-        self.penalty, self.shares = penalty, design.shares
+    def __init__(self, design: Design, penalty: Penalty, precision: float) -> None:
+        self.penalty, self.shares, self.precision = penalty, design.shares, precision
         self.rounding = 8 * EPS * design.spreads[0] * design.spreads[1]
         self.columns = design.columns()
         self.target = design.targets - design.fit_intercept * design.moments.mean[-1]
@@ -73,7 +77,7 @@ class WideLasso(WorkingSetSolver):
     def can_hold(self, working: Indices) -> bool:
         """An L2 part changes the Cholesky factor at each λ, which makes it dearer."""
         size, by_passes = len(working), 1e5 + 10 * self.columns.costs(working)[0]
-        is_cheaper = size**2 * (5 if self.penalty.l2 else 0.5) < by_passes
+        is_cheaper = size**2 * (2 if self.penalty.l2 else 0.5) < by_passes
         return size <= ALWAYS_EXACT or (is_cheaper and size <= largest_hessian(self.columns))
 
     def admit(self, new: Indices) -> None:
@@ -82,7 +86,8 @@ class WideLasso(WorkingSetSolver):
         self.model.extend(rows, self.penalty.of(self.working))
 
     def solve(self, lams: Array) -> tuple[Array, Flags]:
-        return self.model.solve(np.zeros(len(self.working)), self.at_zero[self.working], lams)
+        at_zero = self.at_zero[self.working]
+        return self.model.solve(0 * at_zero, at_zero, lams, self.precision)
 
     def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
         corner = np.ones(len(weights), dtype=np.bool_)

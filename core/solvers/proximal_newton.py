@@ -18,6 +18,7 @@ from ..losses import Loss
 from .active_set import ActiveSet, least_slope
 from .penalty import Penalty
 from .quadratic import Quadratic, Variables, conjugate_gradients, coordinate_descent
+from .row_formulas import curvatures_of, slopes_of
 from .working_set import ALWAYS_EXACT, WorkingSetSolver, largest_hessian
 
 MAX_STEPS, MAX_PASSES = 500, 20_000
@@ -51,7 +52,8 @@ class ProximalNewton(WorkingSetSolver):
         start: float,
         offset: Array | float = 0.0,
     ) -> None:
-        self.columns, self.targets, self.shares, self.true_loss = columns, targets, shares, loss
+        self.columns, self.shares, self.true_loss = columns, shares, loss
+        self.targets = np.ascontiguousarray(targets)
         self.classes = classes = targets.size // len(shares)
         self.batch = min(self.batch, math.ceil(len(columns) / classes))  # Slopes no larger than X.
         self.spreads = np.tile(columns.spreads, classes)
@@ -60,29 +62,37 @@ class ProximalNewton(WorkingSetSolver):
         self.tight: set[float] = set()  # The λ that get the tight tolerance.
         self.iterations, self.rng = 0, np.random.default_rng(0)
         self.passes, self.rate = 3.0, 0.5  # Of late: passes for one λ, and the ratio of two gains.
-        self._work_on(np.flatnonzero(self.penalty.factors == 0))
-        self.w = np.where(self.variables.features == len(columns) - 1, start, 0.0)
+        free = np.flatnonzero(self.penalty.factors == 0)
+        self.w = np.where(free % len(columns) == len(columns) - 1, start, 0.0)
+        self._work_on(free)
         self.scores = np.full(targets.shape, start) + offset
-        self.weighted = np.empty((classes, len(shares)))
+        self.weighted = np.zeros((classes, len(shares)))
         self.use(loss)
 
     def use(self, loss: Loss, stiffness: float | None = None) -> None:
         """Set the loss. `stiffness` is its curvature where it has any, and scales the damping."""
-        self.stiffness = stiffness or float(np.max(loss.curvature(self.scores, self.targets))) or 1
+        curvatures = curvatures_of(loss, self.scores, self.targets)
+        self.stiffness = stiffness or float(curvatures.max()) or 1
+        self.mean_curvature = float(np.mean(curvatures @ self.shares)) or self.stiffness
         self.loss, self.damping = loss, 1e-10
-        self._arrive(self.scores, loss.slope(self.scores, self.targets))
-        self.first_slope_size = self.slope_size
-        self.first_loss = (
-            abs(float(loss.value(self.scores, self.targets) @ self.shares)) or math.inf
-        )
+        self._arrive(self.scores, self.scores)
+        # The loss's own scale: its value, or what rows would gain that each had their own score.
+        squares = float(np.mean(np.square(self.slopes) @ self.shares))
+        value = abs(float(loss.value(self.scores, self.targets) @ self.shares))
+        self.slope_size = math.sqrt(squares)
+        self.scale = min(squares / self.mean_curvature, value or math.inf)
         self.rounding = 1e-13 * self.slope_size * self.spreads
         self.history: list[Knot] = []
-        self.mean_curvature = self.stiffness
         self.model: ActiveSet | None = None
 
     def admit(self, new: Indices) -> None:
         self._work_on(np.append(self.working, new))
-        self.w, self.model = self._padded(self.w), None
+        self.w = self._padded(self.w)
+        if self.model is not None and self.classes == 1 and self.passes >= self.break_even:
+            rows = self.columns.last_rows(self.model_curvatures[0], self.working, len(new))
+            self.model.extend(rows, self.own_penalty)
+        else:
+            self.model = None
         if self.history:  # The new variables' slopes are taken to have been as they are now.
             now = self.variables.gradient(self.weighted)
             self.history = [
@@ -93,8 +103,9 @@ class ProximalNewton(WorkingSetSolver):
     def jump(self, w: Array) -> None:
         """Go on from these weights of the working set."""
         scores = self.scores + self.variables.scores(w - self.w).reshape(self.scores.shape)
-        self.w, self.model = w, None
-        self._arrive(scores, self.loss.slope(scores, self.targets))
+        self.w = w
+        self._arrive(scores, scores)
+        self._work_on(self.working)
 
     def solve(self, lams: Array) -> tuple[Array, Flags]:
         weights, optimal = np.empty((len(lams), len(self.w))), np.empty(len(lams), dtype=np.bool_)
@@ -152,10 +163,9 @@ class ProximalNewton(WorkingSetSolver):
             worst, goal = self._check(lam, tolerance), None
             if worst <= 1:
                 goal = self._minimum(lam, self.w, self.gradient)
-                promise = -_chord(self.w, goal, self.gradient, lam, *self.own_penalty[:2])[0] / 2
                 # Part of a step can leave a tiny weight where the minimum has an exact zero.
                 is_clean = landed or not self.w[goal == 0].any()
-                if is_clean and (promise <= tolerance * self._scale() or self.at_floor):
+                if is_clean and (self.promise <= tolerance * self.scale or self.at_floor):
                     return self._accept(lam)
             # Renew the Hessian once further steps have cost about as much as that would.
             self.waste += 1 if worst < previous / 4 else 3
@@ -171,7 +181,7 @@ class ProximalNewton(WorkingSetSolver):
         passes, care, reached, self.model = 0, 1.0, False, None
         while passes < most and not reached:
             quadratic, goal, previous = self._quadratic(lam), self.w.copy(), math.inf
-            enough, slope = care * tolerance * self._scale(), care * self._allowed(lam, tolerance)
+            enough, slope = care * tolerance * self.scale, care * self._allowed(lam, tolerance)
             if self.penalty.l1 or self.own_penalty.positive.any():
                 method = coordinate_descent(quadratic, goal, self.rng)
             else:
@@ -187,7 +197,7 @@ class ProximalNewton(WorkingSetSolver):
                     break
             landed = self._move(lam, goal, 0.3 * (care == 1 and len(self.history) > 2))
             worst = self._check(lam, tolerance)
-            is_small = self.promise <= tolerance * self._scale()
+            is_small = self.promise <= tolerance * self.scale
             reached = self.at_floor or (landed and settled and is_small and worst <= 1)
             care /= 2 if settled else 1
         self.passes = (self.passes + passes) / 2 if reached else passes
@@ -202,13 +212,16 @@ class ProximalNewton(WorkingSetSolver):
     def _work_on(self, working: Indices) -> None:
         """Also weigh the two ways to take a step, in rough nanoseconds."""
         self.working, self.spread = working, self.spreads[working]
+        self.flat = np.zeros(len(working))
         self.variables = Variables(self.columns, working, self.classes)
         self.own_penalty = self.penalty.of(working)
         size, (one_pass, gram) = len(working), self.columns.costs(self.variables.features)
-        step = 2e4 + 2 * one_pass + 12 * self.targets.size + size**2
-        renewal = 3e4 * self.classes + gram + size**3 / 30
-        self.steps_per_hessian = renewal / step
-        self.break_even = (1.5 * size**2 + renewal / 6) / (1e4 * self.classes + 2 * one_pass) - 1
+        ridge_alone = not self.penalty.l1
+        active = size if ridge_alone else min(size, 1.2 * np.count_nonzero(self.w) + 0.2 * size)
+        solve = 0.5 * active * (active + size) * (2 if self.penalty.l2 else 1)
+        renewal = 3e4 * self.classes + gram + active**3 / 30
+        self.steps_per_hessian = renewal / (2e4 + 2 * one_pass + 4 * self.targets.size + solve)
+        self.break_even = (2.3 * solve + renewal / 7 - 3e4) / (12e3 * self.classes + 2 * one_pass)
         if size <= ALWAYS_EXACT or size > largest_hessian(self.columns):
             self.break_even = 0.0 if size <= ALWAYS_EXACT else math.inf
 
@@ -223,16 +236,16 @@ class ProximalNewton(WorkingSetSolver):
         )
         return products.reshape(len(slopes), -1)[:, variables]
 
-    def _arrive(self, scores: Array, slopes: Array) -> None:
-        self.scores, self.slopes = scores, slopes
-        np.multiply(slopes, self.shares, out=self.weighted)
-        self.slope_size = math.sqrt(dot(self.weighted.ravel(), slopes.ravel()) / self.classes)
+    def _arrive(self, scores: Array, direction: Array) -> tuple[float, float]:
+        """Take these scores, and return the loss's slope along `direction` before and after."""
+        self.scores, self.slopes = scores, slopes_of(self.loss, scores, self.targets)
+        return _weigh(self.slopes.ravel(), self.shares, direction.ravel(), self.weighted)
 
     def _quadratic(self, lam: float) -> Quadratic:
         """Damping is added to each row's curvature, so that a flat loss gives no infinite step."""
-        curvatures, least = np.empty(self.weighted.shape), self.damping * self.stiffness
-        np.maximum(self.loss.curvature(self.scores, self.targets), 0, out=curvatures)
-        curvatures += least
+        curvatures = curvatures_of(self.loss, self.scores, self.targets).reshape(self.classes, -1)
+        np.maximum(curvatures, 0, out=curvatures)
+        curvatures += self.damping * self.stiffness
         curvatures *= self.shares
         self.mean_curvature = float(curvatures.sum()) / self.classes
         if (coupling := self.loss.coupling(self.scores, self.targets)) is not None:
@@ -242,21 +255,21 @@ class ProximalNewton(WorkingSetSolver):
         return Quadratic(self.variables, self.weighted, curvatures, coupling, *penalty)
 
     def _renew_hessian(self) -> ActiveSet:
-        self.model, self.waste = ActiveSet(self._quadratic(0.0).hessian(), self.own_penalty), 0.0
+        quadratic, self.waste = self._quadratic(0.0), 0.0
+        self.model = ActiveSet(quadratic.hessian(), self.own_penalty)
+        self.model_curvatures = quadratic.curvatures
         self.model.restart(self.w)
         return self.model
 
     def _minimum(self, lam: float, w: Array, gradient: Array) -> Array:
         """The weights that minimise the penalised quadratic with this gradient at w."""
         model = self.model or self._renew_hessian()
-        # A flat model's minimum lies so far off that its rounding error would hide the next one.
-        if _size(model.weights, self.spread) > 1e3 * _size(w, self.spread):
+        goal: Array = model.solve(w, gradient, np.array([lam]), precision=0.05)[0][0]
+        fall, _, is_far = _chord(w, goal, gradient, lam, self.spread, *self.own_penalty[:2])
+        self.promise = -fall / 2
+        if is_far:  # A flat model's minimum: its rounding error would hide the next one.
             model.restart(w)
-        return np.asarray(model.solve(w, gradient, np.array([lam]), precision=0.05)[0][0])
-
-    def _scale(self) -> float:
-        """The loss's own scale: what its rows' slopes would gain if each row had its own score."""
-        return min(self.slope_size**2 / self.mean_curvature, self.first_loss)
+        return goal
 
     def _allowed(self, lam: float, tolerance: float) -> float:
         """The slope to accept: a share of the penalty's."""
@@ -269,8 +282,8 @@ class ProximalNewton(WorkingSetSolver):
         self.gradient = self.variables.gradient(self.weighted)
         worst, self.at_floor, self.hidden, self.promise = _optimality(
             self.w, self.gradient, self.spread, lam, *self.own_penalty, self.mean_curvature,
-            1e-11 * self.first_slope_size, self._allowed(lam, tolerance),
-            1.7 * math.sqrt(tolerance) * self.slope_size,
+            1e-11 * self.slope_size, self._allowed(lam, tolerance),
+            2 * math.sqrt(tolerance * self.scale * self.mean_curvature),
         )  # fmt: skip
         return worst
 
@@ -287,19 +300,18 @@ class ProximalNewton(WorkingSetSolver):
         A Hessian adds what a smooth curve cannot foresee: the weights that enter and leave. Passes
         leave errors that only a straight line does not magnify.
         """
-        history = self.history if by_hessian else self.history[-2:]
-        if len(history) < 2 or not lam:
+        if len(self.history) < 2 or not lam:
             return True
-        knots, at = [math.log(knot.lam) for knot in history], math.log(lam)
-        if not 0 < knots[-1] - at < 2 * min(knots[0] - knots[1], knots[-2] - knots[-1]):
+        first, middle, last = self.history[0], self.history[-2], self.history[-1]
+        if not by_hessian or first is middle:
+            first = Knot(math.inf, middle.w, middle.gradient)
+        if not 1 < last.lam / lam < min(first.lam / middle.lam, middle.lam / last.lam) ** 2:
             return True
-        if self.loss.least_squares and self.penalty.l1:  # A lasso path is straight in λ itself.
-            knots, at = [knot.lam for knot in history], lam
-        shares = [math.prod([(at - b) / (a - b) for b in knots if b != a]) for a in knots]
-        _, weights, gradients = zip(*history, strict=True)
-        goal = np.dot(shares, weights)
+        goal, gradient = np.empty(len(last.w)), np.empty(len(last.w))
+        is_straight = self.loss.least_squares and self.penalty.l1 > 0  # As a lasso is, in λ itself.
+        _extend(*first, *middle, *last, lam, is_straight, goal, gradient)
         if by_hessian:
-            goal = self._minimum(lam, goal, np.dot(shares, gradients))
+            goal = self._minimum(lam, goal, gradient)
         elif self.penalty.l1 or self.own_penalty.positive.any():
             goal *= goal * self.w > 0
         return self._move(lam, goal, trust=1.0)
@@ -309,21 +321,23 @@ class ProximalNewton(WorkingSetSolver):
 
         With `trust`, the slope at the goal may have risen to that share of the first one's fall.
         """
-        move, flat = goal - self.w, self.weighted.ravel()
-        score_move = self.variables.scores(move).reshape(self.scores.shape)
-        first, bend = _chord(self.w, goal, np.zeros(len(goal)), lam, *self.own_penalty[:2])
-        rise = dot(flat, score_move.ravel())
-        if trust == 1 and first + rise >= 0:
+        w, scores, move = self.w, self.scores, goal - self.w
+        direction = self.variables.scores(move).reshape(scores.shape)
+        l1, factors, _ = self.own_penalty
+        penalty, bend, _ = _chord(w, goal, self.flat, lam, self.spread, l1, factors)
+        before, after = self._arrive(scores + direction, direction)
+        first, last, share = penalty + before, penalty + after + bend, 1.0
+        if first >= 0 and trust == 1:  # A guess that leads uphill is taken back.
+            self._arrive(scores, direction)
             return True
-        scores, negligible = self.scores, EPS * self._scale()
+        if first < 0 and not last <= EPS * self.scale - trust * first:
 
-        def probe(share: float) -> float:
-            moved = scores + (score_move if share == 1 else share * score_move)
-            self._arrive(moved, self.loss.slope(moved, self.targets))
-            return first + dot(flat, score_move.ravel()) + share * bend
+            def probe(share: float) -> float:
+                after = self._arrive(scores + share * direction, direction)[1]
+                return penalty + after + share * bend
 
-        share = line_search(probe, first + rise, negligible - trust * (first + rise))
-        self.w, self.iterations = goal if share == 1 else self.w + share * move, self.iterations + 1
+            share = line_search(probe, first, last)
+        self.w, self.iterations = goal if share == 1 else w + share * move, self.iterations + 1
         if share < 0.5:
             self.damping, self.model = min(1.0, 10 * self.damping), None
         elif share == 1:
@@ -331,16 +345,13 @@ class ProximalNewton(WorkingSetSolver):
         return share == 1
 
 
-def line_search(probe: Callable[[float], float], first: float, negligible: float) -> float:
+def line_search(probe: Callable[[float], float], first: float, last: float) -> float:
     """The share of a step to take, which is the last one probed for the objective's slope.
 
     Slopes decide, because near the minimum they keep digits that the objective's values lose.
     """
-    rise = probe(1.0)
-    if rise <= negligible or first >= 0:
-        return 1.0
     # The objective is convex, so its slopes halfway and at the end bound its change from above.
-    if rise + probe(0.5) <= 0:
+    if last + probe(0.5) <= 0:
         probe(1.0)
         return 1.0
     low, high = 0.0, 1.0
@@ -354,33 +365,49 @@ def line_search(probe: Callable[[float], float], first: float, negligible: float
 
 
 @kernel(fastmath=FAST, allocates=False)
-def dot(a: Array, b: Array) -> float:
-    """BLAS would wake its threads for this."""
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+def _weigh(slopes: Array, shares: Array, direction: Array, out: Array) -> tuple[float, float]:
+    """Set `out` to slopes × shares. Return its product with `direction`, before and after."""
+    before = after = 0.0
+    for k in range(len(out)):
+        for i in range(np.uintp(len(shares))):
+            cell = np.uintp(k * len(shares)) + i
+            before += out[k, i] * direction[cell]
+            out[k, i] = weighted = slopes[cell] * shares[i]
+            after += weighted * direction[cell]
+    return before, after
 
 
-def _size(w: Array, spread: Array) -> float:
-    return dot(np.abs(w), spread)
+@kernel(allocates=False)
+def _extend(
+    a: float, w_a: Array, g_a: Array, b: float, w_b: Array, g_b: Array,
+    c: float, w_c: Array, g_c: Array, x: float, is_straight: bool, w: Array, g: Array,
+) -> None:  # fmt: skip
+    """The parabola through three knots, at λ = x. If the first is infinitely far, it is a line."""
+    if not is_straight:
+        a, b, c, x = math.log(a), math.log(b), math.log(c), math.log(x)
+    near, far = (x - c) / (c - b), (x - c) * (x - b) / (c - a)
+    near, far = near + far / (c - b), far / (b - a)
+    for j in range(len(w)):
+        w[j] = w_c[j] + near * (w_c[j] - w_b[j]) - far * (w_b[j] - w_a[j])
+        g[j] = g_c[j] + near * (g_c[j] - g_b[j]) - far * (g_b[j] - g_a[j])
 
 
 @kernel(allocates=False)
 def _chord(
-    w: Array, goal: Array, gradient: Array, lam: float, l1: float, factors: Array
-) -> tuple[float, float]:
-    """The objective's first slope on the way to `goal`, and the penalty's curvature on it.
+    w: Array, goal: Array, gradient: Array, lam: float, spread: Array, l1: float, factors: Array
+) -> tuple[float, float, bool]:
+    """The objective's first slope on the way to `goal`, with |w| taken along its chord.
 
-    |w| is taken along its chord.
+    With it come the penalty's curvature on that way, and whether the goal dwarfs w.
     """
-    first = bend = 0.0
+    first = bend = excess = 0.0
     for j in range(len(w)):
         move, ridge = goal[j] - w[j], 2 * lam * (1 - l1) * factors[j]
         first += (gradient[j] + ridge * w[j]) * move
         first += lam * l1 * factors[j] * (abs(goal[j]) - abs(w[j]))
         bend += ridge * move * move
-    return first, bend
+        excess += spread[j] * (abs(goal[j]) - 1e3 * abs(w[j]))
+    return first, bend, excess > 0
 
 
 @kernel(allocates=False)
