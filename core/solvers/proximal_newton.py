@@ -266,7 +266,7 @@ class ProximalNewton(WorkingSetSolver):
         model = self.model or self._renew_hessian()
         goal: Array = model.solve(w, gradient, np.array([lam]), precision=0.05)[0][0]
         fall, _, is_far = _chord(w, goal, gradient, lam, self.spread, *self.own_penalty[:2])
-        self.promise = -fall / 2
+        self.promise = -fall  # Twice the gain that the model foresees, as its Hessian may be old.
         if is_far:  # A flat model's minimum: its rounding error would hide the next one.
             model.restart(w)
         return goal
