@@ -1,4 +1,4 @@
-"""Paths for every convex loss but the squared one."""
+"""Paths for every smooth convex loss but the squared one."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from ..checks import EPS, Array, InputError
 from ..design.columns import Columns
 from ..design.matrix import Design
 from ..losses import Loss
-from .augmented_lagrangian import AugmentedLagrangian
 from .grids import continuation, default_lams, few
 from .penalty import Penalty
 from .proximal_newton import TIGHT, ProximalNewton
@@ -88,9 +87,7 @@ def _start(
     if not (finite := [s for s in costs if np.isfinite(costs[s])]):
         raise InputError(f"{loss!r} is not finite at a score of {start:g}. Give it an intercept().")
     method = ProximalNewton
-    if not loss.smooth:
-        method = AugmentedLagrangian
-    elif not (loss.classifies or loss.least_squares) and not np.any(
+    if not (loss.classifies or loss.least_squares) and not np.any(
         loss.slope(y, y)
     ):  # It is least at the target.
         method = Smoothing

@@ -169,11 +169,15 @@ class Problem:
                 return fit_ridge(design.rescaled(penalty.factors**-0.5), lams)
         if lams is not None and not lams.all() and lams.any():
             return self._in_two_parts(design, lams)
-        # These two load Numba.
+        # These load Numba.
         if least_squares:
             from .lasso import fit_lasso
 
             return fit_lasso(design, penalty, lams)
+        if not self.loss.smooth:
+            from .piecewise.path import fit_piecewise
+
+            return fit_piecewise(design, self.loss, penalty, lams)
         from .convex import fit_convex
 
         return fit_convex(design, self.loss, penalty, lams)
