@@ -65,9 +65,9 @@ Timing = tuple[float, str]
 
 def work_of(case: Case) -> Callable[[], Any]:
     X, y, extras = case.data
-    options = {"loss": LOSSES[case.kind], "l1_ratio": case.l1_ratio, "lams": case.lams, **extras}
+    options: dict[str, Any] = {"l1_ratio": case.l1_ratio, "lams": case.lams, **extras}
     function = partial(cross_validate_path, cv=case.folds) if case.folds else fit_path
-    return partial(function, X, y, warn=False, **options)
+    return partial(function, X, y, loss=LOSSES[case.kind], warn=False, **options)
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -96,15 +96,18 @@ def time_peers(case: Case, without: str, best: Array) -> tuple[dict[str, Timing]
 def _time_method(
     peer: Peer, case: Case, folder: Path, method: str, limit: float, best: Array
 ) -> tuple[Timing, Array]:
+    closest = math.inf, ""
     for tolerance in peer.tolerances[: 1 if method in EXACT else None]:
         run = peer.run(case, folder, method, tolerance, limit)
         if run:
             best = np.minimum(best, run[1])
-            if (run[1] - best).max() <= ACCURACY * best[0]:
+            if (excess := (run[1] - best).max() / (best[0] or 1)) <= ACCURACY:
                 return (run[0], _figure(run[0])), best
+            if excess < closest[0] / 2:
+                closest = excess, f"({_figure(run[0])} to {excess:.0e})"
         if run is None or run[0] > 1000 * limit:
             return (math.inf, f"> {_figure(1000 * limit)}"), best
-    return (math.inf, "inexact"), best
+    return (math.inf, closest[1] or "(gave up)"), best
 
 
 def case_row(name: str, case: Case, without: str, measure: Callable[..., Any]) -> tuple[float, Row]:

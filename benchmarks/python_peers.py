@@ -216,7 +216,8 @@ def highs_simplex(job: Job, solver: str = "simplex") -> Work:
     low, high = (
         (-1.0 * (y > 0), 1.0 * (y < 0)) if job.kind == "hinge" else (-QUANTILE, 1 - QUANTILE)
     )
-    X = sparse.hstack([sparse.csr_matrix(job.by_rows), np.ones((job.rows, 1))], format="csr")
+    parts: Any = [sparse.csr_matrix(part) for part in (job.by_rows, np.ones((job.rows, 1)))]
+    X = sparse.hstack(parts, format="csr")
 
     def work() -> tuple[Any, Any]:
         model, path = highspy.Highs(), []
@@ -243,7 +244,7 @@ def highs_ipm(job: Job) -> Work:
 
 
 def _dense(values: Any) -> Any:
-    return values.toarray() if sparse.issparse(values) else np.asarray(values)
+    return values.toarray() if hasattr(values, "toarray") else np.asarray(values)
 
 
 def serve(job: Job) -> None:

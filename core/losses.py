@@ -13,14 +13,19 @@ import numpy as np
 from .checks import Array, Flags, Indices, InputError, Values, check_number
 
 
+def exp(z: Values) -> Values:
+    """e^z. Compiled loops have a vectorised form of it: see compiling/exponential.py."""
+    return np.exp(z)
+
+
 def sigmoid(z: Values) -> Values:
     """1 / (1 + e^−z), with the exponent capped just short of overflow."""
-    return 1 / (1 + np.exp(np.minimum(-z, 700.0)))
+    return 1 / (1 + exp(np.minimum(-z, 700.0)))
 
 
 def capped_exp(z: Values) -> Values:
     """e^z up to about 10¹⁵², which is beyond any target and can still be squared."""
-    return np.exp(np.minimum(z, 350.0))
+    return exp(np.minimum(z, 350.0))
 
 
 def log_softmax(scores: Values) -> Values:
@@ -256,6 +261,11 @@ class Logistic(MarginLoss):
     def curvature(self, score: Values, y: Values) -> Values:
         p = sigmoid(-np.abs(score))  # The smaller probability keeps its digits.
         return p * (1 - p)
+
+    def intercept(self, y: Array, weights: Array | None = None) -> float:
+        """The log-odds, if both classes are there."""
+        p = float(np.average(y > 0, weights=weights))
+        return float(np.log(p / (1 - p))) if 0 < p < 1 else 0.0
 
 
 @dataclass(frozen=True)

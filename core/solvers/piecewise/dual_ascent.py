@@ -4,6 +4,8 @@ The weights follow from the rows' multipliers u, as w = shrink(−Zu) / 2λ·l2.
 multiplier to its best value, and reads only that row. This is the method of Hsieh et al. (2008).
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...checks import Array, Indices
@@ -60,7 +62,7 @@ class DualAscent:
             margin = np.abs(errors[(low < u) & (u < high)]).max(initial=0)
             margin += 10 * np.abs(w - anchors)[free] @ self.units[free]
             settled = ((u <= low) & (errors < -margin)) | ((u >= high) & (errors > margin))
-            data = self.rows, y, low, high, self.norms, *bounds, free
+            data: Any = self.rows, y, low, high, self.norms, *bounds, free
             goal, active = max(gap / 100, wanted / 4), np.flatnonzero(~settled)
             self.iterations += _sweep(*data, lam, goal, active, state, u, sums, anchors)
         return False
@@ -100,12 +102,14 @@ def _sweep(
     A row drops out if its multiplier is at a bound, and its error presses it well against that.
     """
     w = sums.copy() if len(lower) else sums
-    count, margin = len(active), np.inf
-    for sweep in range(MAX_SWEEPS):
+    count, margin, sweeps = len(active), np.inf, 0
+    while sweeps < MAX_SWEEPS:
+        sweeps += 1
         for j in range(len(lower)):
             w[j] = sums[j] - min(max(sums[j], lower[j]), upper[j])
         gap, worst, k = 0.0, 0.0, 0
         while k < count:
+            # A shuffle as it goes, by Knuth's linear congruential generator.
             state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1)
             pick = k + np.intp((state[0] >> np.uint64(32)) * np.uint64(count - k) >> np.uint64(32))
             i = active[pick]
@@ -129,7 +133,7 @@ def _sweep(
                 add_line(rows, i, (u[i] - moved) / lam, sums)
                 u[i] = moved
                 for c in range(rows.starts[i + 1] - rows.starts[i] if len(lower) else 0):
-                    j = np.intp(rows.places[rows.starts[i] + c]) if len(rows.places) else c
+                    j = int(rows.places[rows.starts[i] + c]) if len(rows.places) else c
                     w[j] = sums[j] - min(max(sums[j], lower[j]), upper[j])
         margin, drift = worst, 0.0
         for j in free:
@@ -139,7 +143,7 @@ def _sweep(
             anchor[j] = now
         if gap + lam * drift <= goal:
             break
-    return sweep + 1
+    return sweeps
 
 
 @kernel(fastmath=FAST, inline=True, allocates=False)
@@ -147,7 +151,7 @@ def _resistance(rows: Lines, i: int, step: float, sums: Array, lower: Array, upp
     """A row's squared length, over the variables that are not 0 at one end of a step."""
     total, first = 1e-300, rows.starts[i]
     for c in range(rows.starts[i + 1] - first):
-        j, cell = np.intp(rows.places[first + c]) if len(rows.places) else c, rows.data[first + c]
+        j, cell = int(rows.places[first + c]) if len(rows.places) else c, rows.data[first + c]
         after = sums[j] + step * cell
         moves = (min(sums[j], after) <= lower[j]) | (max(sums[j], after) >= upper[j])
         total += cell * cell * moves

@@ -9,12 +9,12 @@ from ...design.matrix import Design
 from ...design.scaling import Scaling
 from ...design.sparse import SparseDesign
 from ...losses import Loss
-from .corners import Corners
-from .dual_ascent import DualAscent
 from ..grids import continuation, default_lams
 from ..penalty import Penalty
 from ..results import Path
 from ..ridge import decompose
+from .corners import Corners
+from .dual_ascent import DualAscent
 from .simplex import Simplex
 
 MOST_WEIGHTS = 3000  # The simplex method keeps a square matrix of this size.
@@ -105,8 +105,13 @@ def _columns(design: Design, penalty: Penalty) -> tuple[Any, Array, Scaling, Arr
         origin, table = design.shifted if design.fit_intercept else (scaling.centre, design.table)
         spreads = np.where(spreads > 0, spreads, 1)
         last = sparse.csr_array(np.full((1, design.count), float(design.fit_intercept)))
-        Z = sparse.vstack([table.multiply(scaling.factor / spreads).T.tocsr(), last], format="csr")
-        return Z, spreads, Scaling(origin, scaling.factor), None
+        lines = table.multiply(scaling.factor / spreads).T.tocsr()
+        return (
+            sparse.vstack([lines, last], format="csr"),
+            spreads,
+            Scaling(origin, scaling.factor),
+            None,
+        )
     alike = (penalty.factors == 1).all() and not penalty.positive.any()
     if not penalty.l1 and alike and design.count < min(design.features, MOST_WITH_L2):
         axes = decompose(design, 0.0).axes  # Ridge does not mind a rotation, and these are few.
