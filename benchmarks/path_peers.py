@@ -9,7 +9,9 @@ import select
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -74,8 +76,9 @@ class Peer:
         self.process = None
 
 
-def write(case: Case, folder: Path) -> None:
-    """In the peers' terms, the squared loss and the L2 penalty are both halved."""
+@contextmanager
+def written(case: Case) -> Iterator[Path]:
+    """A folder with the case, for peers that halve both the squared loss and the L2 penalty."""
     X, y, extras = case.data
     lams = case.lams * (2 - case.l1_ratio) / (2 if case.kind in ("squared", "huber") else 1)
     files = {"y": y, "lams": lams, **extras}
@@ -84,8 +87,10 @@ def write(case: Case, folder: Path) -> None:
         files |= {"data": X.data, "indices": X.indices, "indptr": X.indptr}
     else:
         files["X"] = X
-    for name, values in files.items():
-        np.asarray(values, dtype=np.float64).tofile(folder / name)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, values in files.items():
+            np.asarray(values, dtype=np.float64).tofile(Path(folder, name))
+        yield Path(folder)
 
 
 def _glmnet(case: Case) -> dict[str, bool]:

@@ -25,7 +25,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Memory
@@ -36,7 +36,7 @@ from core.checks import Array
 
 from .harness import print_table
 from .path_cases import FIXED, LOGISTIC, LOSSES, TALL, WIDE, Case, drawn
-from .path_peers import HERE, Peer, peers, write
+from .path_peers import HERE, Peer, peers, written
 
 ACCURACY = 1e-6
 PATIENCE, MOST_SECONDS = 2, 10.0  # A peer is stopped at twice the best peer's time, or at this.
@@ -59,8 +59,15 @@ print(re.findall(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[0])
 """
 
 Row = list[object]
-Timing = tuple[float, str]
-"""A peer's milliseconds, infinite if it was stopped or never accurate enough, and its cell."""
+
+
+class Attempt(NamedTuple):
+    """A peer's method at the tolerance that it needs. With none, `note` says why."""
+
+    peer: str
+    method: str
+    tolerance: float | None
+    note: str = ""
 
 
 def work_of(case: Case) -> Callable[[], Any]:
@@ -79,49 +86,58 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return 1000 * min(times), result
 
 
-def time_peers(case: Case, without: str, best: Array) -> tuple[dict[str, Timing], Array]:
-    """Each peer at its fastest setting that is accurate enough, and the best objectives found."""
-    timings: dict[str, Timing] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        write(case, Path(folder))
+def find_settings(case: Case, without: str, best: Array) -> tuple[list[Attempt], Array]:
+    """Each method's loosest setting that is accurate enough, and the best objectives found."""
+    attempts, limit = [], MOST_SECONDS
+    with written(case) as folder:
         for peer in (peer for peer in peers() if peer.name not in without):
             for method in (name for name, applies in peer.methods(case).items() if applies):
-                fastest = min((ms for ms, _ in timings.values()), default=math.inf)
-                limit = min(MOST_SECONDS, PATIENCE * fastest / 1000)
-                timing, best = _time_method(peer, case, Path(folder), method, limit, best)
-                timings[peer.name] = min(timing, timings.get(peer.name, timing))
-    return timings, best
+                attempt, ms, best = _tighten(peer, case, folder, method, limit, best)
+                attempts.append(attempt)
+                limit = min(limit, PATIENCE * ms / 1000)
+    return attempts, best
 
 
-def _time_method(
+def _tighten(
     peer: Peer, case: Case, folder: Path, method: str, limit: float, best: Array
-) -> tuple[Timing, Array]:
-    closest = math.inf, ""
+) -> tuple[Attempt, float, Array]:
+    closest, note = math.inf, "gave up"
     for tolerance in peer.tolerances[: 1 if method in EXACT else None]:
         run = peer.run(case, folder, method, tolerance, limit)
         if run:
             best = np.minimum(best, run[1])
             if (excess := (run[1] - best).max() / (best[0] or 1)) <= ACCURACY:
-                return (run[0], _figure(run[0])), best
-            if excess < closest[0] / 2:
-                closest = excess, f"({_figure(run[0])} to {excess:.0e})"
+                return Attempt(peer.name, method, tolerance), run[0], best
+            if excess < closest / 2:
+                closest, note = excess, f"{_figure(run[0])}, but off by {excess:.0e}"
         if run is None or run[0] > 1000 * limit:
-            return (math.inf, f"> {_figure(1000 * limit)}"), best
-    return (math.inf, closest[1] or "(gave up)"), best
+            note = f"> {_figure(1000 * limit)}"
+            break
+    return Attempt(peer.name, method, None, note), math.inf, best
 
 
-def case_row(name: str, case: Case, without: str, measure: Callable[..., Any]) -> tuple[float, Row]:
+def case_row(name: str, case: Case, without: str, find: Callable[..., Any]) -> tuple[float, Row]:
+    """Ours is timed before the peers and after them, and they at the settings that were found."""
     ms, path = timed(work_of(case))
     own = 0 * case.lams if case.folds else case.objectives(path.weights, path.intercepts)
-    timings, best = measure(replace(case), without, own)  # A copy with no data, for the cache.
-    excess = None if case.folds else max(0.0, float((own - best).max() / best[0]))
-    ratio = min((theirs for theirs, _ in timings.values()), default=math.inf) / ms
-    shown = f"{ratio:.1f}×" if ratio < math.inf else "no peer"
-    if ratio == math.inf and any(cell.startswith(">") for _, cell in timings.values()):
+    attempts, best = find(replace(case), without, own)  # A copy with no data, for the cache.
+    times: dict[str, float] = {}
+    with written(case) as folder:
+        for peer in peers():
+            for _, method, tolerance, _ in (a for a in attempts if a.peer == peer.name):
+                if tolerance and (run := peer.run(case, folder, method, tolerance, MOST_SECONDS)):
+                    times[peer.name] = min(run[0], times.get(peer.name, math.inf))
+    ms = min(ms, timed(work_of(case))[0]) if ms < 300 else ms
+
+    cells = {a.peer: a.note for a in attempts[::-1]} | {p: _figure(t) for p, t in times.items()}
+    ratio = min(times.values(), default=math.inf) / ms
+    shown = f"{ratio:.1f}×" if times else "no peer"
+    if not times and any(a.note.startswith(">") or a.tolerance for a in attempts):
         shown = f"> {(ratio := 1000 * MOST_SECONDS / ms):.1f}×"
-    cells = [timings.get(peer.name, (0, ""))[1] for peer in peers()]
-    accuracy = "" if excess is None else f"{excess:.0e}" + " MISSED" * (excess > ACCURACY)
-    row: Row = [name, shown if ratio >= 2 else f"**{shown}**", _figure(ms), *cells, accuracy]
+    excess = max(0.0, float((own - best).max() / (best[0] or 1)))
+    accuracy = "" if case.folds else f"{excess:.0e}" + " MISSED" * (excess > ACCURACY)
+    row: Row = [name, shown if ratio >= 2 else f"**{shown}**", _figure(ms)]
+    row += [*(cells.get(peer.name, "") for peer in peers()), accuracy]
     print(*row, sep=" | ", file=sys.stderr, flush=True)
     return ratio, row
 
@@ -179,7 +195,9 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a regular expression for the names to run")
     parser.add_argument("--draws", type=int, default=16, help="how many cases to draw")
     parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
-    parser.add_argument("--cache", action="store_true", help="reuse the peers' earlier times")
+    parser.add_argument(
+        "--cache", action="store_true", help="reuse the settings found for the peers"
+    )
     parser.add_argument("--without", default="", help="peers to leave out, such as skglm,glum")
     given = parser.parse_args()
     cases = {str(case): case for case in FIXED}
@@ -196,7 +214,7 @@ def main() -> None:
         return
 
     folder = Path(tempfile.gettempdir(), f"descentlab-peers-{os.getuid()}") if given.cache else None
-    measure = Memory(folder, verbose=0).cache(time_peers, ignore=["best"])
+    find = Memory(folder, verbose=0).cache(find_settings, ignore=["best"])
     blas = threadpool_info()[0]
     print(
         f"Seed {given.seed}. BLAS kernel {blas.get('architecture')}, {blas['num_threads']} threads."
@@ -204,7 +222,7 @@ def main() -> None:
     try:
         chosen = (name for name in names if name in cases)
         rows = [
-            case_row(name, replace(cases[name], seed=given.seed), given.without, measure)
+            case_row(name, replace(cases[name], seed=given.seed), given.without, find)
             for name in chosen
         ]
     finally:
