@@ -41,8 +41,11 @@ def show() -> None:
     if slot.kept or not slot.waiting:  # An example under a refusal would pass for the answer.
         with heading:
             view = ask.ask_view(slot.kept, list(views.VIEWS))
+        if slot.kept:
+            side.empty()  # In the place of an example's controls, which would linger during a fit.
         # A phone puts "controls" after the picture, but an upload needs its target chosen first.
-        panel = side.container(key="own-controls" if slot.kept else "controls", gap="small")
+        panel = side.container(key=None if slot.kept else "controls", gap="small")
+        side.empty()
         _show_report(slot, view, panel, stage.container(key="own" if slot.kept else "example"))
 
 

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import ROOT, serve, settle
+from core import Choices, fit_table
 from tests.tables.examples import houses, ods_with_a_far_cell
 
 SLOW = 120_000  # The first fit may have to compile the solver.
@@ -55,7 +56,7 @@ def test_upload_a_table_and_download_predictions(open_link):
     assert page.url.endswith("/your_data")
     choose(page, "Column to predict", "price")
     expect(verdict).to_contain_text("Regression of price")
-    expect(page.locator(".st-key-chart-largest-weights")).to_contain_text("area [m²]: **net**")
+    expect(page.locator(".st-key-chart-importance")).to_contain_text("area [m²]: **net**")
 
     rows = "who,region,noise,age,area [m²]: **net**\n=1+1,north,0,10,100\nme,atlantis,,10,100\n"
     upload(page, "new.csv", rows, "second")
@@ -63,11 +64,12 @@ def test_upload_a_table_and_download_predictions(open_link):
     assert predictions["who"].tolist() == ["'=1+1", "me"]
     assert predictions["prediction"].tolist() == pytest.approx([260, 232], abs=4)
     assert json.loads(download(page, "Model"))["target"] == "price"
+    assert b"Effect of area" in download(page, "Report")
     assert "refit.py" in zipfile.ZipFile(io.BytesIO(download(page, "scikit-learn"))).namelist()
     assert page.url.endswith("/your_data")
 
     stranger = open_link(page.url)
-    expect(stranger.locator(".st-key-verdict")).to_contain_text("progression")
+    expect(stranger.locator(".st-key-verdict")).to_contain_text("strength")
 
     page.get_by_role("link", name="Sparsity").click()
     expect(page.get_by_text("What can your table predict?")).to_be_hidden(timeout=SLOW)
@@ -84,6 +86,34 @@ def test_upload_a_table_and_download_predictions(open_link):
     page.go_forward()
     expect(verdict).to_contain_text("Regression of price")
     assert page.url.endswith("/your_data")
+
+
+def test_the_threshold_moves_its_sentence_and_goes_into_the_link(open_link):
+    page = open_link("your_data?data=Breast+cancer&view=Test")
+    shown = page.locator(".st-key-sentences p:visible")
+    expect(shown).to_contain_text("threshold of 0.5,")
+    page.get_by_role("button", name="Step back").click()
+    expect(shown).to_contain_text("threshold of 0.49,")
+    page.wait_for_url("**threshold=0.49*")
+    expect(open_link(page.url).locator(".st-key-sentences p:visible")).to_contain_text("of 0.49,")
+
+
+def test_the_html_report_opens_offline_and_shows_names_as_they_are(browser, tmp_path):
+    names = {"area": "<img src=x onerror=alert(1)>", "price": "</title><script>1</script>"}
+    table = houses().rename(columns=names).replace("north", '"><b>&amp;')
+    file = tmp_path / "report.html"
+    file.write_text(fit_table(table, Choices(names["price"])).html(), encoding="utf-8")
+    context = browser.new_context(offline=True, viewport={"width": 390, "height": 800})
+    page, events = context.new_page(), []
+    for kind in ("request", "dialog", "pageerror", "console"):
+        page.on(kind, lambda event: events.append(getattr(event, "url", event)))
+    page.goto(file.as_uri())
+    expect(page.locator("h1")).to_contain_text(names["price"])
+    expect(page.locator("figcaption").get_by_text(f"Effect of {names['area']}")).to_be_visible()
+    expect(page.locator("svg").get_by_text('"><b>&amp;', exact=True)).to_be_visible()
+    assert page.locator("script, img").count() == 0 and events == [file.as_uri()]
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    context.close()
 
 
 def test_a_new_file_replaces_the_old_and_a_refused_one_changes_nothing(open_link):

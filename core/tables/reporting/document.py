@@ -82,7 +82,8 @@ def _section(body: Element, title: str, section: Section) -> None:
 
 def _charts(body: Element, charts: Sequence[Chart], frame: int = 0) -> Element:
     grid = add(body, "div", class_="charts")
-    grid.extend([still.figure(chart, frame, 220 if len(charts) > 2 else 290) for chart in charts])
+    height = {1: 400, 2: 280}.get(len(charts), 220)
+    grid.extend([still.figure(chart, frame, height) for chart in charts])
     return grid
 
 

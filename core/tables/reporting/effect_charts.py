@@ -1,7 +1,6 @@
 """A term's effect, drawn over the rows that it was fitted to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,97 +11,20 @@ from ...charts.colours import BLUE, GREY, ORANGE, palette
 from ...charts.marks import boxes, line, points, rule, segments
 from ...checks import Array, Indices
 from ...wording import number, shortened
-from ..effects import Term, parts
-from ..features import Source
+from ..effects import Grid, Term
 from ..report import Report
 from ..wording import printable
+from .sample import Sample
 from .sentences import effect_sentence, effect_title, shown_effect
 
-MOST_DOTS, MOST_LABELS, MOST_CURVES = 600, 12, 6
-
-Grid = Array | tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Some of a report's rows, to draw under the effects.
-
-    A row's partial residual is a term's part of its score plus its residual: where the effect
-    would have to lie to predict that row exactly. Classes and counts of zero have none.
-    """
-
-    report: Report
-    rows: Indices
-    partial_residuals: dict[str, Array]
-
-    @classmethod
-    def of(cls, report: Report) -> "Sample":
-        model, study = report.model, report.study
-        rows = np.sort(np.random.default_rng(0).permutation(study.rows)[:MOST_DOTS])
-        targets = study.target.values[rows]
-        if model.classes or (model.link == "log" and np.mean(targets <= 0) > 0.05):
-            return cls(report, rows, {})
-        found = parts(model, study.sources, rows)
-        if model.link == "log":
-            targets = np.log(np.where(targets > 0, targets, np.nan))
-        values = found.values[:, :, 0]
-        residuals = targets - values.sum(axis=1) - found.intercept - found.offset
-        return cls(report, rows, dict(zip(found.names, values.T + residuals, strict=True)))
-
-    def source(self, term: Term, side: int = 0) -> Source:
-        return self.report.study.sources[term.sources[side]]
-
-    def places(self, term: Term, grid: Grid, side: int = 0) -> Array:
-        """Each row's place along `grid`: its number, or somewhere near its label's position."""
-        source = self.source(term, side)
-        if not isinstance(grid, tuple):
-            return np.asarray(source.values[self.rows], dtype=float)
-        position = {label: float(i) for i, label in enumerate(grid)}
-        by_code = np.array([*(position.get(label, np.nan) for label in source.labels), np.nan])
-        return np.asarray(by_code[source.values[self.rows]] + 0.3 * self.jitter(side))
-
-    def jitter(self, seed: int = 0) -> Array:
-        return np.random.default_rng(seed).uniform(-1, 1, len(self.rows))
-
-    def key(self, terms: Sequence[Term]) -> str:
-        """How to read the charts of `terms`."""
-        kinds, said = {term.kind for term in terms}, []
-        if kinds - {"words", "pair"} and self.partial_residuals:
-            said.append(
-                "Each dot is a row's partial residual: the effect that would predict that row "
-                "exactly, given the other columns."
-            )
-        elif kinds & {"line", "curve"}:
-            said.append("The dots under a curve show where the rows lie.")
-        if "pair" in kinds:
-            said.append("An interaction is what two columns do beyond their separate effects.")
-        return " ".join(said)
-
-    def bend(self, term: Term) -> float:
-        """How far a curve is from the nearest straight line, over the rows."""
-        x = self.places(term, term.grids[0])
-        if term.kind != "curve" or not len(x := x[np.isfinite(x)]):
-            return 0.0
-        y = np.interp(x, np.asarray(term.grids[0]), term.effect[0])
-        design = np.column_stack([np.ones(len(x)), x - x.mean()])
-        return float(np.std(y - design @ np.linalg.lstsq(design, y)[0]))
-
-    def span(self, terms: Sequence[Term]) -> tuple[float, float]:
-        """A range of effects that holds all of `terms`, and most of their rows."""
-        ends = [0.0]
-        for term in terms:
-            if term.kind != "pair":
-                ends += [term.effect.min(), term.effect.max()]
-                if term.kind != "words" and term.name in self.partial_residuals:
-                    ends += [*np.nanquantile(self.partial_residuals[term.name], [0.01, 0.99])]
-        margin = 0.05 * (max(ends) - min(ends)) or 1.0
-        return min(ends) - margin, max(ends) + margin
+MOST_LABELS, MOST_CURVES = 12, 6
 
 
 def effect_charts(sample: Sample, terms: Sequence[Term], clock: Clock | None = None) -> list[Chart]:
     """A chart for each term, all on one scale. With a `clock`, an effect has one for each frame."""
+    terms = [sample.trimmed(term) for term in terms]
     span, charts = sample.span(terms), []
-    for term, title in zip(terms, shortened([term.name for term in terms], 40), strict=True):
+    for term, title in zip(terms, shortened([term.name for term in terms], 50), strict=True):
         alt = f"The effect of {title} at each λ." if clock else effect_sentence(sample.report, term)
         effects = term.effect if clock else term.effect[None]
         frames = {"only": clock.frames[:, None, None]} if clock else {}
@@ -111,7 +33,8 @@ def effect_charts(sample: Sample, terms: Sequence[Term], clock: Clock | None = N
         else:
             draw = _curves if _is_ordered(sample, term) else _levels
             x, y, layers, legend = *draw(sample, term, effects, span, frames), {}
-        charts.append(Chart(f"Effect of {title}", x, y, layers, alt=alt, legend=legend))
+        heading = title if term.kind == "pair" else f"Effect of {title}"
+        charts.append(Chart(heading, x, y, layers, alt=alt, legend=legend))
     return charts
 
 
@@ -197,8 +120,8 @@ def _surface(
     grids = [tuple(axis.names) or grid for axis, grid in zip(axes, term.grids, strict=True)]
     x, y = (np.arange(len(g), dtype=float) if isinstance(g, tuple) else g for g in grids)
     surface = effects[output, : len(x), : len(y)]
-    strongest = max(np.abs(pair.effect).max() for pair in report.terms if pair.kind == "pair") or 1
-    opacity = np.char.mod("%02x", (220 * np.abs(surface) / strongest).astype(int))
+    strongest = 4 * max(pair.importance for pair in report.terms if pair.kind == "pair") or 1
+    opacity = np.char.mod("%02x", (220 * np.minimum(np.abs(surface) / strongest, 1)).astype(int))
     colours = np.char.add(np.where(surface > 0, BLUE, ORANGE), opacity)
     values, across, up = shown_effect(report, surface), _edges(grids[0]), _edges(grids[1])
     title = effect_title(report, output)
@@ -257,17 +180,14 @@ def _grid_axis(sample: Sample, term: Term, side: int) -> Axis:
     if isinstance(grid, tuple):
         return Axis(title, names=grid[: 2 * MOST_LABELS])
     low, high = float(grid[0]), float(grid[-1])
-    values = sample.places(term, grid, side)
-    if len(values := values[np.isfinite(values)]):  # One far value must not squeeze all the rest.
-        first, last = np.quantile(values, [0.01, 0.99])
-        if reach := (last - first) / 2:
-            low, high = max(low, first - reach), min(high, last + reach)
     if low >= high:
         return Axis(title)
     marks = {}
     if source.part == "days":
         marks = _date_marks(low, high)
-    elif 1800 <= low < high <= 2100 and not (values % 1).any():  # Years are written with no comma.
+    elif (
+        1800 <= low < high <= 2100 and low % 1 == high % 1 == 0
+    ):  # Years are written with no comma.
         marks = {year: f"{year:.0f}" for year in round_numbers(low, high) if not year % 1}
     return Axis(title, limits=(low, high), marks=marks)
 

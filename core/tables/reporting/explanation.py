@@ -11,7 +11,7 @@ from ..effects import parts
 from ..predicting import predict_table
 from ..report import Report
 from ..wording import printable, quoted
-from .sentences import shown_effect
+from .sentences import score_name, shown_effect
 
 MOST_PARTS = 10
 
@@ -50,11 +50,13 @@ def explain(report: Report, position: int) -> Explanation:
         names[MOST_PARTS:] = [count(len(names) - MOST_PARTS, "other")]
         sizes = np.append(sizes[:MOST_PARTS], sizes[MOST_PARTS:].sum())
     start = float(found.intercept[output])
-    sentence = _sentence(report, position, start, names, sizes)
+    sentence = _sentence(report, position, output, start, names, sizes)
     return Explanation(position, output, start, names, sizes, sentence)
 
 
-def _sentence(report: Report, position: int, start: float, names: list[str], sizes: Array) -> str:
+def _sentence(
+    report: Report, position: int, output: int, start: float, names: list[str], sizes: Array
+) -> str:
     model, row = report.model, report.table.iloc[[position]]
     predicted = predict_table(model, row).iloc[0]
     begins, total = (float(shown_effect(report, score)) for score in (start, start + sizes.sum()))
@@ -71,10 +73,12 @@ def _sentence(report: Report, position: int, start: float, names: list[str], siz
         for name, size in zip(names[:2], shown_effect(report, sizes).tolist(), strict=False)
     ]
     is_held = not model.classes and not np.isclose(total, predicted["prediction"])
+    actual = _cell(row[model.target].iloc[0])
+    scale = f" for the {score_name(report, output)}" * bool(model.classes)
     return (
-        f"Row {position + 1:,} is predicted as {answer}, and the table has "
-        f"{_cell(row[model.target].iloc[0])}."
-        + f" From a starting value of {number(begins)}, {listed(largest)}." * bool(names)
+        f"Row {position + 1:,} is predicted as {answer}. In the table it is "
+        f"{quoted(actual) if model.classes else actual}."
+        + f" From a starting value of {number(begins)}{scale}, {listed(largest)}." * bool(names)
         + " Predictions are held near the range of the training targets." * is_held
     )
 

@@ -11,6 +11,7 @@ from ...checks import Array
 from ...wording import number
 from ..effects import Term
 from ..report import Report
+from ..wording import printable
 from .explanation import Explanation
 from .sentences import path_sentence, score_name, shown_effect, steps_sentence
 
@@ -82,32 +83,43 @@ def importances(terms: Sequence[Term], clock: Clock | None = None) -> Chart:
 def waterfall(report: Report, row: Explanation) -> Chart:
     """The parts of one prediction, each bar starting where the one above it ends."""
     scores = row.start + np.cumsum([0, *row.parts])
-    ends = shown_effect(report, scores)
-    place, last = 1 + np.arange(len(row.parts)), len(row.parts) + 1
-    names = ["Starting value", *row.names, "Total"]
-    parts = shown_effect(report, row.parts)
-    is_factor = report.model.link == "log"
-    sizes = [f"{'×' if is_factor else '+' * (part > 0)}{number(part)}" for part in parts.tolist()]
-    words = [number(float(ends[0])), *sizes, number(float(ends[-1]))]
-    beside = np.concatenate([ends[:1], np.maximum(ends[:-1], ends[1:]), ends[-1:]])
-    room = shown_effect(report, scores.max() + 0.15 * np.ptp(scores) + 1e-9)
-    totals = {"series": "Running total", "legend": False}
+    ends, parts = shown_effect(report, scores), shown_effect(report, row.parts)
+    place, last, is_factor = np.arange(len(scores)), len(scores), report.model.link == "log"
+    words = np.array(
+        [
+            f"Starting value: {number(float(ends[0]))}",
+            *(
+                f"{printable(name, 48)}: {'×' if is_factor else '+' * (part > 0)}{number(part)}"
+                for name, part in zip(row.names, parts.tolist(), strict=True)
+            ),
+            f"Total: {number(float(ends[-1]))}",
+        ]
+    )
+    # A label stands above its bar, and runs towards the side that has more room.
+    lows, highs = np.sort([np.append(scores[0], scores), np.append(scores, scores[-1])], axis=0)
+    leftward, above = lows - scores.min() > scores.max() - highs, np.arange(last + 1) - 0.45
+    texts = [
+        labels(shown_effect(report, x[side]), above[side], words[side], align=align, dx=dx)
+        for x, side, align, dx in ((lows, ~leftward, "left", 4), (highs, leftward, "right", -4))
+        if side.any()
+    ]
+    bars = boxes(
+        *(ends[:-1], place[1:] - 0.2, ends[1:], place[1:] + 0.2),
+        colour=np.where(row.parts > 0, BLUE, ORANGE),
+        series=np.where(row.parts > 0, "Raises", "Lowers"),
+        tip=words[1:-1],
+        data={"Part": row.names, "Factor" if is_factor else "Size": parts},
+    )
+    totals = {"Part": ["Starting value", "Total"], "x": ends[[0, -1]]}
     return Chart(
         f"Row {row.position + 1:,}",
-        Axis(score_name(report, row.output), "log" if is_factor else "linear", (None, float(room))),
-        Axis("", names=names, reverse=True),
+        Axis(score_name(report, row.output), "log" if is_factor else "linear"),
+        Axis("", limits=(-0.8, last + 0.3), reverse=True),
         [
-            segments(
-                ends, np.arange(last), ends, np.arange(last) + 1, width=1, colour=GREY, data={}
-            ),
-            boxes(
-                *(ends[:-1], place - 0.36, ends[1:], place + 0.36),
-                colour=np.where(row.parts > 0, BLUE, ORANGE),
-                series=np.where(row.parts > 0, "Raises", "Lowers"),
-                data={"y": place, "Factor" if is_factor else "Part": parts},
-            ),
-            points(ends[[0, -1]], [0, last], size=110, colour=INK, **totals),
-            labels(beside, np.arange(last + 1), words, align="left", dx=8),
+            segments(ends, place, ends, place + 1, width=1, colour=GREY, opacity=0.5, data={}),
+            *([bars] if row.names else []),
+            points(ends[[0, -1]], [0, last], size=90, colour=INK, data=totals),
+            *texts,
         ],
         alt=row.sentence,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from ...charts import Axis, Chart, Clock
 from ...charts.colours import BLUE, GREY, INK, ORANGE, RED
 from ...charts.marks import band, boxes, labels, line, points, rule
-from ...wording import shortened
+from ...wording import count, percent, shortened
 from ..report import Report
 from ..wording import printable
 from .sentences import outside_rows
@@ -57,10 +57,12 @@ def against_actual(report: Report) -> Chart:
 
 def errors(report: Report) -> Chart:
     residuals = report.test_targets - report.test_predictions
+    if is_long := len(residuals) >= 1000:  # A few far errors would leave one bar for all the rest.
+        residuals = np.sort(residuals)[len(residuals) // 200 : -(len(residuals) // 200)]
     counts, edges = np.histogram(residuals, int(np.clip(len(residuals) ** 0.5 * 1.5, 5, 40)))
     data = {"x": edges[:-1], "x2": edges[1:], "y": counts}
     return Chart(
-        "Errors",
+        "Errors" + ": the middle 99%" * is_long,
         Axis("Actual − predicted"),
         Axis("Test rows", whole=True),
         [boxes(edges[:-1], 0, edges[1:], counts, opacity=0.7, data=data), rule(x=0)],
@@ -132,14 +134,17 @@ def roc_curve(test: TwoClasses, clock: Clock, auc: str) -> Chart:
 def calibration(test: TwoClasses) -> Chart:
     predicted, observed, rows = test.calibration()
     data = {"x": predicted, "y": observed, "Rows": rows}
+    tips = [f"{percent(y)} of {count(int(n), 'row')}" for y, n in zip(observed, rows, strict=True)]
+    many = rows >= 10
     return Chart(
         "Calibration",
         Axis("Predicted probability", limits=_SHARE),
         Axis("Observed share", limits=_SHARE),
         [
             line(_SHARE, _SHARE, dashed=True, width=1.2, colour=GREY, series="Perfect", data={}),
-            line(predicted, observed, data={}),
-            points(predicted, observed, data=data),
+            line(predicted, np.where(many, observed, np.nan), data={}),
+            points(predicted, observed, colour=np.where(many, BLUE, GREY), tip=tips, data=data),
         ],
         alt="How often the class occurs among test rows with about the same predicted probability.",
+        legend={} if many.all() else {"Under 10 rows": GREY},
     )

@@ -1,16 +1,18 @@
 """The parts of a report, each a question with its picture and its answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...charts import Chart, Clock, Picture
+from ...charts import Clock, Picture
 from ...wording import number
+from ..effects import Term
 from ..report import Report
 from . import fit_charts, score_charts, sentences
-from .effect_charts import Sample, effect_charts
+from .effect_charts import effect_charts
 from .explanation import explain
+from .sample import Sample
 from .thresholds import TwoClasses
 
 THRESHOLDS = (0.001, 0.002, 0.005, *(k / 100 for k in range(1, 100)))
@@ -37,28 +39,34 @@ def overview(report: Report) -> Section:
     if not report.terms:
         notes.append(sentences.effects_sentence(report))
         return Section([report.verdict()], Picture(None, steps), notes)
-    # The most important column, unless another shows better why straight lines were not enough.
-    sample, singles = Sample.of(report), [t for t in report.terms if t.kind != "pair"][:3]
-    first = (singles or report.terms)[0]
-    term = max(
-        [first, *(t for t in singles if sample.bend(t) > first.importance / 3)], key=sample.bend
-    )
-    side = [steps, fit_charts.importances(report.terms)]
-    notes += [sentences.effect_sentence(report, term), sample.key([term])]
-    return Section([report.verdict()], Picture(None, effect_charts(sample, [term])[0], side), notes)
+    sample = Sample.of(report)
+    term = _most_telling(sample)
+    (main,) = effect_charts(sample, [term])
+    picture = Picture(None, main, [steps, fit_charts.importances(report.terms)])
+    return Section([report.verdict()], picture, [*notes, main.alt, sample.key([term])])
+
+
+def _most_telling(sample: Sample) -> Term:
+    """Of the most important columns, one that bends, or else the first with more than two bars."""
+    terms = sample.report.terms
+    singles = [term for term in terms if term.kind != "pair"][:3] or terms
+    if sample.bend(bent := max(singles, key=sample.bend)) > singles[0].importance / 3:
+        return bent
+    return min(singles, key=lambda term: term.kind == "categories" and len(term.grids[0]) < 3)
 
 
 def effects(report: Report, first: int = 0, most: int = EFFECTS_AT_ONCE) -> Section:
     """The terms from number `first` on, in order of importance."""
     terms, sample = report.terms[first : first + most], Sample.of(report)
-    charts: list[Chart] = effect_charts(sample, terms)
-    across = 3 if len(charts) > 4 else 2
-    if len(charts) > across:
-        charts = [replace(chart, height=225) for chart in charts]
+    charts = effect_charts(sample, terms)
+    left = 1 if len(charts) % 2 else 2  # The others stand in columns of two.
+    main, *under = charts[:left] or [fit_charts.steps(report)]
     return Section(
         [sentences.effects_sentence(report)],
-        Picture(None, charts[:across] or fit_charts.steps(report), below=charts[across:]),
-        [sample.key(terms), *(sentences.effect_sentence(report, term) for term in terms)],
+        Picture(None, main, charts[left:], under=under)
+        if len(charts) != 2
+        else Picture(None, charts),
+        [sample.key(terms), *(chart.alt for chart in charts)],
     )
 
 

@@ -57,12 +57,14 @@ def score_sentence(report: Report) -> str:
 def steps_sentence(report: Report) -> str:
     kept = next(i for i, step in enumerate(report.steps) if step.kept)
     names = [_STEP_NAMES.get(step.name, step.name) for step in report.steps]
+    is_log = report.model.link == "log"
     baseline, *losses = (number(step.validation) for step in report.steps[: kept + 1])
     reached = [f"{loss} with {name}" for loss, name in zip(losses, names[1:], strict=False)]
     unused = listed(names[kept + 1 :]).capitalize()
     return (
         f"The validation loss is {listed([f'{baseline} for the baseline', *reached])}."
         + f" {unused} did not clearly lower it, so they are left out." * bool(unused)
+        + " The effects multiply (a log link), so no prediction is negative." * is_log
     )
 
 
@@ -111,8 +113,7 @@ def effect_sentence(report: Report, term: Term) -> str:
     name, fixed = quoted(term.name), "With the other columns fixed,"
     if term.kind == "pair":
         first, second = (quoted(column) for column in term.columns)
-        most = change(effect.flat[np.abs(effect).argmax()])
-        return f"The effect of {first} depends on {second}. At its strongest, this {most}."
+        return f"The effect of {first} on {what} depends on {second}."
     if any(other.kind == "pair" and term.sources[0] in other.sources for other in report.terms):
         fixed = "Apart from its interactions,"
     if term.kind == "words":

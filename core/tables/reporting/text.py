@@ -6,6 +6,7 @@ from ...wording import count, figure, listed
 from ..report import Report
 from ..wording import printable
 from . import sentences
+from .sample import Sample
 from .sections import two_classes
 
 _MOST_ROWS = 20
@@ -15,7 +16,8 @@ Table = list[list[str]]
 
 
 def as_text(report: Report) -> str:
-    effects = [sentences.effect_sentence(report, term) for term in report.terms[:3]]
+    largest = map(Sample.of(report).trimmed, report.terms[:3])
+    effects = [sentences.effect_sentence(report, term) for term in largest]
     sections = [
         _wrap(sentences.subject(report)),
         _wrap(report.verdict()),

@@ -49,10 +49,9 @@ class TwoClasses:
         return Outcomes(below[0, -1] - missed, below[1, -1] - rejected, missed, rejected)
 
     def calibration(self) -> tuple[Array, Array, Array]:
-        """The mean probability, the share of positives and the rows, in bins of like size."""
-        bins = int(np.clip(len(self.probabilities) // 15, 2, 10))
-        edges = np.quantile(self.probabilities, np.arange(1, bins) / bins)
-        place, weights = np.searchsorted(edges, self.probabilities), self.weights
+        """The mean probability, the share of positives and the rows, in bins of equal width."""
+        bins = 10 if len(self.probabilities) >= 1000 else 5
+        place, weights = np.minimum(self.probabilities * bins, bins - 1).astype(int), self.weights
         sums = [weights, weights * self.probabilities, weights * self.is_positive, weights > 0]
         table = np.array([np.bincount(place, values) for values in sums])
         total, predicted, observed, rows = table[:, table[0] > 0]
