@@ -12,7 +12,7 @@ from core.tables.options import Kind
 from core.tables.report import Report
 from core.tables.study import MIN_ROWS, Choices
 from core.wording import count, listed
-from pages._ui import address
+from pages._ui import address, guide
 from pages._ui.text import plain
 from pages._ui.uploads import offer
 
@@ -27,6 +27,7 @@ def show() -> None:
     heading.container(width="stretch", key="title").title(
         "What can your table predict?", anchor=False
     )
+    guide.signpost()
     side, stage = st.columns([1, 3.7], gap="medium")
     with side:
         files.uploader(slot, "Your table: CSV, Excel or Parquet", _limits_hint())

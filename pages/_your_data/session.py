@@ -26,7 +26,7 @@ from core.tables.predicting import predictions_csv
 from core.tables.reader import read_table
 from core.tables.reader.packed import WORKBOOK, is_parquet, sheet_names
 from core.tables.report import Report
-from core.tables.roles import reason_to_leave_out
+from core.tables.roles import MAX_CLASSES, reason_to_leave_out
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
 from pages._ui.caching import computed
@@ -204,7 +204,9 @@ def _fit_example(settings: tuple[str, Choices], progress: Callable[[float], obje
 
 def first_report(table: pd.DataFrame, choices: Choices) -> Report | None:
     """Straight lines on some of the rows, to look at while the whole model is fitted."""
-    rows = max(FIRST_CELLS // table.shape[1], LEAST_FIRST_ROWS)
+    values = table[choices.target].nunique()
+    outputs = values if 2 < values <= MAX_CLASSES else 1  # If they are classes, each has weights.
+    rows = max(FIRST_CELLS // (table.shape[1] * outputs), LEAST_FIRST_ROWS)
     if len(table) > rows:
         # Row numbers and IDs are known by all their values, which a sample does not have.
         idle = [name for name in table.columns if reason_to_leave_out(table[name])]
