@@ -7,10 +7,12 @@ from urllib.parse import unquote_plus
 
 import pytest
 
+from pages._ui.course import LESSONS, PATH
+
 from .pages.driving import all_views, view_of
 
 COURSE = (Path(__file__).parent.parent / "docs" / "course.md").read_text("utf-8")
-LINES = [line for line in COURSE.splitlines() if re.match(r"\| (?!Topic \|)", line)]
+LINES = [line for line in COURSE.splitlines() if line.startswith("| ") and "?view=" in line]
 ROWS = [line.strip("| ").split(" | ") for line in LINES]
 
 
@@ -26,6 +28,13 @@ def test_what_a_row_names_exists(topic, link, presets, code):
     assert names
     for name in names:
         assert resolve_name(f"core.{name}")
+
+
+def test_the_main_path_is_the_dashboards():
+    assert f"of {len(PATH)} views" in COURSE
+    for page, title in LESSONS.items():
+        views = ", ".join(stop.view or "The whole page" for stop in PATH if stop.page == page)
+        assert f"| {title} | {views} |" in COURSE
 
 
 def test_every_view_has_a_row():

@@ -232,7 +232,8 @@ def penalty(default: str, lam: float, lams: Sequence[float]) -> ElasticNet:
         "L1": L1,
         "Elastic": ElasticNet,
     }
-    kind = choice("Penalty", "penalty", default, list(kinds))
+    hint = "L2 is called ridge, L1 the lasso, and half of each the elastic net."
+    kind = choice("Regularization", "penalty", default, list(kinds), help=hint)
     lam = ladder("Strength λ", "lam", lam, lams, disabled=kind == "None")
     return kinds[kind](0.0 if kind == "None" else lam)
 
@@ -245,7 +246,7 @@ def schedule(default: str, steps: int) -> Schedule:
         "1/t": InverseTime(50 / steps),
         "Cosine with warm-up": Cosine(steps // 20),
     }
-    return schedules[menu("Rate schedule", "schedule", default, list(schedules))]
+    return schedules[menu("Learning rate schedule", "schedule", default, list(schedules))]
 
 
 def steps(default: int, rungs: Sequence[int]) -> int:

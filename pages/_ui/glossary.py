@@ -29,7 +29,7 @@ TERMS = (
          "gradients so far. Its steps can only shrink."),
     Term("Adam", "race", "Race",
          "An optimizer that joins momentum to RMSprop, and corrects both for starting at 0."),
-    Term("Bias correction", "race", "One step",
+    Term("Bias correction", "race", "Bias correction",
          "Adam's averages start at 0, so at first they are too small. Dividing by 1 − βᵗ at step "
          "t makes up for that."),
     Term("Bias–variance", "overfitting", "Bias–variance",

@@ -142,10 +142,12 @@ class Walk:
             return self.visitor.act(lambda: box.press("Enter"))
         return None
 
-    def chart(self):
-        if chart := self.one_of(self.page.locator('[class*="st-key-_click"]').locator("svg.marks")):
-            spot = {"x": self.rng.randint(100, 200), "y": self.rng.randint(50, 150)}
-            return self.visitor.act(lambda: chart.click(position=spot))
+    def handle(self):
+        if grip := self.one_of(self.page.locator(".grip")):
+            entries = self.page.evaluate("entries")
+            self.visitor.act(lambda: grip.press(self.rng.choice(["Shift+ArrowUp", "ArrowLeft"])))
+            self.visitor.rest()  # A move runs once while it lasts, and again when it ends.
+            return self.page.evaluate("entries") - entries
         return None
 
     def player(self):
@@ -158,7 +160,7 @@ class Walk:
 
     def step(self):
         kinds = {"lesson": 3, "view": 2, "further": 4, "path": 2, "preset": 5, "prediction": 2}
-        kinds |= {"slider": 4, "choice": 3, "menu": 4, "number": 1, "chart": 2, "player": 6}
+        kinds |= {"slider": 4, "choice": 3, "menu": 4, "number": 1, "handle": 2, "player": 6}
         while True:
             [kind] = self.rng.choices(list(kinds), list(kinds.values()))
             if (entries := getattr(self, kind)()) is not None:
