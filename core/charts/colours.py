@@ -33,6 +33,8 @@ OPTIMIZER_COLOURS = {name: str(palette(i)) for i, name in enumerate(OPTIMIZERS)}
 VIRIDIS = ("#fde725", "#5ec962", "#21918c", "#3b528b", "#440154")
 TERRAIN = ("#0b0d33", "#241668", "#4d1a8c", "#86238f", "#c03580", "#ee6a65", "#fba56b")
 """A landscape in either theme, from low to high. It is darkest where the paths gather."""
+GREY_TERRAIN = ("#0a0a14", "#9aa0ad")
+"""For a landscape on which colour means something else."""
 MAP_INK, CASING = "#ffffff", "#0a0a23"
 """On a landscape: what stands in for `INK`, and the edge that sets each line off."""
 

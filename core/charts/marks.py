@@ -46,8 +46,8 @@ class Layer:
     """How its series look in the legend, if they are listed."""
     extra: dict[str, Any] = field(default_factory=dict)
     """More Vega-Lite for the layer, such as transforms."""
-    landscape: bool = False
-    """It fills the chart in the colours of `TERRAIN`, so the other layers must stand out on it."""
+    landscape: tuple[str, ...] = ()
+    """The colours, low to high, in which it fills the chart. Other layers must stand out on it."""
 
 
 def _layer(mark: dict[str, Any], swatch: str, options: Options, **columns: Any) -> Layer:
@@ -170,16 +170,21 @@ def labels(
 
 
 def note(
-    text: ArrayLike, *, corner: str = "top left", row: int = 0, **options: Unpack[Options]
+    text: ArrayLike,
+    *,
+    corner: str = "top left",
+    row: int = 0,
+    size: float = 13,
+    **options: Unpack[Options],
 ) -> Layer:
     """Text in a corner of the chart, `row` lines in. With `only`, it follows the clock."""
     baseline, align = corner.split()
-    inset = 6 + 17 * row
+    inset = 6 + (size + 4) * row
     mark = {
         "type": "text",
         "align": align,
         "baseline": baseline,
-        "fontSize": 13,
+        "fontSize": size,
         "x": {"left": 8, "center": {"expr": "width / 2"}, "right": {"expr": "width - 8"}}[align],
         "y": inset if baseline == "top" else {"expr": f"height - {inset}"},
     }

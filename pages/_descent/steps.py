@@ -35,7 +35,7 @@ def ground(walk: Walk, clock: Clock) -> Chart:
         points(x, y, size=40, colour=BLUE, opacity=0.45),
         points(x, y, size=40, colour=BLUE, since=now, series="Visited"),
         segments(*tangent, width=2.5, colour=SLOPE, only=now, series="Tangent"),
-        note([*map(_uphill, slope)], corner="top center", only=now),
+        note([*map(_uphill, slope)], corner="top center", size=15, only=now),
         *_step(walk, now, taken=True),
         *_step(walk, now, taken=False),
         points(x, y, size=170, colour=BLUE, only=now),
@@ -65,7 +65,7 @@ def _step(walk: Walk, now: ArrayLike, taken: bool) -> list[Layer]:
         segments(end, y, end, landing, dashed=True, data={}, **look),
         *arrows(x, y, end, y, series=name, **look),
         points(end, landing, size=90, hollow=True, series=f"{name}, landing", legend=False, **look),
-        note(fates, corner="top center", row=2 - taken, **look),
+        note(fates, corner="top center", size=15, row=2 - taken, **look),
     ]
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from core.charts import Axis, Chart, Clock, Picture
-from core.charts.colours import GREY, INK, PALETTE
+from core.charts.colours import GREY, GREY_TERRAIN, INK, PALETTE
 from core.charts.marks import image, labels, points
 from core.experiments.batched import run_batched
 from core.experiments.race import basins
@@ -14,7 +14,7 @@ from core.experiments.race.minima import pattern_search
 from core.wording import percent
 from pages._ui import glossary
 from pages._ui.live import followed
-from pages._ui.maps import minimum_mark, region_image
+from pages._ui.maps import contour_map, minimum_mark, region_image, square
 from pages._ui.text import place
 from pages._ui.view import View
 
@@ -70,17 +70,17 @@ def picture(result: Basins) -> Picture:
     fates = [*range(found), DIVERGED, ELSEWHERE]
     clock = Clock("Gradient evaluations", result.costs, rest=0)
 
-    x, y, (contours, *_) = charts.ground(result.track, surface)
+    track, window = result.track, (surface.centre, surface.radius)
     starts, ends = surface.grid(SIDE**2), names[result.fates.ravel()]
     pixels = region_image(result.fates % len(names), colours.tolist())
     each = np.arange(len(result.path_fates))
     layers = [
-        contours,
+        contour_map(track.objective, *window, track.regularizer, GREY_TERRAIN),
         image(
             pixels,
             *starts[:, 0],
             *starts[:, -1],
-            opacity=0.78,
+            opacity=0.66,
             series="Starts",
             data={"x": starts[0], "y": starts[1], "End": ends},
         ),
@@ -99,8 +99,7 @@ def picture(result: Basins) -> Picture:
         layers += [minimum_mark(*marks), labels(xs, ys, names[:found], dx=14, dy=-9, size=15)]
     main = Chart(
         "Basins",
-        x,
-        y,
+        *square(*window),
         layers,
         alt="A map of starts coloured by the minimum they reach, with some of the runs as dots.",
         true_aspect=True,

@@ -1,5 +1,7 @@
 """Adam's bias correction, made once and made twice."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -56,7 +58,7 @@ def readings(result: Corrections) -> dict[str, object]:
 
 
 def picture(result: Corrections) -> Picture:
-    race = result.race
+    race, entries = result.race, [racer.entry for racer in result.race.racers]
     clock = Clock("Step", frame_steps(race.track.steps, 150))
     kept = charts.at_frames(clock, list(result.kept))
     with np.errstate(all="ignore"):
@@ -65,10 +67,14 @@ def picture(result: Corrections) -> Picture:
         "The v that each keeps",
         STEP,
         Axis("v, as a power of 10"),
-        charts.trails(clock, [racer.entry for racer in race.racers], clock.values, powers),
+        charts.trails(clock, entries, clock.values, powers),
         alt="The average of squared gradients that each Adam keeps, against the step.",
     )
-    return Picture(clock, charts.map_chart(clock, race), [charts.loss_chart(clock, race), sizes])
+    gaps = charts.at_frames(clock, [r.trace.losses - (race.lowest or 0) for r in race.racers])
+    loss = replace(  # A run that has stalled stays in the picture, as a level line.
+        charts.loss_chart(clock, race), layers=charts.trails(clock, entries, clock.values, gaps)
+    )
+    return Picture(clock, charts.map_chart(clock, race), [loss, sizes])
 
 
 def explain(result: Corrections) -> None:

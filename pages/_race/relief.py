@@ -23,12 +23,12 @@ _DRAG = "[pointerdown, window:pointerup] > window:pointermove!"
 _TURNS = [
     {
         "name": "yaw",
-        "value": -0.5,
+        "value": -1.1,
         "on": [{"events": _DRAG, "update": "yaw + event.movementX / 100"}],
     },
     {
         "name": "pitch",
-        "value": 0.78,
+        "value": 0.7,
         "on": [{"events": _DRAG, "update": "clamp(pitch + event.movementY / 100, 0.2, PI / 2)"}],
     },
 ]
@@ -142,7 +142,7 @@ def picture(race: Race) -> Picture:
     relief = Chart(
         "In 3-D",
         Axis("", limits=(-1.42, 1.42)),
-        Axis("", limits=(-1.3, 1.26)),
+        Axis("", limits=(-1.23, 1.2)),
         layers,
         alt="The loss as a lit surface in three dimensions, with each optimizer's path on it.",
         true_aspect=True,

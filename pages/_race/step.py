@@ -69,7 +69,7 @@ def picture(steps: Steps) -> Picture:
 
     x, y, layers = charts.ground(race.track, surface)
     layers += [
-        line(*w.T, width=1.2, opacity=0.3),
+        line(*w.T, width=1.5, opacity=0.6),
         line(*w.T, width=2, since=clock.frames, series="Path", legend=False),
         points(*w.T, size=80, only=clock.frames),
         charts.DRAG_HINT,

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
-from core.charts.colours import FIT, INK, L1_COLOUR, L2_COLOUR, ORANGE, PINK, SKY
+from core.charts.colours import FIT, INK, ORANGE, PINK, SKY
 from core.charts.marks import line, note, points, polygon, rule, segments
 from core.checks import Array
 from core.experiments.regularization import constraint
@@ -26,7 +26,6 @@ from .shared import SIZES, ask_loss, weight_axis, weights_note, weights_text
 POWERS = {"L1": 1, "L2": 2}
 NAMES = {"L1": "Lasso (L1)", "L2": "Ridge (L2)"}
 SHAPES = {1: "diamond", 2: "circle"}
-COLOURS = {1: L1_COLOUR, 2: L2_COLOUR}
 BY_LAM, BY_BUDGET = "Strength λ", "Budget δ"
 
 
@@ -112,6 +111,7 @@ def _map(clock: Clock, sweep: Sweep) -> Chart:
     surface, power = sweep.surface, sweep.settings.power
     turns = np.append(TURNS[:: 64 if power == 1 else 4], 0)
     outline = sweep.ball.point(sweep.radii[:, None], turns)
+    allowed = _outline(clock, "Allowed", outline)
     contours = sweep.contours.transpose(2, 0, 1)
     return Chart(
         "Where the constraint meets a contour",
@@ -119,11 +119,10 @@ def _map(clock: Clock, sweep: Sweep) -> Chart:
         [
             contour_map(surface.formula, surface.centre, surface.radius),
             *origin_lines(),
-            polygon(
-                *outline, colour=COLOURS[power], opacity=0.55, **_outline(clock, "Allowed", outline)
-            ),
+            polygon(*outline, colour=SKY, opacity=0.5, **allowed),
+            line(*outline, colour=SKY, legend=False, **allowed),
             line(*contours, colour=ORANGE, **_outline(clock, "Equal loss", contours)),
-            points(*sweep.weights.T, colour=FIT, size=16, data={}),
+            points(*sweep.weights.T, colour=FIT, size=30, data={}),
             points(
                 *sweep.weights.T,
                 only=clock.frames,

@@ -6,6 +6,7 @@ import streamlit as st
 from core import LinearModel
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, GREEN, GREY, ORANGE
+from core.charts.handles import Handle
 from core.charts.marks import line, note, points
 from core.experiments.stochastic import batches
 from core.experiments.stochastic.batches import ARRIVED, Comparison, Run, Settings
@@ -22,6 +23,7 @@ from . import shared
 
 NAMES = "Full batch", "Mini-batch", "SGD"
 IN_A_SENTENCE = "full batch", "mini-batch", "SGD"
+FARTHEST = 10.0
 COLOURS = BLUE, GREEN, ORANGE
 
 
@@ -39,7 +41,12 @@ def settings() -> Settings:
                 NAMES, ("full", "mini", "single"), Settings.rates, strict=True
             )
         )
-        return Settings(Line(rows, noise, controls.seed()), size, epochs, (full, mini, single))
+        start = tuple(
+            controls.number(f"Start {key}", key, usual, -FARTHEST, FARTHEST, 0.1)
+            for key, usual in zip("wb", Settings.start, strict=True)
+        )
+        fit = Line(rows, noise, controls.seed())
+        return Settings(fit, size, epochs, (full, mini, single), start)
 
 
 def verdict(result: Comparison) -> str:
@@ -52,6 +59,8 @@ def verdict(result: Comparison) -> str:
             return f"reads **{count(run.arrival, 'example')}**"
         return f"needs **over {result.costs[-1]:,} examples**"
 
+    if result.runs[0].gaps[0] < 1e-20:
+        return "The start is **already the best fit**. Drag it somewhere else."
     if all(run.diverged for run in result.runs):
         return "All three runs **diverge**. Lower the learning rates, under *More settings*."
     full, mini, single = map(cost, result.runs)
@@ -107,7 +116,7 @@ def summary(result: Comparison) -> None:
 
 
 def _map(result: Comparison, clock: Clock) -> Chart:
-    fit, now = result.settings.line, clock.frames
+    fit, start, now = result.settings.line, result.settings.start, clock.frames
     across, up, layers = shared.bowl(fit, (START + fit.best) / 2 + [0, 0.3], 1.9)
     for row, (run, name, colour) in enumerate(zip(result.runs, NAMES, COLOURS, strict=True)):
         w, b = run.weights.T
@@ -115,11 +124,11 @@ def _map(result: Comparison, clock: Clock) -> Chart:
         layers[1:1] = [  # The noisier runs go behind the calmer.
             line(w, b, width=2.2, colour=colour, series=name, since=now, legend=False),
             points(w, b, size=100, colour=colour, only=now, data={}),
-            note(steps, corner="bottom left", row=2 - row, colour=colour, only=now),
+            note(steps, corner="bottom left", row=2 - row, only=now),
         ]
     layers += [
         points(*result.runs[0].weights.T, size=30, colour=COLOURS[0], since=now, data={}),
-        start_mark(*START),
+        start_mark(*start),
         shared.best_fit(fit),
     ]
     return Chart(
@@ -129,8 +138,13 @@ def _map(result: Comparison, clock: Clock) -> Chart:
         layers,
         alt="A contour map of the training error, with the path of each run's two weights.",
         true_aspect=True,
+        handles=[Handle("Start", start[0], start[1], _start_at)],
         legend=dict(zip(NAMES, COLOURS, strict=True)),
     )
+
+
+def _start_at(w: float, b: float) -> dict[str, float]:
+    return {"w": w, "b": b}
 
 
 def _row(name: str, run: Run) -> dict[str, str]:

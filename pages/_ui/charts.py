@@ -6,7 +6,6 @@ from html import escape
 import streamlit as st
 
 from core.charts import Chart, Clock, Picture
-from core.charts.colours import TERRAIN
 
 from .handles import draw_handles
 
@@ -45,8 +44,8 @@ def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None
         f'<span><i class="{swatch}" style="color: {colour}"></i>{escape(name)}</span>'
         for name, (colour, swatch) in chart.legend_entries().items()
     )
-    if any(layer.landscape for layer in chart.layers):
-        ramp = f'<i class="ramp" style="background: linear-gradient(90deg, {", ".join(TERRAIN)})">'
+    for colours in filter(None, (layer.landscape for layer in chart.layers)):
+        ramp = f'<i class="ramp" style="background: linear-gradient(90deg, {", ".join(colours)})">'
         head += f'<p class="terrain"><span>Low {ramp}</i>high</span><span>→ downhill</span></p>'
     head = f'<div class="chart-head">{head}</div>'
     stretched = room and not chart.height

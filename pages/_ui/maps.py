@@ -49,6 +49,7 @@ def contour_map(
     centre: Point,
     radius: float,
     regularizer: Regularizer = NO_PENALTY,
+    ramp: tuple[str, ...] = TERRAIN,
 ) -> Layer:
     """The darker, the lower the objective plus its penalty. Arrows point against the gradient."""
 
@@ -66,7 +67,7 @@ def contour_map(
         f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-edge} {-edge} {2 * edge} {2 * edge}'"
         f" preserveAspectRatio='none' fill-rule='evenodd' stroke='{MAP_INK}'>"
         f"<path fill='#5b6272' d='M{-edge} {-edge}H{edge}V{edge}H{-edge}Z'/>"  # No value.
-        f"<g stroke-opacity='.13' stroke-width='2'>{_bands(grid, heights)}</g>"
+        f"<g stroke-opacity='.13' stroke-width='2'>{_bands(grid, heights, ramp)}</g>"
         f"<path fill='none' stroke-opacity='.42' stroke-width='2.6' d='{_arrows(height)}'/></svg>"
     )
     (x, y), half = centre, REACH * radius
@@ -77,7 +78,7 @@ def contour_map(
         series="Contour map",
         data=places | {"Height of the map": heights.ravel()},
     )
-    return replace(layer, landscape=True)
+    return replace(layer, landscape=ramp)
 
 
 def _path(corners: Array) -> str:
@@ -88,8 +89,8 @@ def _path(corners: Array) -> str:
     return f"M{start[0]} {start[1]}l" + " ".join(f"{x} {y}" for x, y in moves).replace(" -", "-")
 
 
-def _bands(grid: Array, heights: Array) -> str:
-    in_view = heights[(np.abs(grid[0]) <= 1.4) & (np.abs(grid[1]) <= 1) & ~np.isnan(heights)]
+def _bands(grid: Array, heights: Array, ramp: Sequence[str]) -> str:
+    in_view = heights[(np.abs(grid[0]) <= 1.9) & (np.abs(grid[1]) <= 1.2) & ~np.isnan(heights)]
     if not len(in_view):
         return ""
     # Levels by the share of the view below them suit any function, however steep.
@@ -98,7 +99,7 @@ def _bands(grid: Array, heights: Array) -> str:
     clear = levels < levels[-1] - 0.01 * np.ptp(levels)
     levels = np.unique([-np.inf, *levels[clear], levels[-1], np.inf])
     contours = contour_generator(*grid, heights, fill_type="ChunkCombinedOffset")
-    colours = shade(np.linspace(0, 1, len(levels) - 1) ** 1.6, TERRAIN)
+    colours = shade(np.linspace(0, 1, len(levels) - 1) ** 1.7, ramp)
     bands = ""
     for colour, (low, high) in zip(colours, pairwise(levels), strict=True):
         filled: Any = contours.filled(low, high)

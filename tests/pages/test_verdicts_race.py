@@ -304,5 +304,5 @@ def test_adam_corrected_twice_stalls_near_the_start():
     result = correction.run(correction.Settings())
     right, wrong = (racer.trace for racer in result.race.racers)
     assert (right.status, wrong.status) == (Status.CONVERGED, Status.STALLED)
-    assert wrong.losses[-1] > wrong.losses[0] / 2
+    assert wrong.losses[-1] > wrong.losses[0] / 4
     assert 300 < result.overflow < 360

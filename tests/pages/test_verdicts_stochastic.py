@@ -32,6 +32,7 @@ def gaps_of(line, weights):
 def test_batches():
     choices = {"batch": [2, 5, 10, 25, 50], "epochs": range(1, 11)}
     choices |= dict.fromkeys(["full", "mini", "single"], RATES) | LINES
+    choices |= {"w": [-10, -1.5, 1.4, 10], "b": [-10, 0.9, 2, 10]}
     for link, result, sentence in runs("Batches", choices):
         settings, line = result.settings, result.settings.line
         budget, ends = settings.epochs * line.rows, {}
@@ -42,7 +43,8 @@ def test_batches():
         }
         claims = []
         for (name, (subject, size)), rate in zip(kinds.items(), settings.rates, strict=True):
-            gaps = gaps_of(line, train(line.model, rate, budget // size, size, seed=line.seed))
+            path = train(line.model, rate, budget // size, size, settings.start, seed=line.seed)
+            gaps = gaps_of(line, path)
             ends[name], there = gaps[-1], np.flatnonzero(gaps <= gaps[0] / 100)
             if np.isnan(gaps[-1]):
                 claim = "diverges"
@@ -126,6 +128,14 @@ def lasting_gap(settings):
         return np.inf
     kicks = rate**2 * share * (gradients.T @ gradients / n).ravel()
     return np.linalg.solve(np.eye(4) - step, kicks) @ (X.T @ X / n).ravel()
+
+
+def test_a_start_at_the_best_fit_has_no_way_down():
+    view = view_of("stochastic", "Batches")
+    w, b = settings_at(view, {"noise": 0}).line.best.round(9)
+    result = view.compute(settings_at(view, {"noise": 0, "w": w, "b": b}))
+    assert "already the best fit" in view.verdict(result)
+    assert all(chart.specification() for chart in view.picture(result).charts)
 
 
 def test_stream():

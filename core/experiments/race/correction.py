@@ -8,6 +8,7 @@ from ...checks import Array, Values
 from ...descent import walk
 from ...optimizers import Adam
 from ...stepping import State
+from ..curvature import rounded
 from . import race
 from .track import Entry, Track
 
@@ -44,7 +45,8 @@ class Corrections:
 
 def run(settings: Settings) -> Corrections:
     track = settings.track
-    entries = Entry("Adam"), Entry(TwiceCorrectedAdam, label="Corrected twice")
+    rate = (("lr", rounded(track.distance / 8)),)  # Large, so that the wrong one is seen to move.
+    entries = Entry("Adam", rate), Entry(TwiceCorrectedAdam, rate, label="Corrected twice")
     result = race.run(race.Settings(track, entries, settings.boost))
     problem, kept = track.problem(track.start), []
     with np.errstate(all="ignore"):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...checks import Array
 from ..frames import frame_steps
-from .line import Line, train
+from .line import START, Line, train
 
 ARRIVED = 0.01
 """A run has arrived when its gap to the best fit first falls to this share of the start's."""
@@ -20,6 +20,7 @@ class Settings:
     epochs: int = 8
     rates: tuple[float, float, float] = (0.3, 0.15, 0.04)
     """For the full batch, mini-batches and single rows."""
+    start: tuple[float, ...] = tuple(START.tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def run(settings: Settings) -> Comparison:
     for size, rate in zip(sizes, settings.rates, strict=True):
         epoch = np.diff([*range(0, line.rows, size), line.rows])  # The last batch may be short.
         seen = np.cumsum([0, *np.tile(epoch, settings.epochs)])
-        weights = train(line.model, rate, len(seen) - 1, size, seed=line.seed)
+        weights = train(line.model, rate, len(seen) - 1, size, settings.start, seed=line.seed)
         gaps = line.gaps(weights)
         near = seen[gaps <= ARRIVED * gaps[0]]
         arrival = int(near[0]) if len(near) and np.isfinite(gaps[-1]) else None

@@ -65,12 +65,13 @@ def train(
     rate: float,
     steps: int,
     batch_size: int,
+    start: ArrayLike = START,
     **options: Any,
 ) -> Array:
-    """The weights of stochastic gradient descent from `START`: shape (steps + 1, 2)."""
+    """The weights of stochastic gradient descent: shape (steps + 1, 2)."""
     (weights,) = run_batched(
         model,
-        START[:, None],
+        np.reshape(start, (2, 1)),
         GradientDescent(rate),
         np.arange(steps + 1),
         batch_size=batch_size,
