@@ -4,9 +4,10 @@ Each visitor speaks Streamlit's protocol over a WebSocket: thirty browsers would
 """
 
 import asyncio
+import json
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -17,14 +18,22 @@ from typing import Any
 import numpy as np
 import psutil
 from playwright.sync_api import FilePayload
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
 from .browser import Server, chromium, serve, settle, view_links
 from .harness import print_table
 
 VISITORS = 30
+REPORTS = 6
+"""In one drag. Each is sent as soon as the last is answered, as a browser does."""
+DRAGGED = (
+    *(f"learning?view={view}" for view in ("Examples", "Line", "Landscape", "Descent")),
+    *("overfitting?view=Fit", "overfitting?view=Outlier", "classification?view=Boundary"),
+)
 
 
 @dataclass
@@ -33,21 +42,42 @@ class Visitor:
     url: str
     link: str
     sliders: list[Any] = field(default_factory=list)
+    points: dict[str, Any] = field(default_factory=dict)
+    trigger: str = ""
 
-    async def rerun(self, rng: random.Random) -> float:
-        """Move a slider from its default, if any has been seen, and time the answer."""
+    async def slide(self, rng: random.Random) -> list[float]:
+        """Move a slider from its default, if the view has one."""
+        if not self.sliders:
+            return [await self.rerun()]
+        slider = rng.choice(self.sliders)
+        widget = WidgetState(id=slider.id)
+        if slider.options:
+            widget.string_array_value.data.append(rng.choice(slider.options))
+        else:
+            notch = rng.randint(0, round((slider.max - slider.min) / slider.step))
+            widget.double_array_value.data.append(slider.min + notch * slider.step)
+        return [await self.rerun(widget)]
+
+    async def drag(self, rng: random.Random) -> list[float]:
+        """Drag one data point up or down, and let it go."""
+        rows, times = self.points["rows"], []
+        point = rng.choice(rows)
+        for report, y in enumerate(np.linspace(point[1], rng.choice(rows)[1] / 2, REPORTS + 1)[1:]):
+            point[1] = round(y, 3)
+            move = {"id": rng.random(), "rows": rows, "released": report == REPORTS - 1}
+            event = json.dumps([{"event": "move", "value": move}])
+            times.append(await self.rerun(WidgetState(id=self.trigger, json_trigger_value=event)))
+            if self.points["rows"] != rows:
+                raise RuntimeError(f"{self.link}: the point did not follow.")
+        return times
+
+    async def rerun(self, *changed: WidgetState) -> float:
+        """The seconds until the whole answer has come."""
         request = BackMsg()
         state = request.rerun_script
         state.page_name, _, state.query_string = self.link.partition("?")
         state.context_info.url = self.url
-        if self.sliders:
-            slider = rng.choice(self.sliders)
-            widget = state.widget_states.widgets.add(id=slider.id)
-            if slider.options:
-                widget.string_array_value.data.append(rng.choice(slider.options))
-            else:
-                notch = rng.randint(0, round((slider.max - slider.min) / slider.step))
-                widget.double_array_value.data.append(slider.min + notch * slider.step)
+        state.widget_states.widgets.extend(changed)
         began, self.sliders = time.perf_counter(), []
         await self.socket.send(request.SerializeToString())
         while True:
@@ -57,27 +87,36 @@ class Visitor:
                 raise RuntimeError(f"{self.link}: {element.exception.message}")
             if element.HasField("slider"):
                 self.sliders.append(element.slider)
+            if points := json.loads(element.bidi_component.json or "{}").get("points"):
+                self.points = points
+                self.trigger = _make_trigger_id(element.bidi_component.id, "events")
             if reply.HasField("script_finished"):
                 return time.perf_counter() - began
 
 
-async def visit(server: Server, link: str, seed: int, reruns: int, pause: float) -> list[float]:
+async def visit(
+    server: Server, link: str, seed: int, changes: int, pause: float, drags: bool
+) -> list[float]:
     rng, times = random.Random(seed), []
     address = server.url.replace("http", "ws") + "/_stcore/stream"
     async with connect(address, max_size=None, ping_timeout=None, proxy=None) as socket:
         visitor = Visitor(socket, server.url, link)
-        await visitor.rerun(rng)
-        for _ in range(reruns):
+        await visitor.rerun()
+        for _ in range(changes):
             await asyncio.sleep(rng.uniform(0, 2 * pause))
-            times.append(await visitor.rerun(rng))
+            times += await (visitor.drag if drags else visitor.slide)(rng)
     return times
 
 
-async def lecture(server: Server, first_seed: int, reruns: int, pause: float) -> list[object]:
-    """Every visitor on a different view. Returns the rerun times and the server's memory."""
-    links = ["your_data", *view_links().values()]
+async def lecture(
+    server: Server, first_seed: int, changes: int, pause: float, drags: bool = False
+) -> list[object]:
+    """The visitors are spread over the views. Returns the rerun times and the server's memory."""
+    links: Sequence[str] = DRAGGED if drags else ["your_data", *view_links().values()]
     seeds = range(first_seed, first_seed + VISITORS)
-    crowd = asyncio.gather(*(visit(server, links[s % len(links)], s, reruns, pause) for s in seeds))
+    crowd = asyncio.gather(
+        *(visit(server, links[s % len(links)], s, changes, pause, drags) for s in seeds)
+    )
     process, megabytes = psutil.Process(server.pid), []
     async with asyncio.timeout(900):
         while not crowd.done():
@@ -110,6 +149,7 @@ def rows() -> Iterator[list[object]]:
             psutil.Process().cpu_affinity(cores[1:] or cores)
             yield ["Just woken, a change every 3 s", *asyncio.run(lecture(server, 0, 10, 3))]
             yield ["No pauses", *asyncio.run(lecture(server, 30, 70, 0))]
+            yield ["All drag a point every 3 s", *asyncio.run(lecture(server, 90, 5, 3, True))]
             uploading = pool.submit(upload, server)
             figures = asyncio.run(lecture(server, 60, 10, 3))
             uploading.result(timeout=0)

@@ -1,6 +1,6 @@
 // Runs in the page. Notes the last input, and the first paint after the last change to a result.
 window.stopwatch = { input: 0, painted: 0 };
-for (const type of ["keydown", "pointerup"]) {
+for (const type of ["keydown", "pointerup", "pointermove"]) {
   addEventListener(type, () => (stopwatch.input = performance.now()), true);
 }
 new MutationObserver((changes) => {

@@ -46,6 +46,17 @@ def limits(page: Page) -> Iterator[Change]:
         yield partial(slider.press, "End")
 
 
+def drags(page: Page) -> Iterator[Change]:
+    """Five moves of the last point or handle, while the button is held."""
+    if page.locator(".grip").count() and (box := page.locator(".grip").last.bounding_box()):
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        for move in range(1, 6):
+            yield partial(page.mouse.move, x - 12 * move, y + 8 * move)
+        page.mouse.up()
+
+
 def _each(controls: Locator) -> Iterator[Locator]:
     """One at a time, because a change may add or remove controls."""
     i = 0
@@ -59,7 +70,7 @@ def measure(page: Page, url: str) -> list[object]:
     received: list[int] = []
     page.on("websocket", lambda ws: ws.on("framereceived", lambda f: received.append(len(f))))
     sizes, times = [], {}
-    for changes in limits, nudges:
+    for changes in limits, nudges, drags:
         page.goto(url)
         settle(page)
         for fold in page.locator(".st-key-controls summary").all():
@@ -84,6 +95,7 @@ def measure(page: Page, url: str) -> list[object]:
         len(times[nudges]),
         median(times[nudges]),
         worst,
+        median(times[drags]) if times[drags] else None,
         max(sizes) / 1000,
         rate,
         sum(received),
@@ -109,6 +121,7 @@ def main(words: list[str] | None = None) -> None:
         "Controls",
         "Median ms",
         "Worst ms",
+        "Drag ms",
         "Most kB",
         "Frames a second",
         "Bytes in play",

@@ -32,8 +32,6 @@ class Chart:
     """Give x and y the same unit."""
     legend: Mapping[str, str] = field(default_factory=dict)
     """Names and colours to list before the layers' own."""
-    click: Sequence[str] = ()
-    """The link's keys that a click sets: to its x, and to its y."""
     handles: Sequence[Handle] = ()
     """Each can be dragged. If there is only one, a click on the chart moves it too."""
     points: DataPoints | None = None
@@ -44,7 +42,7 @@ class Chart:
         """Vega-Lite that opens on `frame`, with its data sets as Arrow tables."""
         spec = vega.specification(self.x, self.y, self.layers, self.true_aspect, frame)
         spec["params"] += self.params
-        return vega.clickable(spec) if self.click else spec
+        return spec
 
     def legend_entries(self) -> dict[str, tuple[str, str]]:
         """Each name's colour and swatch."""

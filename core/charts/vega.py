@@ -22,13 +22,17 @@ Spec = dict[str, Any]
 _WINDOW = "data('window')[0]"
 _PLACES = {"x": ("x", "x2", "x0"), "y": ("y", "y2", "y0")}
 _CLOCK = {"name": "clock", "bind": {"element": "html", "event": "tick"}}
+_POINTER = {  # Where it last was, in the axes' units.
+    "name": "pointer",
+    "value": {"x": 0, "y": 0},
+    "on": [
+        {
+            "events": "pointermove, pointerdown",
+            "update": "{x: invert('x', x()), y: invert('y', y())}",
+        }
+    ],
+}
 _FILTERS = {"since": "datum.since <= clock", "only": "datum.only == clock"}
-
-
-def _pointer(name: str, events: str) -> Spec:
-    """A parameter that holds, in the axes' units, where the last of `events` happened."""
-    update = "{x: invert('x', x()), y: invert('y', y())}"
-    return {"name": name, "value": {"x": 0, "y": 0}, "on": [{"events": events, "update": update}]}
 
 
 def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, frame: int) -> Spec:
@@ -53,7 +57,7 @@ def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, 
         drawn = [part for layer in drawn for part in _edged(layer)]
     return {
         "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
-        "params": [_CLOCK | {"value": frame}, _pointer("pointer", "pointermove, pointerdown")],
+        "params": [_CLOCK | {"value": frame}, _POINTER],
         "layer": [first, *drawn],
         "padding": {"left": 2, "top": 6, "right": 10, "bottom": 4},
         "config": {
@@ -61,30 +65,6 @@ def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, 
             "axis": {"titlePadding": 6, "labelPadding": 3, "titleFontSize": 13},
         },
         "usermeta": {"embedOptions": {"renderer": "svg"}},  # Text takes its colour from the page.
-    }
-
-
-def clickable(spec: Spec) -> Spec:
-    """`spec`, with a selection named "click" that holds the point which the pointer pressed."""
-    select = {
-        "type": "point",
-        "fields": ["clicked_x", "clicked_y"],
-        "toggle": False,
-        "clear": False,
-    }
-    sheet = {
-        "data": {"name": "window"},
-        "mark": {"type": "rect", "opacity": 0, "cursor": "crosshair"},
-        "params": [{"name": "click", "select": select}],
-    }
-    # The clear sheet lies above any image but below the marks, which keep their tooltips.
-    layers = list(spec["layer"])
-    layers.insert(1 + sum(layer["mark"]["type"] == "image" for layer in layers), sheet)
-    # A click reports the fields of whichever mark it lands on, so every mark carries the place.
-    place = [{"calculate": f"pressed.{c}", "as": f"clicked_{c}"} for c in "xy"]
-    return spec | {
-        "params": [*spec["params"], _pointer("pressed", "pointerdown")],
-        "layer": [layer | {"transform": layer.get("transform", []) + place} for layer in layers],
     }
 
 

@@ -110,7 +110,7 @@ def picture(run: Comparison) -> Picture:
 
 def _boundaries(clock: Clock, run: Comparison) -> Chart:
     sample = run.sample
-    layers = [shared.dots(sample, shared.drawn(sample), opacity=0.8)]
+    layers = [shared.dots(sample, shared.drawn(sample), size=70, opacity=0.8)]
     if run.near_only:
         layers.append(
             shared.boundary(

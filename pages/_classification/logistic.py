@@ -22,7 +22,7 @@ from pages._ui.view import View
 
 from . import shared
 
-SHELF = -0.15
+SHELF = -0.11
 """The height of the new student's handle, beneath the examples."""
 PROBABILITY = Axis("Probability of passing", limits=(SHELF - 0.06, 1.06))
 
@@ -100,7 +100,7 @@ def _fit(clock: Clock, model: Classifier) -> Chart:
             points(
                 hours, chance, only=now, series="New student", colour=PINK, size=150, legend=False
             ),
-            labels(hours, SHELF, "New student", **_beside(hours > MOST_HOURS / 2)),
+            labels(hours, SHELF, "New student", **_beside(hours > 2.1)),
         ],
         handles=[Handle("New student", hours, SHELF, lambda x, _: {"hours": round(x, 2)}, "x")],
         alt="Passes at 1 and fails at 0 against the hours, and the S-shaped curve fitted to them.",

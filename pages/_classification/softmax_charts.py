@@ -63,14 +63,14 @@ def one_row(clock: Clock, model: Classes) -> list[Chart]:
     low, high = min(model.scores.min(), 0), max(model.scores.max(), 0)
     room = 0.15 * (high - low) or 1
     scores = Chart(
-        "Scores in the ring",
+        "Ringed dot: scores",
         classes,
         Axis("Score z", limits=(low - room / 3, high + room)),
         _bars(clock, model, model.scores, lambda score: number(round(score, 3))),
         alt="One bar for each class: its score for the ringed example.",
     )
     probabilities = Chart(
-        "Probabilities",
+        "Its probabilities",
         classes,
         Axis("Probability p", limits=(0, 1.12)),
         _bars(clock, model, model.probabilities, chance),

@@ -215,7 +215,7 @@ _EXACT = "Each fit here is solved exactly. Set *Play* to *Training* to see gradi
 
 
 def _descent_words(fits: Fits, descent: Descent) -> str:
-    opening = f"Gradient descent starts from w = 0, with a learning rate of {number(descent.lr, 2)}."
+    opening = f"Gradient descent starts from w = 0, with learning rate {number(descent.lr, 2)}."
     if descent.condition > 100:
         opening += (
             " It learns the broad shape first and the fine detail last, because the loss bends "

@@ -13,7 +13,7 @@ from core.charts.handles import Board
 from core.charts.marks import line, points, rule
 from core.checks import Array
 from core.experiments.overfitting.sweeps import MAX_DEGREE
-from core.experiments.polynomials import CURVES, POWER_NAMES, Samples
+from core.experiments.polynomials import CURVES, Samples
 from core.wording import number
 from pages._ui import controls, live
 from pages._ui.handles import POINTS
@@ -130,7 +130,7 @@ def weight_chart(
 
     A power above its frame's degree has no bar.
     """
-    names, now = POWER_NAMES[: weights.shape[1]], clock.frames[:, None]
+    names, now = [str(k + 1) for k in range(weights.shape[1])], clock.frames[:, None]
     present = np.arange(len(names)) < np.reshape(degrees, (-1, 1))
     at, zero = np.nonzero(present & (weights == 0))
     layers = [
@@ -150,7 +150,7 @@ def weight_chart(
     top = 2 * max(np.abs([weights, weights if before is None else before]).max(), 1e4)
     return Chart(
         "Weights",
-        Axis("", names=names),
+        Axis("Power of x", names=names),
         Axis("Weight (log scale)", "symlog", (-top, top)),
         layers,
         alt="A bar for the weight of each power of x, upward if positive and downward if negative.",

@@ -9,16 +9,16 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 const clamp = (value, ends) => Math.max(Math.min(...ends), Math.min(value, Math.max(...ends)));
 
-// The chart's own scales, between the data and pixels from the corner of its plot.
-function plotIn(card) {
-  const frame = card.querySelector(".stVegaLiteChart .role-frame > g");
-  const scales = frame?.__data__?.context?.scales;
-  return scales && { frame, scales: [scales.x.value.copy(), scales.y.value.copy()] };
-}
+const frameIn = (card) => card.querySelector(".stVegaLiteChart .role-frame > g");
 
-function pixelsOf(event, { frame }) {
+// The chart's own scales, between the data and pixels from the corner of `root`.
+function scalesOf(frame, root) {
+  const own = frame?.__data__?.context?.scales;
+  if (!own) return null;
   const { e, f } = frame.getScreenCTM();
-  return [event.clientX - e, event.clientY - f];
+  const { x, y } = root.getBoundingClientRect();
+  const shifted = (scale, by) => scale.copy().range(scale.range().map((pixel) => pixel + by));
+  return [shifted(own.x.value, e - x), shifted(own.y.value, f - y)];
 }
 
 // The value at a pixel, with no more digits than a pixel can tell apart.
@@ -42,9 +42,10 @@ class Grips {
     new ResizeObserver(() => this.place()).observe(card);
     // Playback changes the chart in every frame, but not its scales.
     new MutationObserver(() => {
-      const plot = plotIn(card);
-      const origin = plot?.frame.ownerSVGElement.querySelector(":scope > g").getAttribute("transform");
-      const layout = `${origin} ${plot?.scales.map((scale) => [scale.domain(), scale.range()])}`;
+      const frame = frameIn(card);
+      const { x, y } = frame?.__data__?.context?.scales ?? {};
+      const origin = frame?.ownerSVGElement.querySelector(":scope > g").getAttribute("transform");
+      const layout = `${origin} ${[x, y].map((scale) => [scale?.value.domain(), scale?.value.range()])}`;
       if (layout !== this.layout) this.place();
       this.layout = layout;
     }).observe(card, { subtree: true, childList: true, attributes: true });
@@ -101,7 +102,7 @@ class Grips {
       button.disabled = full;
       button.style.setProperty("--colour", colours[k]);
       button.classList.toggle("next", classes.length > 0 && k === this.nextClass);
-      button.onclick = () => this.add(plotIn(this.card).scales.map((s) => (s.range()[0] + s.range()[1]) / 2), k);
+      button.onclick = () => this.add(this.scales.map((s) => (s.range()[0] + s.range()[1]) / 2), k);
     });
     part(".remove").disabled = !this.removable;
     part(".reset").disabled = !edited;
@@ -109,17 +110,25 @@ class Grips {
     if (part(".hint").textContent !== hint) part(".hint").textContent = hint;
   }
 
+  // A gesture keeps the scales that it began with, so the chart cannot slide under the hand.
   place() {
-    const plot = this.gesture?.plot ?? plotIn(this.card);
-    this.box.hidden = !plot;
-    if (!plot?.frame.isConnected) return;
-    const corner = this.root.getBoundingClientRect();
-    const { e, f } = plot.frame.getScreenCTM();
+    if (!this.gesture) this.scales = scalesOf(frameIn(this.card), this.root) ?? this.scales;
+    this.box.hidden = !this.scales;
+    if (!this.scales) return;
     this.items.forEach(({ at }, i) => {
-      // What lies beyond the plot is held at its edge, from where it can be brought back.
-      const [x, y] = plot.scales.map((scale, axis) => clamp(scale(at[axis]), scale.range()));
-      Object.assign(this.box.children[i].style, { left: `${e + x - corner.x}px`, top: `${f + y - corner.y}px` });
+      const [x, y] = this.pixelsAt(at);
+      Object.assign(this.box.children[i].style, { left: `${x}px`, top: `${y}px` });
     });
+  }
+
+  pixelsOf(event) {
+    const { x, y } = this.root.getBoundingClientRect();
+    return [event.clientX - x, event.clientY - y];
+  }
+
+  // What lies beyond the plot is held at its edge, from where it can be brought back.
+  pixelsAt(at) {
+    return this.scales.map((scale, axis) => clamp(scale(at[axis]), scale.range()));
   }
 
   newGrip(index) {
@@ -146,11 +155,16 @@ class Grips {
     this.box.children[this.handles.length + point].focus({ preventScroll: true });
   }
 
-  // A gesture keeps the scales that it began with, so the chart cannot slide under the hand.
+  // Until it ends, a sentence or a legend that grows must not push the chart down.
   begin(index) {
-    const plot = plotIn(this.card);
-    const from = plot.scales.map((scale, axis) => clamp(scale(this.items[index].at[axis]), scale.range()));
-    return (this.gesture = { index, plot, from });
+    this.place();
+    const above = [document.querySelector(".st-key-verdict"), this.card.querySelector(".stHtml")];
+    const holds = above.filter(Boolean).map((part) => {
+      const height = `${part.getBoundingClientRect().height}px`;
+      const still = { minHeight: height, maxHeight: height, overflow: "clip" };
+      return part.animate([still, still], { fill: "forwards" });
+    });
+    return (this.gesture = { index, holds, from: this.pixelsAt(this.items[index].at) });
   }
 
   // Grips overlap in a crowd, so the press goes to the nearest.
@@ -161,16 +175,16 @@ class Grips {
       return Math.hypot(x + width / 2 - event.clientX, y + width / 2 - event.clientY);
     });
     const gesture = this.begin(distances.indexOf(Math.min(...distances)));
-    gesture.pressed = pixelsOf(event, gesture.plot);
+    gesture.pressed = this.pixelsOf(event);
     const grip = this.box.children[gesture.index];
     grip.setPointerCapture(event.pointerId);
     grip.focus({ preventScroll: true, focusVisible: false });
   }
 
   drag(event) {
-    const { pressed, plot, from, moved } = this.gesture ?? {};
+    const { pressed, from, moved } = this.gesture ?? {};
     if (!pressed) return;
-    const shift = pixelsOf(event, plot).map((pixel, axis) => pixel - pressed[axis]);
+    const shift = this.pixelsOf(event).map((pixel, axis) => pixel - pressed[axis]);
     if (moved || Math.hypot(...shift) >= SLIP_PIXELS) this.move(from.map((pixel, axis) => pixel + shift[axis]));
   }
 
@@ -179,7 +193,7 @@ class Grips {
     if (event.key in ARROWS && !event.altKey && !event.metaKey) {
       const gesture = this.gesture ?? this.begin(index);
       const pixels = KEY_PIXELS * (event.shiftKey ? 5 : 1);
-      gesture.from = gesture.plot.scales.map((scale, axis) =>
+      gesture.from = this.scales.map((scale, axis) =>
         clamp(gesture.from[axis] + pixels * ARROWS[event.key][axis], scale.range()));
       this.move(gesture.from);
       clearTimeout(gesture.pause);
@@ -195,9 +209,8 @@ class Grips {
   }
 
   move(pixels) {
-    const { index, plot } = this.gesture;
-    const { at, along, handle } = this.items[index];
-    plot.scales.forEach((scale, axis) => {
+    const { at, along, handle } = this.items[this.gesture.index];
+    this.scales.forEach((scale, axis) => {
       if (!along.includes("xy"[axis])) return;
       const value = valueAt(scale, pixels[axis]);
       at[axis] = handle === undefined ? clamp(value, this.data.points.bounds[axis]) : value;
@@ -209,7 +222,8 @@ class Grips {
 
   release() {
     if (!this.gesture) return;
-    const { moved, pause } = this.gesture;
+    const { moved, pause, holds } = this.gesture;
+    holds.forEach((hold) => hold.cancel());
     clearTimeout(pause);
     this.gesture = null;
     if (moved) this.report(moved, true);
@@ -217,10 +231,10 @@ class Grips {
   }
 
   clicked(event) {
-    const plot = event.target.closest(".stVegaLiteChart") && plotIn(this.card);
-    if (!plot) return;
-    const pixels = pixelsOf(event, plot);
-    if (plot.scales.some((scale, axis) => clamp(pixels[axis], scale.range()) !== pixels[axis])) return;
+    if (!this.scales || !event.target.closest(".stVegaLiteChart")) return;
+    this.release();
+    const pixels = this.pixelsOf(event);
+    if (this.scales.some((scale, axis) => clamp(pixels[axis], scale.range()) !== pixels[axis])) return;
     if (this.data.points) return this.add(pixels, this.nextClass);
     if (this.handles.length > 1) return;
     this.begin(0);
@@ -231,7 +245,7 @@ class Grips {
   add(pixels, kind) {
     const { classes, bounds, most } = this.data.points;
     if (this.rows.length >= most) return;
-    const at = plotIn(this.card).scales.map((scale, axis) => clamp(valueAt(scale, pixels[axis]), bounds[axis]));
+    const at = this.scales.map((scale, axis) => clamp(valueAt(scale, pixels[axis]), bounds[axis]));
     this.rows.push(classes.length ? [...at, kind] : at);
     this.report({ rows: this.rows }, true);
     this.focus(this.rows.length - 1);

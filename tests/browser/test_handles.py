@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from .visitor import Visitor
+from .visitor import NEXT_PAINT, Visitor
 
 
 @pytest.fixture
@@ -88,18 +88,20 @@ def test_a_finger_drags_adds_and_removes_a_point(arrive):
     point.scroll_into_view_if_needed()
     screen, start = page.context.new_cdp_session(page), centre(point)
 
-    def swipe():
-        for kind, up in ("Start", 0), ("Move", 30), ("Move", 90), ("End", None):
-            touches = [] if up is None else [{"x": start[0], "y": start[1] - up}]
-            screen.send(
-                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches}
-            )
+    def touch(kind, *heights):
+        touches = [{"x": start[0], "y": start[1] - up} for up in heights]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
 
-    assert entries(visitor, swipe) == 1
+    touch("Start", 0)
+    visitor.ask(lambda: touch("Move", 30))
+    expect(page.locator(".st-key-verdict")).to_contain_text("Of 92 training examples")
+    touch("Move", 90)
+    page.evaluate(NEXT_PAINT)
     assert centre(point) == pytest.approx(start - pixels(0, 90), abs=1.5)
+    assert entries(visitor, lambda: touch("End")) == 1
     assert linked(visitor)[80, 1] > 0
     assert sentence(visitor) != first
-    assert entries(visitor, lambda: page.touchscreen.tap(*start - pixels(70, 90))) == 1
+    assert entries(visitor, lambda: page.touchscreen.tap(*centre(point) - pixels(70, 0))) == 1
     assert linked(visitor)[92:, 2].tolist() == [1]
     assert "Of 93 training examples" in sentence(visitor)
     assert entries(visitor, grip(visitor, "Remove").tap) == 1
