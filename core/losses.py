@@ -36,7 +36,7 @@ def log_softmax(scores: Values) -> Values:
 
 def softmax(scores: Values) -> Values:
     """p_k = e^z_k / Σ_j e^z_j. The classes lie along the first axis."""
-    odds = np.exp(scores - np.max(scores, axis=0))
+    odds = exp(scores - np.max(scores, axis=0))
     return odds / sum(odds)
 
 
