@@ -66,6 +66,6 @@ PATH = (
     Stop("classification", "Softmax", "Softmax",
          "Each class has a score, and the largest wins. Click the map to see the probabilities."),
     Stop("your_data", "", "Your own table",
-         "All of the course on one table. Compare the model's test error with the baseline's."),
+         "Follow the validation loss down, from the baseline to lines, curves and interactions."),
 )
 # fmt: on

@@ -28,9 +28,15 @@ def waiting_text() -> str:
 
 
 def _compile() -> None:
+    import pandas as pd
+
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(30, 4)), np.arange(30)
     for loss, target in (core.Squared(), y), (core.Logistic(), y % 2), (core.CrossEntropy(), y % 3):
         core.cross_validate_path(X, target, cv=2, loss=loss, warn=False)
+    table = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
+    curved = table["a"] ** 2 + table["b"] * table["c"]
+    for column in curved, curved > 1:
+        core.fit_table(table.assign(y=column), core.Choices("y"))
     datasets.load("Diabetes")  # The first table costs an import of scikit-learn.
     _ready.set()
