@@ -32,14 +32,13 @@ def inner(left: Array, right: Array, chosen: Indices | None = None) -> Array:
 
 def weighted_gram(columns: Array, features: Indices, weights: Array, classes: Indices) -> Array:
     """AAᵀ for A = columns[features] * weights[classes], without holding all of A."""
-    size = len(features)
-    out = np.zeros((size + 2, size + 3))
-    depth = DEPTH * max(1, 128 // max(size, 1))
-    for start in range(0, columns.shape[1], depth):
-        block = columns[features, start : start + depth]
-        block *= weights[classes if len(weights) > 1 else 0, start : start + depth]
+    size, rows = len(features), columns.shape[1]
+    depth = min(rows, DEPTH * max(1, 128 // size))
+    block, out = aligned(size, -(-depth // 8) * 8), np.zeros((size + 2, size + 3))
+    for start in range(0, rows, block.shape[1]):
+        _weigh(columns, features, weights, classes, start, block)
         _add_gram(block, out)
-    return mirror(out[:size, :size])
+    return mirror(out, size)
 
 
 def cross_products(design: Design, origin: Array) -> Array:
@@ -53,17 +52,40 @@ def cross_products(design: Design, origin: Array) -> Array:
             part = index[start : start + DEPTH]
             _shift(X, part, design.y[part], origin, buffer)
             _add_gram(buffer, out)
-        return out[:size, :size]
+        return out
 
     # The pieces depend on the table alone, so that the sum's rounding does too.
     doublings = int(np.clip(np.log2(design.count * size * (size + 30) / 2e8), 0, 4))
     pieces = np.array_split(np.arange(len(X)) if design.rows is None else design.rows, 2**doublings)
     first, *others = run_all(piece, pieces, threaded=len(pieces) > 1)
-    return mirror(sum(others, first))
+    return mirror(sum(others, first), size)
 
 
-def mirror(upper: Array) -> Array:
-    return np.where(np.tri(len(upper), dtype=np.bool_), upper.T, upper)
+def mirror(upper: Array, size: int) -> Array:
+    """The symmetric matrix whose upper triangle is in this corner of `upper`."""
+    _mirror(upper, out := np.empty((size, size)))
+    return out
+
+
+@kernel(allocates=False)
+def _mirror(upper: Array, out: Array) -> None:
+    for i in range(len(out)):
+        for j in range(i, len(out)):
+            out[i, j] = out[j, i] = upper[i, j]
+
+
+@kernel(allocates=False)
+def _weigh(
+    columns: Array, features: Indices, weights: Array, classes: Indices, start: int, out: Array
+) -> None:
+    """Fill `out` with the weighted columns from `start` on, and pad it with zeros."""
+    count = columns.shape[1] - start if columns.shape[1] - start < out.shape[1] else out.shape[1]
+    for v in range(len(features)):
+        j, k = features[v], classes[v]
+        for i in range(np.uintp(count)):
+            out[v, i] = columns[j, np.uintp(start) + i] * weights[k, np.uintp(start) + i]
+        for i in range(count, out.shape[1]):
+            out[v, i] = 0.0
 
 
 def _add_gram(block: Array, out: Array) -> None:
@@ -73,7 +95,7 @@ def _add_gram(block: Array, out: Array) -> None:
         _add_inner(block, block, np.arange(len(block)), 0, block.shape[1], True, out)
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=FAST, allocates=False)
 def _add_inner(
     left: Array, right: Array, chosen: Indices, start: int, stop: int, upper: bool, out: Array
 ) -> None:

@@ -95,7 +95,7 @@ class SparseDesign(Design):
             rest * weights @ rest.T,
         )
         check_squares(products.diagonal())
-        return Summary(origin, mirror(products))
+        return Summary(origin, mirror(products, len(products)))
 
     @cached_property
     @np.errstate(over="ignore", invalid="ignore")

@@ -57,7 +57,7 @@ class SparseColumns(Columns):
             pairs = root * roots
             sums = self.gradient(pairs, features, classes) + centres * pairs.sum(1)[classes] / 2
             half[classes == k] = centres[classes == k, None] * sums
-        return np.asarray(mirror(gram) - half - half.T)
+        return np.asarray(mirror(gram, len(gram)) - half - half.T)
 
     def last_rows(self, shares: Array, features: Indices, count: int) -> Array:
         return self.gram(np.sqrt(shares)[None], features, 0 * features)[-count:]

@@ -181,7 +181,8 @@ class ProximalNewton(WorkingSetSolver):
         passes, care, reached, self.model = 0, 1.0, False, None
         while passes < most and not reached:
             quadratic, goal, previous = self._quadratic(lam), self.w.copy(), math.inf
-            enough, slope = care * tolerance * self.scale, care * self._allowed(lam, tolerance)
+            enough = care * tolerance * self.scale
+            slope = care * _allowed(self.w, lam, *self.own_penalty[:2], tolerance)
             if self.penalty.l1 or self.own_penalty.positive.any():
                 method = coordinate_descent(quadratic, goal, self.rng)
             else:
@@ -271,19 +272,12 @@ class ProximalNewton(WorkingSetSolver):
             model.restart(w)
         return goal
 
-    def _allowed(self, lam: float, tolerance: float) -> float:
-        """The slope to accept: a share of the penalty's."""
-        l1, factors, _ = self.own_penalty
-        slope = l1 if l1 == 1 else l1 + 2 * (1 - l1) * float(np.abs(self.w * factors).max())
-        return min(0.1, 55 * math.sqrt(tolerance)) * lam * slope
-
     def _check(self, lam: float, tolerance: float) -> float:
         """Take the gradient, and return the worst slope as a multiple of what is accepted."""
         self.gradient = self.variables.gradient(self.weighted)
         worst, self.at_floor, self.hidden, self.promise = _optimality(
             self.w, self.gradient, self.spread, lam, *self.own_penalty, self.mean_curvature,
-            1e-11 * self.slope_size, self._allowed(lam, tolerance),
-            2 * math.sqrt(tolerance * self.scale * self.mean_curvature),
+            1e-11 * self.slope_size, tolerance, self.scale,
         )  # fmt: skip
         return worst
 
@@ -410,10 +404,20 @@ def _chord(
     return first, bend, excess > 0
 
 
+@kernel(inline=True, allocates=False)
+def _allowed(w: Array, lam: float, l1: float, factors: Array, tolerance: float) -> float:
+    """The slope to accept: a share of the penalty's steepest."""
+    largest = 0.0
+    for j in range(len(w)):
+        if abs(w[j]) * factors[j] > largest:
+            largest = abs(w[j]) * factors[j]
+    return 55 * math.sqrt(tolerance) * lam * (l1 + 2 * (1 - l1) * largest)
+
+
 @kernel(allocates=False)
 def _optimality(
     w: Array, gradient: Array, spread: Array, lam: float, l1: float, factors: Array,
-    positive: Flags, curvature: float, floor: float, allowed: float, allowed_per_spread: float,
+    positive: Flags, curvature: float, floor: float, tolerance: float, scale: float,
 ) -> tuple[float, bool, float, float]:  # fmt: skip
     """Four verdicts on the slopes of loss plus penalty.
 
@@ -422,6 +426,8 @@ def _optimality(
     """
     for j in range(len(w)):
         floor += 64 * EPS * curvature * spread[j] * abs(w[j])
+    allowed = _allowed(w, lam, l1, factors, tolerance)
+    allowed_per_spread = 2 * math.sqrt(tolerance * scale * curvature)
     worst = hidden = promise = 0.0
     at_floor = within = True
     for j in range(len(w)):
