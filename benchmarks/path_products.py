@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
+import numpy as np
+
 from core.checks import Array, Indices
 from core.design.matrix import Design
 
@@ -29,7 +31,10 @@ def weighted_gram(columns: Array, features: Indices, weights: Array, classes: In
 
 
 def add_rows(matrix: Array, chosen: Indices, weights: Array, out: Array) -> None:
-    out += weights @ matrix if 3 * len(chosen) > len(matrix) else weights[chosen] @ matrix[chosen]
+    full = np.zeros(len(matrix))
+    full[chosen[: len(weights)]] = weights
+    used = full.nonzero()[0]
+    out += full @ matrix if 3 * len(used) > len(matrix) else full[used] @ matrix[used]
 
 
 def cross_products(design: Design, origin: Array) -> Array:
@@ -40,8 +45,7 @@ def cross_products(design: Design, origin: Array) -> Array:
 def by_blas() -> Iterator[None]:
     users = {
         "design.products": (inner, cross_products),
-        "solvers.lasso": (inner, add_rows),
-        "solvers.proximal_newton": (inner, add_rows, weighted_gram),
+        "design.columns": (inner, add_rows, weighted_gram),
     }
     with ExitStack() as stack:
         for module, functions in users.items():

@@ -71,6 +71,7 @@ def as_targets(y: Any, loss: Loss, rows: int) -> tuple[Array, NDArray[Any] | Non
         targets = loss.encode(codes, len(classes))
     else:
         targets = as_floats("y", y, ndim=1)
+        loss.check_targets(targets)
     if targets.shape[-1] != rows:
         raise InputError(f"X has {rows} rows but y has {targets.shape[-1]}. They must match.")
     return targets, classes
@@ -79,13 +80,13 @@ def as_targets(y: Any, loss: Loss, rows: int) -> tuple[Array, NDArray[Any] | Non
 def weighted_targets(
     y: Any, loss: Loss, rows: int, weights: Array | None
 ) -> tuple[Array, NDArray[Any] | None]:
-    """The same, as if rows of weight 0 were not there. They get a neighbour's target."""
+    """The same, as if rows of weight 0 were not there. They get another row's target."""
     if weights is None or weights.all() or np.shape(y) != (rows,):
         return as_targets(y, loss, rows)
-    kept = weights > 0
-    labels = [y[i] for i in kept.nonzero()[0]] if isinstance(y, list) else np.asanyarray(y)[kept]
-    targets, classes = as_targets(labels, loss, int(kept.sum()))
-    return targets.take(kept.cumsum() - 1, axis=-1, mode="clip"), classes
+    check_unmasked("y", y)
+    places = np.where(weights > 0, np.arange(rows), weights.argmax())
+    given = [y[i] for i in places] if isinstance(y, list) else np.asarray(y)[places]
+    return as_targets(given, loss, rows)
 
 
 def class_codes(targets: Array) -> Indices:

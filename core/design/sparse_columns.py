@@ -45,38 +45,56 @@ class SparseColumns(Columns):
         _add(*self._cells, self.centres, features, w, out)
 
     def gram(self, roots: Array, features: Indices, classes: Indices) -> Array:
-        """Row by row, since only the filled cells of one row meet."""
-        sizes = self.sizes[features]
-        ends, places = np.zeros(self.rows + 1, np.intp), np.empty(sizes.sum(), np.uint32)
-        values, gram = np.empty(len(places)), np.zeros((len(features), len(features)))
-        _by_rows(*self._cells, features, classes, roots, values, places, ends)
-        add_row_products(values, places, ends, gram)
-        # With weights h: Σh (x − a)(y − b) = Σhxy − (Σh (x − a) + a Σh / 2) b − the same, swapped.
-        centres, half = self.centres[features], np.empty(gram.shape)
-        for k, root in enumerate(roots):
-            pairs = root * roots
-            sums = self.gradient(pairs, features, classes) + centres * pairs.sum(1)[classes] / 2
-            half[classes == k] = centres[classes == k, None] * sums
-        return np.asarray(mirror(gram, len(gram)) - half - half.T)
+        return mirror(self._upper_rows(roots, features, classes, len(features)), len(features))
 
     def last_rows(self, shares: Array, features: Indices, count: int) -> Array:
-        return self.gram(np.sqrt(shares)[None], features, 0 * features)[-count:]
+        backwards = features[::-1].copy()
+        rows = self._upper_rows(np.sqrt(shares)[None], backwards, 0 * features, count)
+        rows[:, :count] = mirror(rows, count)
+        return rows[::-1, ::-1]
+
+    def _upper_rows(self, roots: Array, features: Indices, classes: Indices, count: int) -> Array:
+        """The upper triangle of a Gram matrix's first rows. Only one row's filled cells meet."""
+        # With weights h, Σh (x − a)(y − b) = Σhxy − a Σh (y − b/2) − b Σh (x − a/2).
+        centres, sums = self.centres[features], np.empty((len(roots), len(features)))
+        for k, root in enumerate(roots):
+            pairs = root * roots
+            sums[k] = self.gradient(pairs, features, classes) + centres * pairs.sum(1)[classes] / 2
+        _centring(centres, sums, classes, out := np.empty((count, len(features))))
+        ends, places = (
+            np.zeros(self.rows + 1, np.intp),
+            np.empty(self.sizes[features].sum(), np.uint32),
+        )
+        _by_rows(
+            *self._cells, features, classes, roots, values := np.empty(len(places)), places, ends
+        )
+        add_row_products(values, places, ends, out)
+        return out
 
     def costs(self, features: Indices) -> tuple[float, float]:
         if self.rows * len(self) <= BLOCK_CELLS:  # A small table takes the very same steps.
             return super().costs(features)
         cells, size = float(self.sizes[features].sum()), len(features)
-        return 0.9 * cells + 10 * size, (8 + 0.7 * cells / self.rows) * cells + 8 * size**2
+        return 0.9 * cells + 10 * size, (8 + 0.7 * cells / self.rows) * cells + 2 * size**2
 
 
 @kernel(fastmath=FAST, allocates=False)
 def add_row_products(values: Array, places: Any, starts: Indices, out: Array) -> None:
-    """Add AᵀA to the upper triangle of `out`, for a CSR matrix A with sorted rows."""
+    """Add the upper triangle of AᵀA to the rows that `out` has. A is CSR, with sorted rows."""
     for i in range(len(starts) - 1):
         for a in range(starts[i], starts[i + 1]):
             x, j = values[a], places[a]
+            if j >= len(out):
+                break
             for b in range(np.uintp(a), np.uintp(starts[i + 1])):
                 out[j, places[b]] += x * values[b]
+
+
+@kernel(allocates=False)
+def _centring(centres: Array, sums: Array, classes: Indices, out: Array) -> None:
+    for a in range(len(out)):
+        for b in range(a, len(centres)):
+            out[a, b] = -centres[a] * sums[classes[a], b] - centres[b] * sums[classes[b], a]
 
 
 @kernel(allocates=False)

@@ -76,8 +76,10 @@ class WideLasso(WorkingSetSolver):
 
     def can_hold(self, working: Indices) -> bool:
         """An L2 part changes the Cholesky factor at each λ, which makes it dearer."""
-        size, by_passes = len(working), 1e5 + 10 * self.columns.costs(working)[0]
-        is_cheaper = size**2 * (2 if self.penalty.l2 else 0.5) < by_passes
+        size = len(working)
+        active = min(size, np.count_nonzero(self.model.weights) + 0.2 * size)
+        by_gram = active * (active + size) * (1.2 if self.penalty.l2 else 0.5)
+        is_cheaper = by_gram < 1.5e5 + 14 * self.columns.costs(working)[0]
         return size <= ALWAYS_EXACT or (is_cheaper and size <= largest_hessian(self.columns))
 
     def admit(self, new: Indices) -> None:

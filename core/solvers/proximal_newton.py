@@ -178,11 +178,13 @@ class ProximalNewton(WorkingSetSolver):
 
     def _by_passes(self, lam: float, tolerance: float, most: float) -> bool:
         """Gains that shrink by a steady `rate` leave rate / (1 − rate) times the last one."""
-        passes, care, reached, self.model = 0, 1.0, False, None
+        passes, care, reached, self.model = 0.0, 1.0, False, None
         while passes < most and not reached:
             quadratic, goal, previous = self._quadratic(lam), self.w.copy(), math.inf
-            enough = care * tolerance * self.scale
-            slope = care * _allowed(self.w, lam, *self.own_penalty[:2], tolerance)
+            # With nearly as many weights as rows, slow directions hide behind the fast ones.
+            crowding = 0 if self.penalty.l2 else np.count_nonzero(self.w) / self.targets.size
+            enough = care * tolerance * self.scale * max(1 - crowding, 0.15)
+            slope = 1.5 * care * _allowed(self.w, lam, *self.own_penalty[:2], tolerance)
             if self.penalty.l1 or self.own_penalty.positive.any():
                 method = coordinate_descent(quadratic, goal, self.rng)
             else:

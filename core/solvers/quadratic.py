@@ -91,11 +91,12 @@ def conjugate_gradients(quadratic: Quadratic, w: Array) -> Iterator[tuple[float,
 def coordinate_descent(
     quadratic: Quadratic, w: Array, rng: np.random.Generator
 ) -> Iterator[tuple[float, float]]:
-    """Minimise by one variable at a time, in a random order.
+    """Minimise by one variable at a time.
 
-    A fixed order can take a hundred times as many passes on correlated columns.
+    Dense columns take turns at random: if they are correlated, a fixed order can need a hundred
+    times the passes. Sparse ones seldom are, and are read faster in a fixed order.
     """
-    variables, slopes, curvatures, coupling, *penalty = quadratic
+    variables, slopes, curvatures, coupling, l1, l2, positive = quadratic
     columns, features, slopes = variables.columns, variables.features, slopes.copy()
     is_intercept = features == len(columns) - 1
     intercepts, has_intercept = np.flatnonzero(is_intercept), bool(columns.spreads[-1])
@@ -105,14 +106,16 @@ def coordinate_descent(
     while True:
         gain = steepest = 0.0
         for k, order in enumerate(orders):
-            rng.shuffle(order)
+            if columns.index is None:
+                rng.shuffle(order)
             if coupling is not None:
                 others = coupling[k] * (coupled.sum(axis=0) - coupled[k])
                 slopes[k] -= others
                 before = slopes[k].copy()
             own_gain, own_steepest, lift = _sweep(
                 columns.data, columns.index, columns.starts, columns.centres, has_intercept,
-                order, features, *penalty, curvatures[k], means, diagonal, slopes[k], w,
+                order, features, l1, l2, positive,
+                curvatures[k], means, diagonal, slopes[k], w,
             )  # fmt: skip
             w[intercepts[k]] += lift
             gain, steepest = gain + own_gain, max(steepest, own_steepest)

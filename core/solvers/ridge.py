@@ -46,8 +46,8 @@ def fit_by_lsmr(design: Design, zeros: Array) -> Path:
     roots, shape = np.sqrt(design.shares), (design.count, design.features)
     products = (lambda w: roots * design.times(w), lambda r: design.transposed_times(roots * r))
     target = design.targets - design.fit_intercept * design.moments.mean[-1]
-    limits = {"atol": 1e-14, "btol": 1e-14, "conlim": 0, "maxiter": 20_000}
-    w, reason, steps, *_ = lsmr(LinearOperator(shape, *products), roots * target, **limits)
+    operator = LinearOperator(shape, *products)
+    w, reason, steps, *_ = lsmr(operator, roots * target, 0, 1e-14, 1e-14, conlim=0, maxiter=20_000)
     weights, converged = np.tile(w, (len(zeros), 1)), np.full(len(zeros), reason < 6)
     return Path(zeros, *design.restore(weights), converged, iterations=max(steps, 1))
 
