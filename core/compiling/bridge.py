@@ -15,10 +15,11 @@ from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 
-from ..losses import Loss
+from ..losses import Loss, exp
 from ..regularizers import Regularizer
 from ..stepping import Optimizer
 from .cache import FOREIGN, FORMULAS, cache_on_disk
+from .exponential import compile_as_exp
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,7 +34,7 @@ _FIELD_TYPES = {bool: types.boolean, int: types.int64}
 _TYPES: dict[type, Any] = {}
 
 for _helper in filter(inspect.isfunction, FORMULAS):
-    extending.register_jitable(forceinline=True)(_helper)
+    (compile_as_exp if _helper is exp else extending.register_jitable(forceinline=True))(_helper)
 
 
 @extending.overload(np.max, strict=False)  # type: ignore[untyped-decorator]

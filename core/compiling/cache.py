@@ -71,9 +71,10 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return Path(self.cache_path, f"{name}-{_digest([str(sig), codegen.magic_tuple()])}.nbc")
 
     def _checksum(self, code: bytes) -> bytes:
-        from . import bridge, intrinsics
+        from . import bridge, exponential, intrinsics
 
-        sources = _contents([self._compiled, *FORMULAS, *_defined_in(bridge, intrinsics)])
+        helpers = _defined_in(bridge, exponential, intrinsics)
+        sources = _contents([self._compiled, *FORMULAS, *helpers])
         content = hashlib.sha256(code).digest()
         return _digest([numba.__version__, self._own_file, *sources, content]).encode()
 

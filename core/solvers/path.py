@@ -66,7 +66,9 @@ def fit_path(
         classes = None
     else:
         design, classes = problem.read(X, y, options, sample_weight, offset)
-    path = replace(problem.fit(design), classes=classes, columns=column_names(X))
+    path, names = problem.fit(design), column_names(X)
+    if names or classes is not None:
+        path = replace(path, classes=classes, columns=names)
     if warn:
         issue(path.notes)
     return path

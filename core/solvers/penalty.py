@@ -32,4 +32,4 @@ class Penalty(NamedTuple):
         """The least λ × l1 that holds every penalised variable at 0."""
         steepness = self.steepness(gradient)
         counted = (steepness > rounding) & (self.factors > 0)
-        return float((steepness[counted] / self.factors[counted]).max(initial=0.0))
+        return float(np.maximum.reduce(steepness[counted] / self.factors[counted], initial=0.0))
