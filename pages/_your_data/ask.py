@@ -105,7 +105,7 @@ def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
             raise InputError("A split by time needs a column of dates or numbers.")
         dates = (name for name in times if kind_of(table[name]) == "date")
         time = menu("Column of times", "time", times, next(dates, None))
-    hint = "One weight for each column, with no curves, interactions or log link."
+    hint = "One weight for each column, with no curves or interactions."
     straight = _switch(own, "Straight lines only", "straight", help=hint)
     with controls.more():
         task = menu("Task", "task", list(TASKS))
@@ -148,8 +148,7 @@ def ask_choices(table: pd.DataFrame, own: Upload | None = None) -> Choices:
 def ask_view(own: Upload | None, views: Sequence[str]) -> str:
     options: dict[str, Any] = {"label_visibility": "collapsed", "wrap": True}
     if own is None:
-        address.here().view = controls.choice("View", address.VIEW, views[0], views, **options)
-        return address.here().view
+        return controls.choice("View", address.VIEW, views[0], views, **options)
     view: str = own.chosen.get("view", views[0])
     tabs = partial(st.segmented_control, "View", views, default=view, required=True, **options)
     _draw(own, "view", view, tabs)

@@ -27,6 +27,7 @@ def show() -> None:
     heading.container(width="stretch", key="title").title(
         "What can your table predict?", anchor=False
     )
+    address.here().view = ""  # All of the views are one stop on the main path.
     guide.signpost()
     side, stage = st.columns([1, 3.7], gap="medium")
     with side:

@@ -20,9 +20,11 @@ from tests.tables.examples import graded, houses, messy_houses
 from .driving import assert_sound, charts, controls, player, press, verdict, visit
 
 
-def with_upload(table, **writing):
-    data = table if isinstance(table, bytes) else table.to_csv(index=False, **writing).encode()
-    return visit("your_data", {"_file-table": Slot("table", waiting=Upload("mine.csv", data))})
+def with_upload(table, **chosen):
+    data = table if isinstance(table, bytes) else table.to_csv(index=False).encode()
+    return visit(
+        "your_data", {"_file-table": Slot("table", waiting=Upload("mine.csv", data, chosen=chosen))}
+    )
 
 
 def offer_file(app, data, slot="table"):
@@ -149,7 +151,7 @@ def test_random_and_damaged_links():
     }
     assert verdict(visit("your_data", **dict.fromkeys(offered, "<b>"))) == verdict(clean)
     for _ in range(8):
-        link = {key: rng.choice(values) for key, values in offered.items()}
+        link = {key: rng.choice(values) for key, values in offered.items()} | {"straight": "true"}
         link |= dict.fromkeys(rng.sample(["exposure", "weight"], rng.choice([1, 2, 2])), "")
         assert_sound(visit("your_data", **link), link)
 
@@ -262,7 +264,7 @@ def test_names_stay_text(classes):
     name = "a.b[0]: **x** <i> ![p](http://x.test) $y$ |"
     table = graded(houses(), [f"{name}{k}" for k in range(classes)]) if classes else houses()
     table = table.rename(columns={"area": name, "price": "y", "grade": "y"})
-    app = with_upload(table.assign(**{name * 2: table[name]}))
+    app = with_upload(table.assign(**{name * 2: table[name]}), straight=classes > 2)
     for view in VIEWS:
         turn_to(app, view)
         shown = [e.value for e in (*app.markdown, *app.warning, *app.caption)]

@@ -62,7 +62,7 @@ TABLES = {
 def fitted(name):
     table = TABLES[name]()
     exposure = "years" if name == "counts" else None
-    return fit_table(table, Choices(table.columns[-1], exposure=exposure))
+    return fit_table(table, Choices(table.columns[-1], exposure=exposure, straight=name == "many"))
 
 
 def chart_of(section, title):
@@ -164,7 +164,9 @@ def test_a_test_row_beyond_the_training_range_is_named_and_ringed():
 def test_names_stay_text_in_the_html_file(classes):
     table = graded(houses(), [f"{ODD_NAME}{k}" for k in range(classes)]) if classes else houses()
     table["region"] = ODD_NAME + table["region"]
-    report = fit_table(table.add_prefix(ODD_NAME), Choices(ODD_NAME + table.columns[-1]))
+    report = fit_table(
+        table.add_prefix(ODD_NAME), Choices(ODD_NAME + table.columns[-1], straight=True)
+    )
     tags, attributes, texts = set(), set(), []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, pairs: (tags.add(tag), attributes.update(dict(pairs)))

@@ -88,8 +88,8 @@ class Sample:
 
     def bend(self, term: Term) -> float:
         """How far a curve is from the nearest straight line, over the rows."""
-        x = self.places(term, term.grids[0])
-        if term.kind != "curve" or not len(x := x[np.isfinite(x)]):
+        x = self.places(term, term.grids[0]) if term.kind == "curve" else np.zeros(0)
+        if not len(x := x[np.isfinite(x)]):
             return 0.0
         y = np.interp(x, np.asarray(term.grids[0]), term.effect[0])
         design = np.column_stack([np.ones(len(x)), x - x.mean()])
