@@ -45,7 +45,11 @@ def test_the_report_reads_as_text(run):
 
 @pytest.mark.parametrize(
     ("labels", "metrics"),
-    [(None, {"r2", "rmse"}), ("ab", {"accuracy", "log_loss"}), ("abc", {"accuracy", "log_loss"})],
+    [
+        (None, {"r2", "rmse"}),
+        ("ab", {"accuracy", "log_loss", "auc", "precision", "recall"}),
+        ("abc", {"accuracy", "log_loss"}),
+    ],
 )
 def test_json_is_strict_and_alone_on_standard_output(run, labels, metrics):
     table = graded(houses(), list(labels)) if labels else houses()
@@ -147,7 +151,7 @@ def test_errors_take_one_line_and_lose_nothing(run, line, message):
 def test_a_terminal_sees_a_progress_bar(run, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     _, out, err = run("fit houses.csv --target price --json")
-    assert "Cross-validating" in err and "%" in err and json.loads(out)
+    assert "Trying curves" in err and "%" in err and json.loads(out)
 
 
 def test_names_cannot_drive_the_terminal(run):

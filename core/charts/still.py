@@ -27,16 +27,17 @@ figcaption i { display: inline-block; width: 10px; height: 10px; margin-right: 0
   background: currentColor; vertical-align: middle; }
 figcaption :is(.dot, .ring) { border-radius: 50%; }
 figcaption :is(.line, .dashed) { width: 14px; height: 0; border-top: 2.5px solid; background: none }
+figcaption .ring { background: none; border: 2px solid; box-sizing: border-box; }
 figcaption .dashed { border-top-style: dotted; }
-.plot { padding: 10px 14px 42px; }
+.plot { padding: 10px 14px 48px; }
 .plot > svg { display: block; width: 100%; overflow: visible; font-size: 12px; fill: currentColor; }
 .plot path { vector-effect: non-scaling-stroke; stroke-linejoin: round; }
 .plot text { dominant-baseline: central; }
 .plot .axis { opacity: 0.7; }
 .plot .axis line { stroke: currentColor; opacity: 0.15; }
 """
-_LETTER, _MOST_NAMES_ACROSS = 6.5, 8
-"""A letter's width in pixels, and how many categories are labelled along the bottom."""
+_LETTER, _LETTERS_ACROSS = 6.5, 44
+"""A letter's width in pixels, and how many fit along the bottom of the narrowest chart."""
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 
 Rows = dict[str, NDArray[Any]]
@@ -109,9 +110,11 @@ def _draw_axes(group: Element, x: _Scale, y: _Scale, label_width: float) -> None
         if not y.axis.names:
             add(group, "line", x2="100%", y1=at, y2=at)
     ticks = x.ticks()
-    for at, word in ticks[:: 1 + (len(ticks) - 1) // _MOST_NAMES_ACROSS or 1]:
-        add(group, "text", word, x=at, y="100%", dy=13, text_anchor="middle")
-    add(group, "text", x.axis.title, x="50%", y="100%", dy=32, text_anchor="middle")
+    lines = 1 + sum(len(word) + 2 for _, word in ticks) // _LETTERS_ACROSS
+    for i, (at, word) in enumerate(ticks[:: (lines + 1) // 2]):  # Crowded labels take two lines.
+        below = 12 + 12 * (lines > 1) * (i % 2)
+        add(group, "text", word, x=at, y="100%", dy=below, text_anchor="middle")
+    add(group, "text", x.axis.title, x="50%", y="100%", dy=38, text_anchor="middle")
     middle = add(group, "svg", y="50%", overflow="visible")
     turned = f"rotate(-90) translate(0 {-label_width - 12})"
     add(middle, "text", y.axis.title, transform=turned, text_anchor="middle")

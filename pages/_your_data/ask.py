@@ -158,7 +158,7 @@ def ask_view(own: Upload | None, views: Sequence[str]) -> str:
 def ask_row(own: Upload | None, rows: int, default: int) -> int:
     """A row's number in the table, counted from 1."""
     if own is None:
-        return int(controls.number("Row", "row", default, 1, rows, 1, width=160))
+        return int(controls.number("Row", "row", float(default), 1.0, float(rows), 1.0, width=160))
     row: int = min(own.chosen.get("row", default), rows)
     _draw(own, "row", row, partial(st.number_input, "Row", 1, rows, row, width=160))
     return row

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core import InputError
 from core.charts import Picture
 from core.tables.features import kind_of
 from core.tables.report import Report
@@ -81,7 +82,10 @@ def _test(report: Report, own: Upload | None, verdict: DeltaGenerator) -> None:
 def _one_row(report: Report, own: Upload | None, verdict: DeltaGenerator) -> None:
     with verdict:
         row = ask.ask_row(own, len(report.table), int(report.study.rows[0]) + 1)
-    _show(sections.one_row(report, row - 1), verdict)
+    try:
+        _show(sections.one_row(report, row - 1), verdict)
+    except InputError as error:
+        verdict.markdown(plain(str(error)))
 
 
 def _table(report: Report, own: Upload | None, verdict: DeltaGenerator) -> None:

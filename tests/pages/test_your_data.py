@@ -1,4 +1,5 @@
 import gc
+import json
 import random
 
 import numpy as np
@@ -221,7 +222,7 @@ def test_a_refused_file_changes_nothing_until_its_question_is_answered():
     assert "Set “Day first”" in words(app) and "is still in use" in words(app)
     assert verdict(app) == before and app.session_state["_table"] is sample
     choose(app, "Day first", "Yes: 31/12")
-    assert not app.error and "**price**" in verdict(app)
+    assert not [error.value for error in app.error] and "**price**" in verdict(app)
     assert "day to come before" in words(turn_to(app, "Table"))
     assert control(app, "Day first").value == "Yes: 31/12"
 
@@ -270,7 +271,9 @@ def test_names_stay_text(classes):
         shown = [e.value for e in (*app.markdown, *app.warning, *app.caption)]
         assert any("a\\.b" in text for text in shown)
         assert not any(mark in text for text in shown for mark in ("**x**", "<i>", "![p]", "$y$"))
-        assert not any("a.b" in str(spec) for spec, _ in charts(app))
+        for spec, _ in charts(app):  # An axis's title is plain text, unlike a field or a formula.
+            untitled = json.loads(json.dumps(spec), object_hook=lambda part: part | {"title": ""})
+            assert "a.b" not in str(untitled)
 
 
 def test_noise_and_a_wide_table_still_draw():

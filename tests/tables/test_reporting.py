@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
+from core import InputError
 from core.charts import Axis, Chart, marks, still
 from core.tables.fitting import fit_table
 from core.tables.predicting import predict_table
@@ -115,6 +116,25 @@ def test_a_row_s_parts_add_up_to_its_prediction(name):
         total = {"identity": score, "log": np.exp(score), "logit": 1 / (1 + np.exp(-score))}
         column = "probability of dear" if name == "two" else "prediction"
         assert total[report.model.link] == pytest.approx(predicted[column][position])
+
+
+def test_a_row_with_no_exposure_is_not_explained():
+    table = claims(200)
+    table.loc[0, "years"], table.loc[1, "years"] = np.nan, 0
+    report = fit_table(table, Choices("claims", exposure="years", straight=True))
+    for position in (0, 1):
+        with pytest.raises(InputError, match="no exposure"):
+            explain(report, position)
+    assert "Row 3 is predicted" in report.html()
+
+
+def test_an_accent_is_one_category_however_it_is_encoded():
+    table = houses().replace("north", "K\u00f6ln")
+    mixed = table.copy()
+    mixed.loc[::4, "region"] = mixed["region"].str.normalize("NFD")
+    clean, read = (fit_table(t, Choices("price", straight=True)) for t in (table, mixed))
+    assert mixed["region"].nunique() == 4
+    assert read.summary()["weights"] == clean.summary()["weights"]
 
 
 def test_the_path_runs_from_no_effect_to_the_chosen_one():

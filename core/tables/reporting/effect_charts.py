@@ -66,7 +66,14 @@ def _curves(
         y = shown_effect(report, low - depth * (0.5 + strip + 0.35 * sample.jitter(1)))
         listed = len(classes) == 2
         dots = points(
-            x, y, size=12, opacity=0.5, series=names, colour=colours, legend=listed, data={"x": x}
+            x,
+            y,
+            size=12,
+            opacity=0.5,
+            series=names,
+            colour=colours,
+            legend=listed,
+            data={"x": x, "Row": sample.rows + 1},
         )
         low -= depth * max(len(classes), 1)
     along = np.arange(len(grid)) if isinstance(grid, tuple) else grid
@@ -117,7 +124,7 @@ def _surface(
     """For a pair: a map of what it adds to its two columns' own effects."""
     report, output = sample.report, int(np.abs(effects).max(axis=(1, 2)).argmax())
     axes = [_grid_axis(sample, term, side) for side in (0, 1)]
-    grids = [tuple(axis.names) or grid for axis, grid in zip(axes, term.grids, strict=True)]
+    grids = [grid[: len(axis.names) or None] for axis, grid in zip(axes, term.grids, strict=True)]
     x, y = (np.arange(len(g), dtype=float) if isinstance(g, tuple) else g for g in grids)
     surface = effects[output, : len(x), : len(y)]
     strongest = 4 * max(pair.importance for pair in report.terms if pair.kind == "pair") or 1
@@ -178,7 +185,8 @@ def _grid_axis(sample: Sample, term: Term, side: int) -> Axis:
     title = printable(source.column, 30)
     title += "" if source.part in ("number", "category", "days") else f": {source.part}"
     if isinstance(grid, tuple):
-        return Axis(title, names=grid[: 2 * MOST_LABELS])
+        letters = None if source.part == "category" else 3  # Of a month or a weekday.
+        return Axis(title, names=[label[:letters] for label in grid[: 2 * MOST_LABELS]])
     low, high = float(grid[0]), float(grid[-1])
     if low >= high:
         return Axis(title)
@@ -199,6 +207,6 @@ def _date_marks(low: float, high: float) -> dict[float, str]:
         np.datetime64(int(86_400 * day), "s").astype(f"M8[{unit}]") for day in (low, high)
     )
     moments = np.arange(first + 1, last + 1)
-    moments = moments[:: 1 + len(moments) // 5]
+    moments = moments[:: 1 + len(moments) // 4]
     days = moments.astype("M8[s]").astype(float) / 86_400
     return {day: str(at).replace("T", " ") for day, at in zip(days.tolist(), moments, strict=True)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...checks import Array
+from ...checks import Array, InputError
 from ...wording import count, listed, number, percent
 from ..effects import parts
 from ..predicting import predict_table
@@ -31,7 +31,12 @@ class Explanation:
 def explain(report: Report, position: int) -> Explanation:
     """How the saved model predicts the row at `position` in the table."""
     model, row = report.model, report.table.iloc[[position]]
-    found = parts(model, report.study.sources, np.array([position]))
+    rows = np.array([position])
+    if not model.exposures(report.study.sources, rows)[0] > 0:
+        raise InputError(
+            f"Row {position + 1:,} has no exposure, so it has no parts. Choose another."
+        )
+    found = parts(model, report.study.sources, rows)
     output = int((found.values[0].sum(axis=0) + found.intercept).argmax())
     by_name = dict(zip(found.names, found.values[0, :, output], strict=True))
     labels = [
@@ -74,10 +79,10 @@ def _sentence(
     ]
     is_held = not model.classes and not np.isclose(total, predicted["prediction"])
     actual = _cell(row[model.target].iloc[0])
+    actual = quoted(actual) if model.classes and row[model.target].notna().all() else actual
     scale = f" for the {score_name(report, output)}" * bool(model.classes)
     return (
-        f"Row {position + 1:,} is predicted as {answer}. In the table it is "
-        f"{quoted(actual) if model.classes else actual}."
+        f"Row {position + 1:,} is predicted as {answer}. In the table it is {actual}."
         + f" From a starting value of {number(begins)}{scale}, {listed(largest)}." * bool(names)
         + " Predictions are held near the range of the training targets." * is_held
     )

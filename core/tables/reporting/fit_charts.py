@@ -30,9 +30,7 @@ def steps(report: Report) -> Chart:
         [
             line(place, losses, series=names, colour=colours),
             points(place, losses, series=names, colour=colours, legend=False),
-            points(
-                kept, losses[1, kept], size=220, hollow=True, colour=INK, series="Kept", data={}
-            ),
+            points(kept, losses[1, kept], size=220, hollow=True, colour=INK, series="Kept"),
         ],
         alt=steps_sentence(report),
     )

@@ -127,6 +127,6 @@ def one_row(report: Report, position: int) -> Section:
     row = explain(report, position)
     how = (
         "The starting value is that of an average row, and each column moves it by its effect. "
-        "This is the saved model, which learned from all rows, this one too."
+        + "The saved model learned from this row too." * (position in report.study.rows)
     )
     return Section([row.sentence], Picture(None, fit_charts.waterfall(report, row)), [how])

@@ -81,7 +81,7 @@ def score_name(report: Report, output: int | None = None) -> str:
         return name
     if len(report.outputs) == 1:
         return f"log-odds of {name}"
-    return "class's score" if output is None else f"score of {name}"
+    return "the score" if output is None else f"score of {name}"
 
 
 def effect_title(report: Report, output: int | None = None) -> str:
