@@ -120,12 +120,14 @@ def _scikit_learn(case: Case) -> dict[str, bool]:
 
 
 def _skglm(case: Case) -> dict[str, bool]:
-    return {"skglm": case.kind in (*GLMS, "huber") and not (case.weighted or case.folds)}
+    """It compiles for many seconds, so it runs only on the X that it is made for."""
+    suits = case.kind in GLMS and (case.filled > 0 or case.columns > case.rows)
+    return {"skglm": (suits or case.kind == "huber") and not (case.weighted or case.folds)}
 
 
 def _glum(case: Case) -> dict[str, bool]:
-    # It keeps a dense Hessian of all the columns.
-    return {"glum": case.kind in GLMS and case.columns <= 5000 and not case.folds}
+    """It keeps a dense Hessian of all the columns."""
+    return {"glum": case.kind in GLMS and 2 * case.columns <= case.rows and not case.folds}
 
 
 def _highs(case: Case) -> dict[str, bool]:

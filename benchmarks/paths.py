@@ -39,7 +39,7 @@ from .path_cases import FIXED, LOGISTIC, LOSSES, TALL, WIDE, Case, drawn
 from .path_peers import HERE, Peer, peers, written
 
 ACCURACY = 1e-6
-PATIENCE, MOST_SECONDS = 2, 10.0  # A peer is stopped at twice the best peer's time, or at this.
+PATIENCE, MOST_SECONDS = 1.5, 5.0  # A peer is stopped at 1.5 × the best peer's time, or at this.
 EXACT = ("ridge", "quantile_regressor")  # Methods with no tolerance to set.
 FIRST_CALL = """
 import time, numpy as np, core

@@ -70,6 +70,8 @@ def _follow(simplex: Simplex, lams: Array, top: float) -> tuple[Array, Flags, in
             )
             optimal[i] = ascent.minimise(lam)
         found[i] = (ascent or simplex).solution()
+        if ascent and not lam:  # It cannot take λ = 0, but no fit is better than a perfect one.
+            optimal[i] = problem.loss(found[i] @ problem.Z - problem.y) < 1e-9
     return found, optimal, simplex.iterations + (ascent.iterations if ascent else 0)
 
 

@@ -113,9 +113,12 @@ def take_steps(
                     edges[e, stop - count] = e == edge
                 w[stop - count] = 0.0
 
-    for e in range(size):
-        if held[e] != FREE:
-            slopes[held[e]] = min(max(-along[e], low[held[e]]), high[held[e]])
+    for _ in range(2):  # The held terms' multipliers cancel the gradient. Twice, for their digits.
+        for j in range(size):
+            gradient[j] = dot_line(columns, j, slopes) + slopes[count + j] + bend * l2[j] * w[j]
+        for e, t in enumerate(held):
+            if t != FREE:
+                slopes[t] = min(max(slopes[t] - _dot(edges[e], gradient), low[t]), high[t])
     _measure(columns, y, w, edges, held, errors)
     return steps
 
@@ -213,14 +216,14 @@ def _measure(
     columns: Lines, y: Array, w: Array, edges: Array, held: Indices, errors: Array
 ) -> None:
     """Compute the errors afresh, and put the held rows back if they have drifted."""
-    for _ in range(3):
+    for attempt in range(3):
         _image(columns, w, errors)
         _add(-1.0, y, errors)
         drifted = False
         for e in range(len(w)):
             if 0 <= held[e] < len(y) and abs(errors[held[e]]) > ROUNDING * (1 + abs(y[held[e]])):
                 drifted = True
-        if not drifted or _ == 2:
+        if not drifted or attempt == 2:
             break
         for e in range(len(w)):
             if 0 <= held[e] < len(y):
