@@ -11,6 +11,7 @@ from scipy import sparse
 from core import (
     Gamma,
     Hinge,
+    InputError,
     Logistic,
     Poisson,
     Quantile,
@@ -115,3 +116,12 @@ def test_sparse_and_dense_input_have_the_same_folds(loss, l1_ratio):
     dense, thin = (cross_validate_path(form, y, 3, **options) for form in (X, sparse.coo_array(X)))
     assert_allclose(thin.lams, dense.lams, rtol=1e-7)
     assert_allclose(thin.fold_losses, dense.fold_losses, rtol=1e-3 if l1_ratio else 1e-6)
+
+
+@pytest.mark.parametrize("function", [fit_path, cross_validate_path])
+@pytest.mark.parametrize(("loss", "bad"), [(Poisson(), -1), (Gamma(), 0)], ids=str)
+def test_a_target_with_no_meaning_is_refused(function, loss, bad):
+    X, y, _, _ = table(loss)
+    y[7] = bad
+    with pytest.raises(InputError, match=rf"y\[7\] is {bad}"):
+        function(X, y, loss=loss)
