@@ -123,6 +123,8 @@ class ProximalNewton(WorkingSetSolver):
     def rewind(self, weights: Array, index: int) -> None:
         self.jump(weights[index].copy())
         self.history = self.batch_histories[index]
+        if self.columns.index is not None:  # Rare columns are hard to foresee, and cheap to check.
+            self.batch = min(self.batch, 4)
 
     def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
         return np.arange(len(weights)), self._by_variables(self.batch_slopes, variables)

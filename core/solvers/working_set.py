@@ -62,12 +62,15 @@ class WorkingSetSolver(ABC):
         thresholds = self.penalty.l1 * lams
         outside = np.delete(np.arange(len(gradient)), self.working)
         ends = np.searchsorted(-lams, -0.4 * lams, side="right")  # Forecasts hold no further.
-        ends = np.minimum(ends, np.arange(len(lams)) + self.batch)
+
+        def end() -> int:
+            return int(min(ends[min(done, len(lams) - 1)], done + self.batch))
+
         everything = not self.penalty.l1 or len(gradient) <= SMALL
         forecast = self._steepness(gradient[outside], outside) + (np.inf if everything else 0)
         done, most = 0, len(gradient) if everything else max(SMALL, len(self.working))
         while done < len(lams):
-            new = np.flatnonzero(forecast > MARGIN * thresholds[ends[done] - 1])
+            new = np.flatnonzero(forecast > MARGIN * thresholds[end() - 1])
             if len(new) > most:
                 new = new[np.argpartition(-forecast[new], most)[:most]]
             if len(new):
@@ -75,7 +78,7 @@ class WorkingSetSolver(ABC):
                     break
                 self.admit(outside[new])
                 outside = np.delete(outside, new)
-            found, optimal = self.solve(lams[done : ends[done] if len(outside) else None])
+            found, optimal = self.solve(lams[done : end() if len(outside) else None])
             if not len(outside):
                 fits.append((found, optimal))
                 break
@@ -92,7 +95,7 @@ class WorkingSetSolver(ABC):
             fits.append((found[:kept], optimal[:kept]))
             done += kept
 
-            ahead = thresholds[ends[min(done, len(lams) - 1)] - 1]
+            ahead = thresholds[end() - 1]
             forecast = self._steepness(_extrapolate(levels, slopes, ahead), outside)
             if passed < len(checked):
                 forecast[near] = np.maximum(forecast[near], excess[passed] * ahead / levels[passed])
