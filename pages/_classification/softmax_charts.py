@@ -29,6 +29,7 @@ def regions(model: Classes) -> Chart:
     owners = np.char.add("Region of ", np.take(sample.classes, winner.astype(int)))
     held_out = np.union1d(shared.drawn(sample, held_out=True), model.followed)
     places = sample.places
+    across, up = places[model.followed]
     at, wrong = np.nonzero(model.wrong[:, np.searchsorted(sample.held_out.nonzero()[0], held_out)])
     return shared.rows_chart(
         "Regions",
@@ -54,7 +55,7 @@ def regions(model: Classes) -> Chart:
             note("Large dots: test examples.  ✕ wrong", corner="bottom left"),
         ],
         alt="The plane coloured by the winning class, with the examples. Crosses mark mistakes.",
-        handles=[Handle("Ringed example", *places[model.followed], lambda x, y: {"x": x, "y": y})],
+        handles=[Handle("Ringed example", across, up, lambda x, y: {"x": x, "y": y})],
     )
 
 

@@ -67,7 +67,7 @@ def draw_handles(chart: Chart, slug: str) -> None:
     if chart.points:
         board = chart.points.board
         data["points"] = {
-            "rows": np.round(chart.points.rows, 3).tolist(),
+            "rows": np.asarray(chart.points.rows).round(3).tolist(),
             "bounds": [board.x, board.y],
             "classes": board.classes,
             "colours": palette(range(len(board.classes) or 1)).tolist(),

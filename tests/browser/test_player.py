@@ -89,7 +89,9 @@ def test_home_plays_unless_motion_is_unwelcome(open_link, motion, button):
     page = open_link("", reduced_motion=motion)
     expect(page.locator(".play")).to_have_attribute("aria-label", button)
     page.locator(".st-key-stop-8").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Which optimizer reaches the minimum first?")
+    expect(page.get_by_role("heading", level=1)).to_have_text(
+        "Which optimizer reaches the minimum first?"
+    )
 
 
 @pytest.mark.parametrize("name", ["home", *FIRST_VIEWS])

@@ -37,7 +37,7 @@ class Attempt:
 
 
 def predict(w: Values, b: Values, x: Array) -> Array:
-    return w * x + b
+    return np.asarray(w * x + b)
 
 
 def measure(w: float, b: float, x: Array, y: Array) -> Line:
