@@ -130,15 +130,16 @@ def ground(track: Track, surface: Surface) -> tuple[Axis, Axis, list[Layer]]:
     return x, y, [*layers, *marks]
 
 
-def map_chart(clock: Clock, race: Race, draggable: bool = True, small: bool = False) -> Chart:
+def map_chart(clock: Clock, race: Race, draggable: bool = True) -> Chart:
     x, y, layers = ground(race.track, in_view(race))
-    bold: dict[str, Any] = {} if small else {"legend": True, "size": 130, "width": 2.4}
-    layers += _tracks(clock, race, lambda racer: racer.trace.weights.T, **bold)
+    layers += _tracks(
+        clock, race, lambda racer: racer.trace.weights.T, legend=True, size=130, width=2.4
+    )
     return Chart(
         "Paths" if draggable else "A race down a ravine",
         x,
         y,
-        [*layers, DRAG_HINT] if draggable and not small else layers,
+        [*layers, DRAG_HINT] if draggable else layers,
         alt="A contour map of the loss, with each optimizer's path from the start.",
         true_aspect=True,
         handles=[start_handle(*race.track.start)] if draggable else [],

@@ -15,7 +15,7 @@ from pages._ui.view import View
 from . import charts, listing, words
 from .ask import ask
 
-TILES = 48
+TILES = 44
 """Along each side of the surface."""
 FLOOR = -0.42
 SUN = np.array([-0.55, -0.3, 0.78])
@@ -55,11 +55,19 @@ _TILE = [
     {"calculate": "scale('y', 0) + datum.i * uy + datum.j * vy", "as": "y"},
     {
         "calculate": (
-            "{type: 'LineString', coordinates: [[datum.x, datum.y - datum.a * rise],"
-            " [datum.x + ux, datum.y + uy - datum.b * rise],"
+            "[[datum.x, datum.y - datum.a * rise], [datum.x + ux, datum.y + uy - datum.b * rise],"
             " [datum.x + ux + vx, datum.y + uy + vy - datum.c * rise],"
-            " [datum.x + vx, datum.y + vy - datum.d * rise]]}"
+            " [datum.x + vx, datum.y + vy - datum.d * rise]]"
         ),
+        "as": "corners",
+    },
+    # Tiles of one colour make one shape, since a browser revisits each shape in every frame.
+    {
+        "aggregate": [{"op": "values", "field": "corners", "as": "tiles"}],
+        "groupby": ["colour", "key"],
+    },
+    {
+        "calculate": "{type: 'MultiLineString', coordinates: pluck(datum.tiles, 'corners')}",
         "as": "outline",
     },
 ]
@@ -82,12 +90,20 @@ def _tiles(heights: Array, data: dict[str, Array]) -> Layer:
     normal = np.array([a + d - b - c, a + b - c - d, np.full(len(a), 4 / TILES)])
     facing = (SUN @ normal / np.linalg.norm(normal, axis=0)).clip(0)
     below = np.searchsorted(a + b + c + d, a + b + c + d) / len(a)  # The share of lower tiles.
-    colour = shade(0.1 + 0.85 * below**0.9, TERRAIN, 0.55 + 0.5 * facing + 0.22 * facing**12)
+    light = 0.55 + 0.5 * facing + 0.22 * facing**12
+    colour = shade(0.1 + 0.85 * np.floor(40 * below) / 40, TERRAIN, np.round(20 * light) / 20)
     paint = {"field": "colour", "type": "nominal", "scale": None}
     places = {"i": i - TILES // 2, "j": j - TILES // 2, "a": a, "b": b, "c": c, "d": d}
     return Layer(
-        {"type": "geoshape", "strokeWidth": 1, "strokeJoin": "bevel"},
-        places | {"colour": colour},
+        # Vega redraws a shape only if one of its properties changes, so an unused one follows it.
+        {
+            "type": "geoshape",
+            "strokeWidth": 1,
+            "strokeJoin": "bevel",
+            "text": {"expr": "datum.outline"},
+        },
+        # Under another key a new surface gets new shapes, which are drawn in its own order.
+        places | {"colour": colour, "key": np.array((i + TILES * j) @ a)},
         data,
         extra={
             "transform": _TILE,
@@ -135,7 +151,6 @@ def picture(race: Race) -> Picture:
     for layer in (
         line(0, 0, width=4.4, since=clock.frames, **edge),
         line(0, 0, width=2.4, since=clock.frames, data=places, **looks),
-        points(0, 0, size=170, only=clock.frames, **edge),
         points(0, 0, size=120, only=clock.frames, data={}, **looks),
     ):
         layers.append(_in_space(layer, across, along, lift(reached), "its path"))
@@ -148,8 +163,7 @@ def picture(race: Race) -> Picture:
         true_aspect=True,
         params=[*_TURNS, *({"name": name, "expr": expr} for name, expr in _PIXELS.items())],
     )
-    above = replace(charts.map_chart(clock, race, small=True), title="From above")
-    return Picture(clock, relief, [above, charts.loss_chart(clock, race)])
+    return Picture(clock, relief, [charts.loss_chart(clock, race)])
 
 
 VIEW = View(
