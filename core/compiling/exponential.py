@@ -1,4 +1,4 @@
-"""e^z in arithmetic alone. A loop over it is vectorised, and one that calls the C library is not."""
+"""e^z in arithmetic alone. A loop over it is vectorised, unlike one that calls the C library."""
 
 import math
 from typing import Any

@@ -24,8 +24,8 @@ class Design:
     """The matrix Z = (X − centre) · factor, with the targets y and the rows' `weights`.
 
     An `offset` is added to each row's score. The scaling is learned from the design's own rows,
-    unless one is given. X is never changed, and a subset shares it.
-    In `moments`, `centred` and `summary`, y is one more column after X's.
+    unless one is given. X is never changed, and a subset shares it. In `moments`, `centred` and
+    `summary`, y is one more column after X's.
     """
 
     has_rows = True

@@ -87,9 +87,8 @@ def _start(
     if not (finite := [s for s in costs if np.isfinite(costs[s])]):
         raise InputError(f"{loss!r} is not finite at a score of {start:g}. Give it an intercept().")
     method = ProximalNewton
-    if not (loss.classifies or loss.least_squares) and not np.any(
-        loss.slope(y, y)
-    ):  # It is least at the target.
+    may_be_narrow = not (loss.classifies or loss.least_squares)
+    if may_be_narrow and not np.any(loss.slope(y, y)):  # It is least at the target.
         method = Smoothing
     start = min(finite, key=costs.__getitem__)
     fit = method(columns, y, design.shares, loss, penalty, start, offset)

@@ -6,16 +6,15 @@ gradient, so it is kept for as long as it gives good steps.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..checks import EPS, Array, Flags, Indices
-from ..compiling import FAST, kernel
 from ..design.columns import Columns
 from ..losses import Loss
-from .active_set import ActiveSet, least_slope
+from .active_set import ActiveSet
+from .newton_parts import allowed_slope, chord, extrapolate, line_search, optimality, weigh
 from .penalty import Penalty
 from .quadratic import Quadratic, Variables, conjugate_gradients, coordinate_descent
 from .row_formulas import curvatures_of, slopes_of
@@ -186,7 +185,7 @@ class ProximalNewton(WorkingSetSolver):
             # With nearly as many weights as rows, slow directions hide behind the fast ones.
             crowding = 0 if self.penalty.l2 else np.count_nonzero(self.w) / self.targets.size
             enough = care * tolerance * self.scale * max(1 - crowding, 0.15)
-            slope = 1.5 * care * _allowed(self.w, lam, *self.own_penalty[:2], tolerance)
+            slope = 1.5 * care * allowed_slope(self.w, lam, *self.own_penalty[:2], tolerance)
             if self.penalty.l1 or self.own_penalty.positive.any():
                 method = coordinate_descent(quadratic, goal, self.rng)
             else:
@@ -244,7 +243,7 @@ class ProximalNewton(WorkingSetSolver):
     def _arrive(self, scores: Array, direction: Array) -> tuple[float, float]:
         """Take these scores, and return the loss's slope along `direction` before and after."""
         self.scores, self.slopes = scores, slopes_of(self.loss, scores, self.targets)
-        return _weigh(self.slopes.ravel(), self.shares, direction.ravel(), self.weighted)
+        return weigh(self.slopes.ravel(), self.shares, direction.ravel(), self.weighted)
 
     def _quadratic(self, lam: float) -> Quadratic:
         """Damping is added to each row's curvature, so that a flat loss gives no infinite step."""
@@ -270,7 +269,7 @@ class ProximalNewton(WorkingSetSolver):
         """The weights that minimise the penalised quadratic with this gradient at w."""
         model = self.model or self._renew_hessian()
         goal: Array = model.solve(w, gradient, np.array([lam]), precision=0.05)[0][0]
-        fall, _, is_far = _chord(w, goal, gradient, lam, self.spread, *self.own_penalty[:2])
+        fall, _, is_far = chord(w, goal, gradient, lam, self.spread, *self.own_penalty[:2])
         self.promise = -fall  # Twice the gain that the model foresees, as its Hessian may be old.
         if is_far:  # A flat model's minimum: its rounding error would hide the next one.
             model.restart(w)
@@ -279,7 +278,7 @@ class ProximalNewton(WorkingSetSolver):
     def _check(self, lam: float, tolerance: float) -> float:
         """Take the gradient, and return the worst slope as a multiple of what is accepted."""
         self.gradient = self.variables.gradient(self.weighted)
-        worst, self.at_floor, self.hidden, self.promise = _optimality(
+        worst, self.at_floor, self.hidden, self.promise = optimality(
             self.w, self.gradient, self.spread, lam, *self.own_penalty, self.mean_curvature,
             1e-11 * self.slope_size, tolerance, self.scale,
         )  # fmt: skip
@@ -307,7 +306,7 @@ class ProximalNewton(WorkingSetSolver):
             return True
         goal, gradient = np.empty(len(last.w)), np.empty(len(last.w))
         is_straight = self.loss.least_squares and self.penalty.l1 > 0  # As a lasso is, in λ itself.
-        _extend(*first, *middle, *last, lam, is_straight, goal, gradient)
+        extrapolate(*first, *middle, *last, lam, is_straight, goal, gradient)
         if by_hessian:
             goal = self._minimum(lam, goal, gradient)
         elif self.penalty.l1 or self.own_penalty.positive.any():
@@ -322,7 +321,7 @@ class ProximalNewton(WorkingSetSolver):
         w, scores, move = self.w, self.scores, goal - self.w
         direction = self.variables.scores(move).reshape(scores.shape)
         l1, factors, _ = self.own_penalty
-        penalty, bend, _ = _chord(w, goal, self.flat, lam, self.spread, l1, factors)
+        penalty, bend, _ = chord(w, goal, self.flat, lam, self.spread, l1, factors)
         before, after = self._arrive(scores + direction, direction)
         first, last, share = penalty + before, penalty + after + bend, 1.0
         if first >= 0 and trust == 1:  # A guess that leads uphill is taken back.
@@ -341,107 +340,3 @@ class ProximalNewton(WorkingSetSolver):
         elif share == 1:
             self.damping = max(LEAST_DAMPING, self.damping / 10)
         return share == 1
-
-
-def line_search(probe: Callable[[float], float], first: float, last: float) -> float:
-    """The share of a step to take, which is the last one probed for the objective's slope.
-
-    Slopes decide, because near the minimum they keep digits that the objective's values lose.
-    """
-    # The objective is convex, so its slopes halfway and at the end bound its change from above.
-    if last + probe(0.5) <= 0:
-        probe(1.0)
-        return 1.0
-    low, high = 0.0, 1.0
-    for _ in range(100):
-        share = (low + high) / 2 if low else high / 4
-        rise = probe(share)
-        if 0.05 * first <= rise <= 0:
-            break
-        low, high = (share, high) if rise < 0 else (low, share)
-    return share
-
-
-@kernel(fastmath=FAST, allocates=False)
-def _weigh(slopes: Array, shares: Array, direction: Array, out: Array) -> tuple[float, float]:
-    """Set `out` to slopes × shares. Return its product with `direction`, before and after."""
-    before = after = 0.0
-    for k in range(len(out)):
-        for i in range(np.uintp(len(shares))):
-            cell = np.uintp(k * len(shares)) + i
-            before += out[k, i] * direction[cell]
-            out[k, i] = weighted = slopes[cell] * shares[i]
-            after += weighted * direction[cell]
-    return before, after
-
-
-@kernel(allocates=False)
-def _extend(
-    a: float, w_a: Array, g_a: Array, b: float, w_b: Array, g_b: Array,
-    c: float, w_c: Array, g_c: Array, x: float, is_straight: bool, w: Array, g: Array,
-) -> None:  # fmt: skip
-    """The parabola through three knots, at λ = x. If the first is infinitely far, it is a line."""
-    if not is_straight:
-        a, b, c, x = math.log(a), math.log(b), math.log(c), math.log(x)
-    near, far = (x - c) / (c - b), (x - c) * (x - b) / (c - a)
-    near, far = near + far / (c - b), far / (b - a)
-    for j in range(len(w)):
-        w[j] = w_c[j] + near * (w_c[j] - w_b[j]) - far * (w_b[j] - w_a[j])
-        g[j] = g_c[j] + near * (g_c[j] - g_b[j]) - far * (g_b[j] - g_a[j])
-
-
-@kernel(allocates=False)
-def _chord(
-    w: Array, goal: Array, gradient: Array, lam: float, spread: Array, l1: float, factors: Array
-) -> tuple[float, float, bool]:
-    """The objective's first slope on the way to `goal`, with |w| taken along its chord.
-
-    With it come the penalty's curvature on that way, and whether the goal dwarfs w.
-    """
-    first = bend = excess = 0.0
-    for j in range(len(w)):
-        move, ridge = goal[j] - w[j], 2 * lam * (1 - l1) * factors[j]
-        first += (gradient[j] + ridge * w[j]) * move
-        first += lam * l1 * factors[j] * (abs(goal[j]) - abs(w[j]))
-        bend += ridge * move * move
-        excess += spread[j] * (abs(goal[j]) - 1e3 * abs(w[j]))
-    return first, bend, excess > 0
-
-
-@kernel(inline=True, allocates=False)
-def _allowed(w: Array, lam: float, l1: float, factors: Array, tolerance: float) -> float:
-    """The slope to accept: a share of the penalty's steepest."""
-    largest = 0.0
-    for j in range(len(w)):
-        if abs(w[j]) * factors[j] > largest:
-            largest = abs(w[j]) * factors[j]
-    return 55 * math.sqrt(tolerance) * lam * (l1 + 2 * (1 - l1) * largest)
-
-
-@kernel(allocates=False)
-def _optimality(
-    w: Array, gradient: Array, spread: Array, lam: float, l1: float, factors: Array,
-    positive: Flags, curvature: float, floor: float, tolerance: float, scale: float,
-) -> tuple[float, bool, float, float]:  # fmt: skip
-    """Four verdicts on the slopes of loss plus penalty.
-
-    They are the worst as a multiple of what is accepted; whether all are rounding error; how much
-    they could hide, if any passes only as rounding error; and what they promise one by one.
-    """
-    for j in range(len(w)):
-        floor += 64 * EPS * curvature * spread[j] * abs(w[j])
-    allowed = _allowed(w, lam, l1, factors, tolerance)
-    allowed_per_spread = 2 * math.sqrt(tolerance * scale * curvature)
-    worst = hidden = promise = 0.0
-    at_floor = within = True
-    for j in range(len(w)):
-        l2 = lam * (1 - l1) * factors[j]
-        slope = abs(least_slope(w[j], gradient[j], lam * l1 * factors[j], l2, positive[j]))
-        rounding, limit = floor * spread[j] + 1e-200, allowed_per_spread * spread[j]
-        limit = allowed if allowed < limit else limit
-        if not slope <= worst * (rounding + limit):
-            worst = slope / (rounding + limit)
-        at_floor, within = at_floor and slope <= rounding, within and slope <= limit
-        hidden += slope * abs(w[j])
-        promise += slope * slope / (2 * (curvature * spread[j] ** 2 + 2 * l2) + 1e-300)
-    return worst, at_floor, 0.0 if within else hidden, promise

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from core import CrossEntropy, Huber, Logistic, Squared, cross_validate_path, fit_path
-from tests.solvers.problems import worst_slope
+from tests.solvers.problems import objective, worst_slope
 
 pytestmark = pytest.mark.filterwarnings("error")
 LOSSES = [Squared(), Huber(0.5), Logistic(), CrossEntropy()]
@@ -97,3 +97,16 @@ def test_memory_goes_by_the_filled_cells(loss, l1_ratio):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40e6  # Dense, it would be 800e6.
+
+
+@pytest.mark.parametrize("loss", LOSSES[::2], ids=repr)
+def test_a_long_path_by_coordinate_descent_is_near_the_exact_objective(loss):
+    X, y = table(loss, 500, 1200, density=0.01)
+    path = fit_path(sparse.csr_array(X), y, loss, 0.5, warn=False)
+    exact = fit_path(X, y, loss, 0.5, path.lams[::33], warn=False)
+    found, best = (
+        [objective(X, y, loss, p.weights[i], p.intercepts[i], p.lams[i], 0.5) for i in places]
+        for p, places in ((path, range(0, 100, 33)), (exact, range(4)))
+    )
+    assert np.count_nonzero(path.weights[-1]) > 400
+    assert_allclose(found, best, rtol=0, atol=1e-6 * best[0])
