@@ -191,7 +191,7 @@ class AdamW(Adam):
         self, objective: Penalised, w: Array, state: State, t: int, lr: Values
     ) -> tuple[Array, State]:
         moved, state = super().step(objective, w, state, t, lr)
-        return moved - objective.where_penalised(self.decay(w, lr)), state
+        return moved - objective.scaled(self.decay(w, lr)), state
 
     def check(self, regularizer: Regularizer) -> None:
         super().check(regularizer)

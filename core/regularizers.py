@@ -139,3 +139,19 @@ class L2(ElasticNet):
     """λ Σ w²: pulls every weight toward 0."""
 
     l1_ratio: float = field(default=0.0, init=False, repr=False)
+
+
+@dataclass(frozen=True)
+class PositiveElasticNet(ElasticNet):
+    """The elastic net on weights that may not fall below 0."""
+
+    @property
+    def has_prox(self) -> bool:
+        return True
+
+    def prox(self, w: Values, step: Values) -> Values:
+        return np.maximum(w - step * self.l1, 0.0) / (1 + 2 * step * self.l2)
+
+    def subgradient(self, w: Values, loss_gradient: Values) -> Values:
+        slope = loss_gradient + self.l1 + 2 * self.l2 * w
+        return np.where(w > 0, slope, np.minimum(slope, 0))

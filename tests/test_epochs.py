@@ -114,7 +114,10 @@ def test_any_shape_batch_and_schedule(batch_size, shape, fit_intercept, schedule
 
 
 def test_all_but_two_optimizers_are_compiled():
-    methods = {kind: Method(Squared(), L2(0), kind(1), Cosine(), 1) for kind in OPTIMIZERS.values()}
+    methods = {
+        kind: Method(Squared(), L2(0), kind(1), Cosine(), 1, np.ones(1))
+        for kind in OPTIMIZERS.values()
+    }
     assert {kind for kind, method in methods.items() if not method.compiled} == {Newton, LineSearch}
 
 

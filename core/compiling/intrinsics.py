@@ -9,12 +9,12 @@ from numba.core import cgutils
 from ..stepping import State
 
 
-def read_state(state: State, j: int) -> State:
-    """Weight j's own state."""
+def read_state(state: State, j: Any) -> State:
+    """The state of the weight at index j."""
     return tuple(slot[j] for slot in state)
 
 
-def write_state(state: State, j: int, own: State) -> None:
+def write_state(state: State, j: Any, own: State) -> None:
     for slot, value in zip(state, own, strict=True):
         slot[j] = value
 

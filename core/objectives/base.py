@@ -29,6 +29,11 @@ class Objective(ABC):
         if "value" in vars(cls) and "vectorised" not in vars(cls):
             cls.vectorised = False  # The parent's promise does not cover a new `value`.
 
+    @property
+    def rows_at_once(self) -> int:
+        """How many of the rows it holds scores for at one time."""
+        return self.rows
+
     @abstractmethod
     def value(self, w: Array) -> Values: ...
 
@@ -39,7 +44,7 @@ class Objective(ABC):
         return central_differences(lambda u: np.asarray(self.gradient(u)), w)
 
     def penalty_mask(self, size: int) -> Array:
-        """1 for each weight that a penalty applies to, else 0. Refuses a size that does not fit."""
+        """The factor of each weight's penalty: 0 leaves it free. Refuses a size that is wrong."""
         return np.ones(size)
 
     def batches(self, batch_size: int, seed: int) -> Iterator["Objective"]:
@@ -112,39 +117,53 @@ class Penalised:
         self.regularizer = regularizer
         self.mask = np.asarray(objective.penalty_mask(shape[0]))
         self.penalises = bool(regularizer.lam) or not regularizer.is_elastic_net
-        self.penalises_all = np.count_nonzero(self.mask) == len(self.mask)
+        self.penalises |= regularizer.has_prox
+        self.penalises_all = not np.count_nonzero(self.mask != 1)
         self.has_prox = regularizer.has_prox
 
     @property
     def most_runs(self) -> int:
         """How many runs to evaluate at once, so that their scores take little memory."""
-        return 1 + MOST_SCORES // max(self.objective.rows, len(self.mask))
+        return 1 + MOST_SCORES // max(self.objective.rows_at_once, len(self.mask))
 
     def where_penalised(self, penalised: Array, free: Values = 0.0) -> Array:
         if self.penalises_all:
             return penalised
         return np.where(self.mask, penalised.T, np.transpose(free)).T
 
+    def scaled(self, costs: Array) -> Array:
+        """Each weight's cost, or a derivative of it, times the weight's factor."""
+        return costs if self.penalises_all else np.where(self.mask, self.mask * costs.T, 0.0).T
+
     def value(self, w: Array) -> Values:
         return self.loss.value(w) + self.penalty(w) if self.penalises else self.loss.value(w)
 
     def penalty(self, w: Array) -> Values:
-        return self.where_penalised(self.regularizer.value(w)).sum(axis=0)
+        return self.scaled(self.regularizer.value(w)).sum(axis=0)
 
     def gradient(self, w: Array) -> Array:
         """The gradient of all that `prox` does not handle."""
         if self.has_prox or not self.penalises:
             return self.loss.gradient(w)
-        return self.loss.gradient(w) + self.where_penalised(self.regularizer.gradient(w))
+        return self.loss.gradient(w) + self.scaled(self.regularizer.gradient(w))
 
     def prox(self, w: Array, step: Values) -> Array:
-        return self.where_penalised(self.regularizer.prox(w, step), w)
+        if self.penalises_all:
+            return np.asarray(self.regularizer.prox(w, step))
+        return self.where_penalised(self.regularizer.prox(w, step * self._factors(w)), w)
 
     def subgradient(self, w: Array) -> Array:
         """The smallest slope of the whole, which is 0 at a minimum."""
         g = self.loss.gradient(w)
-        return self.where_penalised(self.regularizer.subgradient(w, g), g) if self.penalises else g
+        if not self.penalises:
+            return g
+        factors = self._factors(w)
+        return self.where_penalised(factors * self.regularizer.subgradient(w, g / factors), g)
 
     def hessian(self, w: Array) -> Array:
-        diagonal = self.where_penalised(self.regularizer.curvature(w)).T[..., None]
+        diagonal = self.scaled(self.regularizer.curvature(w)).T[..., None]
         return np.asarray(self.loss.hessian(w).T + diagonal * np.eye(len(w))).T
+
+    def _factors(self, w: Array) -> Array:
+        """The factors, shaped to multiply w. A free weight's is 1, since its result is unused."""
+        return np.asarray(self.mask + (self.mask == 0)).reshape(-1, *[1] * (w.ndim - 1))

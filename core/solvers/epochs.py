@@ -1,196 +1,244 @@
 """One epoch of mini-batch descent on a linear model, compiled.
 
-It takes the steps of `Optimizer.step`, through the same methods, one weight at a time. Rows are
-standardised as they are read, so X is never copied.
+It takes the steps of `Optimizer.step`, through the same methods, one weight at a time. `w` and
+`state` have a row for each score, and change in place. An argument that is None is compiled away.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import TypeAlias
 
-from ..checks import Array
+import numpy as np
+
+from ..checks import Array, Indices
 from ..compiling import FAST, kernel
 from ..compiling.intrinsics import prefetch, read_state, write_state
 from ..losses import Loss
-from ..optimizers import AdamW
-from ..regularizers import Regularizer
+from ..optimizers import AdamW, GradientDescent
+from ..regularizers import ElasticNet, Regularizer, soft_threshold
 from ..stepping import Optimizer, State
+from .scaled_rows import (
+    AHEAD,
+    TILE,
+    Cells,
+    accumulate,
+    centre_points,
+    centre_totals,
+    centred,
+    score,
+)
 
-TILE = 16  # Rows handled together: their exponentials overlap, and they stay in the fastest cache.
-AHEAD = 16  # Shuffled rows come slowly from memory, so ask for each this many rows early.
+IN_ORDER = FAST - {"reassoc"}  # Regrouped, a soft threshold can miss 0.
+
+Targets: TypeAlias = tuple[Loss, Array, Array | None, Array | None]
+"""The loss, y, and the rows' weights and offsets. Under a multiclass loss, the rows come first."""
+Rule: TypeAlias = tuple[Optimizer, Regularizer | None, Regularizer | None, AdamW | None]
+"""The optimizer, a penalty as smooth or else as proximal, and the optimizer again if it decays."""
 
 
-@kernel(fastmath=FAST)
+@kernel(fastmath=IN_ORDER)
 def run_epoch(
-    X: Array,
+    dense: Array | None,
+    sparse: Cells | None,
     centre: Array,
     factor: Array,
-    y: Array,
-    order: NDArray[np.intp],
+    targets: Targets,
+    order: Indices,
     batch_size: int,
-    loss: Loss,
-    smooth: Regularizer | None,
-    proximal: Regularizer | None,
-    optimizer: Optimizer,
-    decaying: AdamW | None,
+    rule: Rule,
     rates: Array,
     taken: int,
     mask: Array,
     w: Array,
     state: State,
 ) -> None:
-    """Visit the rows in `order`, changing `w` and `state` in place. Step i has rate `rates[i]`.
-
-    `w` is laid out as in `LinearModel`, and `y` has its rows first.
-    A penalty comes as `smooth` or as `proximal`. An argument that is None is compiled away.
-    """
-    rows, features = X.shape
-    classes = 1 if y.ndim == 1 else y.shape[1]
-    width = len(w) // classes
-    tile = np.ones((TILE, width))  # The column that is left at 1 carries the intercept.
-    slopes = np.empty((TILE, classes))
-    point = np.empty(len(w))
-    total = np.zeros(len(w))
-    points, totals = point.reshape(classes, width), total.reshape(classes, width)
-    for j in range(len(w)):
-        point[j] = optimizer.lookahead(w[j], read_state(state, j))
+    """Visit the rows in `order`. Step i has the rate `rates[i]`, and follows `taken` earlier ones."""
+    classes, features = len(w), len(centre)
+    slopes = np.zeros((classes, TILE))
+    points, totals = np.zeros((classes, features + 1)), np.zeros((classes, features + 1))
+    for k in range(classes):
+        for j in range(w.shape[1]):
+            unit = factor[j] if j < features else 1.0
+            points[k, j] = unit * rule[0].lookahead(w[k, j], read_state(state, (k, j)))
 
     for step in range(len(rates)):
-        begin = step * batch_size
-        end = min(begin + batch_size, rows)
+        begin, lr, t = step * batch_size, rates[step], taken + step + 1.0
+        end = min(begin + batch_size, len(order))
+        centre_points(sparse, centre, points)
         for first in range(begin, end, TILE):
             count = min(TILE, end - first)
-            for i in range(count):
-                soon = order[min(first + i + AHEAD, rows - 1)]
-                for j in range(0, min(features + 7, 128), 8):  # A cache line holds 8 numbers.
-                    prefetch(X, soon * features + j)
-                prefetch(y, soon * classes)
-                row = order[first + i]
+            score(dense, sparse, centre, order, first, count, points, slopes)
+            _to_slopes(*targets, order, first, count, slopes)
+            if dense is None or batch_size > 1:
+                accumulate(dense, sparse, centre, order, first, count, slopes, totals)
+        centre_totals(sparse, centre, totals)
+        share = 1 / (end - begin)
+        for k in range(classes):
+            if dense is not None and batch_size == 1:  # One row's gradient needs no summing.
+                row, slope = order[begin], slopes[k, 0]
                 for j in range(features):
-                    tile[i, j] = _standardised(X[row, j], centre[j], factor[j])
-            _score(tile, count, points, slopes)
-            for i in range(count):
-                if y.ndim == 1:
-                    slopes[i, 0] = loss.slope(slopes[i, 0], y[order[first + i]])
-                else:
-                    row_slopes = loss.slope(slopes[i], y[order[first + i]])
-                    for k in range(classes):
-                        slopes[i, k] = row_slopes[k]
-            _accumulate(tile, count, slopes, totals)
-        t = taken + step + 1.0
-        _step(
-            total, end - begin, smooth, proximal, optimizer, decaying,
-            rates[step], t, mask, point, w, state,
-        )  # fmt: skip
+                    g = slope * factor[j] * centred(dense[row, j], centre[j])
+                    points[k, j] = factor[j] * _move(*rule, g, t, lr, mask[j], w, state, (k, j))
+            else:
+                slope = share * totals[k, features]
+                for j in range(features):
+                    g, totals[k, j] = share * factor[j] * totals[k, j], 0.0
+                    points[k, j] = factor[j] * _move(*rule, g, t, lr, mask[j], w, state, (k, j))
+            points[k, features] = totals[k, features] = 0.0
+            if w.shape[1] > features:  # The intercept takes no penalty.
+                at = k, features
+                points[at] = _move(rule[0], None, None, None, slope, t, lr, 0.0, w, state, at)
 
 
-@kernel(fastmath=FAST)
-def score_rows(X: Array, centre: Array, factor: Array, points: Array) -> Array:
-    """Each row's score under each row of `points`, with shape (classes, rows).
-
-    Memory serves four streams faster than one, so the four quarters of X are read side by side.
-    """
-    rows, features = X.shape
-    scores, quarter, last = np.empty((len(points), rows)), (rows + 3) // 4, rows - 1
-    for i in range(quarter):
-        i1, i2, i3 = min(i + quarter, last), min(i + 2 * quarter, last), min(i + 3 * quarter, last)
-        for k in range(len(points)):
-            a = b = c = d = points[k, features] if points.shape[1] > features else 0.0
-            for j in range(features):
-                weight = factor[j] * points[k, j]
-                a += _standardised(X[i, j], centre[j], weight)
-                b += _standardised(X[i1, j], centre[j], weight)
-                c += _standardised(X[i2, j], centre[j], weight)
-                d += _standardised(X[i3, j], centre[j], weight)
-            scores[k, i], scores[k, i1], scores[k, i2], scores[k, i3] = a, b, c, d
-    return scores
-
-
-@kernel(fastmath=FAST - {"reassoc", "arcp"})
-def column_sums(X: Array, origin: Array) -> tuple[Array, Array]:
-    """Of the distances from one of the rows, and of their squares. An offset costs no digits."""
-    rows, features = X.shape
-    sums, squares = np.zeros(features), np.zeros(features)
-    quarter = rows // 4
-    for i in range(quarter):  # Memory serves four streams faster than one.
-        for j in range(features):
-            a, b = X[i, j] - origin[j], X[i + quarter, j] - origin[j]
-            c, d = X[i + 2 * quarter, j] - origin[j], X[i + 3 * quarter, j] - origin[j]
-            sums[j] += (a + b) + (c + d)
-            squares[j] += (a * a + b * b) + (c * c + d * d)
-    for i in range(4 * quarter, rows):
-        for j in range(features):
-            gap = X[i, j] - origin[j]
-            sums[j] += gap
-            squares[j] += gap * gap
-    return sums, squares
-
-
-@kernel(inline=True)
-def _standardised(x: float, centre: float, factor: float) -> float:
-    """Never regrouped: a huge offset must cancel before anything is rounded."""
-    return (x - centre) * factor
-
-
-@kernel(fastmath=FAST, inline=True)
-def _score(tile: Array, count: int, points: Array, scores: Array) -> None:
-    """scores = tile · pointsᵀ, four rows at a time so that they share each load of a weight."""
-    for k in range(len(points)):
-        for i in range(0, count - 3, 4):
-            a = b = c = d = 0.0
-            for j in range(tile.shape[1]):
-                a += tile[i, j] * points[k, j]
-                b += tile[i + 1, j] * points[k, j]
-                c += tile[i + 2, j] * points[k, j]
-                d += tile[i + 3, j] * points[k, j]
-            scores[i, k], scores[i + 1, k], scores[i + 2, k], scores[i + 3, k] = a, b, c, d
-        for i in range(count - count % 4, count):
-            a = 0.0
-            for j in range(tile.shape[1]):
-                a += tile[i, j] * points[k, j]
-            scores[i, k] = a
-
-
-@kernel(fastmath=FAST, inline=True)
-def _accumulate(tile: Array, count: int, slopes: Array, totals: Array) -> None:
-    """totals += slopesᵀ · tile, likewise."""
-    for k in range(len(totals)):
-        for i in range(0, count - 3, 4):
-            a, b, c, d = slopes[i, k], slopes[i + 1, k], slopes[i + 2, k], slopes[i + 3, k]
-            for j in range(tile.shape[1]):
-                totals[k, j] += (
-                    a * tile[i, j] + b * tile[i + 1, j] + c * tile[i + 2, j] + d * tile[i + 3, j]
-                )
-        for i in range(count - count % 4, count):
-            a = slopes[i, k]
-            for j in range(tile.shape[1]):
-                totals[k, j] += a * tile[i, j]
-
-
-@kernel(fastmath=FAST - {"reassoc"}, inline=True)
-def _step(
-    total: Array,
-    rows: int,
+@kernel(fastmath=IN_ORDER, inline=True, allocates=False)
+def _move(
+    optimizer: Optimizer,
     smooth: Regularizer | None,
     proximal: Regularizer | None,
-    optimizer: Optimizer,
     decaying: AdamW | None,
-    lr: float,
+    g: float,
     t: float,
-    mask: Array,
-    point: Array,
+    lr: float,
+    strength: float,
     w: Array,
     state: State,
+    at: tuple[int, int],
+) -> float:
+    """Step one weight on the loss's gradient g, and return where to take the next gradient."""
+    old, own = w[at], read_state(state, at)
+    if smooth is not None:
+        g += strength * smooth.gradient(optimizer.lookahead(old, own))
+    move, own = optimizer.update(g, own, t, lr)
+    new = old - move
+    if proximal is not None:
+        new, own = optimizer.proximal_step(new, own, t, strength * lr, proximal)
+    if decaying is not None:
+        new -= strength * decaying.decay(old, lr)
+    w[at] = new
+    write_state(state, at, own)
+    ahead: float = optimizer.lookahead(new, own)
+    return ahead
+
+
+@kernel(fastmath=FAST, inline=True)
+def _to_slopes(
+    loss: Loss,
+    y: Array,
+    weights: Array | None,
+    offset: Array | None,
+    order: Indices,
+    first: int,
+    count: int,
+    scores: Array,
 ) -> None:
-    """Spend the gradient summed in `total`, and leave in `point` where to take the next one."""
-    for j in range(len(w)):
-        g = total[j] / rows
-        if smooth is not None:
-            g += mask[j] * smooth.gradient(point[j])
-        move, own = optimizer.update(g, read_state(state, j), t, lr)
-        moved = w[j] - move
-        if proximal is not None:  # At a rate of 0 the elastic net's step does nothing.
-            moved, own = optimizer.proximal_step(moved, own, t, mask[j] * lr, proximal)
-        if decaying is not None:
-            moved -= mask[j] * decaying.decay(w[j], lr)
-        write_state(state, j, own)
-        w[j], point[j], total[j] = moved, optimizer.lookahead(moved, own), 0.0
+    """Turn each row's scores into the weighted slopes of its loss."""
+    classes = len(scores)
+    for i in range(count):
+        row, soon = order[first + i], order[min(first + i + 2 * AHEAD, len(order) - 1)]
+        prefetch(y, soon * classes)
+        if offset is not None:
+            prefetch(offset, soon * classes)
+            for k in range(classes):
+                scores[k, i] += offset[row, k]
+        if y.ndim == 1:
+            scores[0, i] = loss.slope(scores[0, i], y[row])
+        else:
+            row_slopes = loss.slope(scores[:, i], y[row])
+            for k in range(classes):
+                scores[k, i] = row_slopes[k]
+        if weights is not None:
+            prefetch(weights, soon)
+            for k in range(classes):
+                scores[k, i] *= weights[row]
+
+
+@kernel(fastmath=IN_ORDER)
+def run_lazy_epoch(
+    sparse: Cells,
+    centre: Array,
+    factor: Array,
+    targets: Targets,
+    order: Indices,
+    batch_size: int,
+    optimizer: GradientDescent,
+    penalty: ElasticNet,
+    rates: Array,
+    w: Array,
+) -> None:
+    """The same steps of plain descent, in a time that follows the batch's filled cells.
+
+    What a step does to every weight is put off. In the units of X, a weight is
+    scale · (v + drift · pull), where pull = factor² · centre: L2 changes the scale alone, and
+    centring the drift alone. L1 adds to a threshold that is `owed`, which a weight pays when its
+    column is next seen. That is exact only while the weight rests, so L1 needs a centre of 0.
+    """
+    values, columns, starts = sparse
+    classes, features = len(w), len(centre)
+    drifts = centre.any()
+    # A column's numbers lie side by side: v for each class, the pull, the factor, what it has paid.
+    book = np.zeros((features + 1, classes + 3)).T
+    pull, unit, paid = classes, classes + 1, classes + 2
+    drift, at_centre = np.zeros(classes), np.zeros(classes)
+    for j in range(features):
+        book[pull, j], book[unit, j] = factor[j] ** 2 * centre[j], factor[j]
+        for k in range(classes):
+            book[k, j] = factor[j] * w[k, j]
+            at_centre[k] += centre[j] * book[k, j]
+    pull_at_centre = 0.0
+    for j in range(features):
+        pull_at_centre += centre[j] * book[pull, j]
+    read = book[: classes + drifts]
+    sums = np.zeros((classes + 1, batch_size))
+    slopes, scale, owed = sums[:classes], 1.0, 0.0
+
+    for step in range(len(rates)):
+        first, lr = step * batch_size, rates[step]
+        count = min(batch_size, len(order) - first)
+        for i in range(first, first + count * (owed > 0)):
+            for cell in range(starts[order[i]], starts[order[i] + 1]):
+                _pay(book, columns[cell], owed)
+        score(None, sparse, centre, order, first, count, read, sums)
+        for k in range(classes):
+            for i in range(count):
+                moved = drift[k] * (sums[pull, i] - pull_at_centre)
+                slopes[k, i] = scale * (sums[k, i] - at_centre[k] + moved)
+                slopes[k, i] += w[k, features] if w.shape[1] > features else 0.0
+        _to_slopes(*targets, order, first, count, slopes)
+
+        if not penalty.l1:
+            scale *= 1 - optimizer.update(penalty.gradient(1.0), (), 0.0, lr)[0]
+        if not 1e-30 < abs(scale) < 1e30:  # Start afresh, before v overflows.
+            for j in range(features):
+                _pay(book, j, owed)
+                book[paid, j] = 0.0
+                for k in range(classes):
+                    book[k, j] *= scale
+            for k in range(classes):
+                drift[k], at_centre[k] = scale * drift[k], scale * at_centre[k]
+            scale, owed = 1.0, 0.0
+        for k in range(classes):
+            for i in range(count):
+                row, move = order[first + i], optimizer.update(slopes[k, i] / count, (), 0.0, lr)[0]
+                if w.shape[1] > features:
+                    w[k, features] -= move
+                move /= scale
+                for cell in range(starts[row], starts[row + 1]):
+                    j = columns[cell]
+                    book[k, j] -= move * book[unit, j] ** 2 * values[cell]
+                drift[k] += move
+                at_centre[k] -= move * sums[pull, i]
+        if penalty.l1:
+            owed += lr * penalty.l1 / scale
+            scale /= 1 + 2 * lr * penalty.l2
+
+    for j in range(features):
+        _pay(book, j, owed)
+        for k in range(classes):
+            w[k, j] = scale * (book[k, j] + drift[k] * book[pull, j]) / (factor[j] or 1.0)
+
+
+@kernel(fastmath=IN_ORDER, inline=True, allocates=False)
+def _pay(book: Array, j: int, owed: float) -> None:
+    """Shrink column j's weights by the threshold that has gathered since it last paid."""
+    unit, paid = len(book) - 2, len(book) - 1
+    for k in range(len(book) - 3):
+        book[k, j] = soft_threshold(book[k, j], book[unit, j] * (owed - book[paid, j]))
+    book[paid, j] = owed

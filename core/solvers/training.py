@@ -1,30 +1,34 @@
 """Training a linear model with an optimizer, an epoch at a time, on all its rows or a stream."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 from numpy.linalg import norm
-from numpy.typing import NDArray
 
-from ..checks import Array, Indices, InputError, Values
-from ..data import check_squares
+from ..checks import Array, Indices, InputError
+from ..data import is_sparse
 from ..descent import RUNAWAY, follow
-from ..design.matrix import Design
 from ..design.scaling import Moments, Scaling
+from ..design.targets import Data
 from ..losses import Loss
-from ..objectives.base import Objective, Penalised
+from ..objectives.base import Penalised
 from ..objectives.linear import LinearModel
-from ..optimizers import AdamW
-from ..regularizers import Regularizer
+from ..optimizers import AdamW, GradientDescent
+from ..regularizers import L1, L2, ElasticNet, Regularizer
 from ..schedules import Schedule
 from ..stepping import Optimizer, State
 from ..stopping import Status, StoppingRule
-from .epochs import column_sums, run_epoch, score_rows
+from .column_sums import moments_of
+from .epochs import run_epoch, run_lazy_epoch
+from .scaled_rows import ScaledRows, read_only
 
-BLOCK = 8192  # So many scores stay in the cache.
+Epoch: TypeAlias = Callable[[Indices, Array], None]
+"""Visits the rows in an order, with a rate for each step."""
+
 FAR = 0.1  # Mini-batches never let the slope reach 0, so only this share of it is worth a warning.
 SEPARABLE = (
     "The classes are separable: larger weights always fit them better. The weights are finite, "
@@ -41,6 +45,7 @@ class Method:
     optimizer: Optimizer
     schedule: Schedule
     batch_size: int | None
+    penalty_factors: Array
 
     @property
     def compiled(self) -> bool:
@@ -54,61 +59,13 @@ class Method:
         return ours and type(self.optimizer).step in (Optimizer.step, AdamW.step)
 
 
-class DesignModel(Objective):
-    """The `LinearModel` of a design matrix, which scales its rows as it reads them."""
-
-    vectorised = True
-
-    def __init__(self, design: Design, loss: Loss) -> None:
-        self.design, self.loss, self.rows, self.convex = design, loss, design.count, loss.convex
-        self.shape = (*design.y.shape[:-1], design.features + design.fit_intercept)
-        self.size, rows = math.prod(self.shape), BLOCK // math.prod(self.shape[:-1])
-        self.blocks = [slice(first, first + rows) for first in range(0, self.rows, rows)]
-
-    def subset(self, rows: Indices | slice) -> LinearModel:
-        design = self.design
-        X, y = design.scaling.apply(design.X[rows]), design.y[..., rows]
-        return LinearModel.of(X, y, self.loss, design.fit_intercept)
-
-    def scores(self, w: Array, block: slice) -> tuple[Array, Array]:
-        """Some rows' scores, with shape ([classes,] runs, rows), and their targets to match."""
-        design, points = self.design, w.reshape(*self.shape, -1).swapaxes(-1, -2)
-        flat = np.ascontiguousarray(points).reshape(-1, self.shape[-1])
-        scores = score_rows(design.X[block], design.scaling.centre, design.scaling.factor, flat)
-        return scores.reshape(*points.shape[:-1], -1), design.y[..., None, block]
-
-    def costs(self, w: Array) -> Iterator[Array]:
-        """Each row's loss, a block at a time."""
-        return (self.loss.value(*self.scores(w, block)) for block in self.blocks)
-
-    def value(self, w: Array) -> Values:
-        return np.reshape(sum(cost.sum(axis=-1) for cost in self.costs(w)), w.shape[1:]) / self.rows
-
-    def gradient(self, w: Array) -> Array:
-        slopes = self.loss.slope(*self.scores(w, slice(None))) / self.rows
-        g: Array = np.concatenate(
-            [self.design.transposed_times(slopes), slopes.sum(-1)[..., None]], -1
-        )
-        return np.asarray(g[..., : self.shape[-1]].swapaxes(-1, -2).reshape(w.shape))
-
-    def hessian(self, w: Array) -> Array:
-        parts = map(self.subset, self.blocks)
-        return np.asarray(sum(part.hessian(w) * (part.rows / self.rows) for part in parts))
-
-    def penalty_mask(self, size: int) -> Array:
-        return (np.arange(size) % self.shape[-1] < self.design.features).astype(np.float64)
-
-    def flat_loss(self, score: float) -> float:
-        """The mean loss if every score were the same, which takes no look at X."""
-        y = self.design.y[..., :1] if self.loss.classifies else self.design.y  # All cost alike.
-        return float(np.mean(self.loss.value(np.full(y.shape, score), y)))
-
-
 class Run:
     """All that a run must remember to go on: the weights, and the optimizer's state and clock."""
 
-    def __init__(self, model: DesignModel, intercept: float, seed: int) -> None:
-        self.start = np.where(model.penalty_mask(model.size), 0.0, intercept)
+    def __init__(self, model: LinearModel, intercept: float, seed: int) -> None:
+        self.start = np.where(
+            np.arange(model.size) % model.shape[-1] < model.features, 0.0, intercept
+        )
         self.w = self.start.copy()
         self.rng = np.random.default_rng(seed)
         self.rule: type[Optimizer] | None = None
@@ -117,7 +74,7 @@ class Run:
         self.baseline = 0.0  # The largest objective that the start has had on any rows.
 
     def train(
-        self, method: Method, model: DesignModel, epochs: int, tol: float
+        self, method: Method, model: LinearModel, epochs: int, tol: float
     ) -> tuple[Array, Status]:
         """The objective after each epoch, and how the run ended."""
         method.optimizer.check(method.regularizer)
@@ -125,7 +82,7 @@ class Run:
             self.rule, self.state = type(method.optimizer), method.optimizer.init(self.w)
             self.steps = 0
         problem = Penalised(model, method.regularizer, self.w.shape)
-        first = model.flat_loss(self.start[-1]) + float(problem.penalty(self.start))
+        first = _flat_loss(model, self.start) + float(problem.penalty(self.start))
         if not math.isfinite(first):
             raise InputError("The objective has no finite value at weights of 0, where it starts.")
         self.baseline = max(self.baseline, abs(first))
@@ -138,32 +95,65 @@ class Run:
             )
         return trace.losses[1:], trace.status
 
-    def _epochs(self, method: Method, model: DesignModel, epochs: int) -> Iterator[Array]:
+    def _epochs(self, method: Method, model: LinearModel, epochs: int) -> Iterator[Array]:
         """The weights after each epoch."""
-        optimizer, penalty, design = method.optimizer, method.regularizer, model.design
         size = min(method.batch_size or model.rows, model.rows)
         steps = math.ceil(model.rows / size)
-        horizon, mask = self.steps + epochs * steps, model.penalty_mask(model.size)
+        horizon = self.steps + epochs * steps
+        epoch = (self._compiled if method.compiled else self._in_numpy)(method, model, size)
         for _ in range(epochs):
             order = np.arange(size) if size == model.rows else self.rng.permutation(model.rows)
             clock = np.arange(self.steps + 1.0, self.steps + steps + 1)
-            rates = optimizer.lr * method.schedule.share(clock, horizon)
-            if method.compiled:
-                run_epoch(
-                    design.X, design.scaling.centre, design.scaling.factor, design.y.T, order, size,
-                    method.loss,
-                    penalty if penalty.lam and not penalty.has_prox else None,
-                    penalty if penalty.has_prox else None,
-                    optimizer, optimizer if isinstance(optimizer, AdamW) else None,
-                    rates, self.steps, mask, self.w, self.state,
-                )  # fmt: skip
-            else:
-                for step, lr in enumerate(rates.tolist()):
-                    batch = model.subset(order[step * size : (step + 1) * size])
-                    problem, t = Penalised(batch, penalty, self.w.shape), self.steps + step + 1
-                    self.w, self.state = optimizer.step(problem, self.w, self.state, t, lr)
+            epoch(order, method.optimizer.lr * method.schedule.share(clock, horizon))
             self.steps += steps
             yield self.w.copy()
+
+    def _in_numpy(self, method: Method, model: LinearModel, size: int) -> Epoch:
+        def epoch(order: Indices, rates: Array) -> None:
+            for step, lr in enumerate(rates.tolist()):
+                batch = model.subset(order[step * size : (step + 1) * size])
+                problem, t = Penalised(batch, method.regularizer, self.w.shape), self.steps + step
+                self.w, self.state = method.optimizer.step(problem, self.w, self.state, t + 1, lr)
+
+        return epoch
+
+    def _compiled(self, method: Method, model: LinearModel, size: int) -> Epoch:
+        optimizer, penalty = method.optimizer, method.regularizer
+        table, factor = model.X.table, model.X.scaling.factor
+        offset = None if model.offset is None else read_only(np.atleast_2d(model.offset).T)
+        targets = method.loss, read_only(model.y.T), model.weights, offset
+        w, *state = (part.reshape(-1, model.shape[-1]) for part in (self.w, *self.state))
+        if _lazy_steps_serve(method, model, size):
+            return lambda order, rates: run_lazy_epoch(
+                *table[1:], factor, targets, order, size, optimizer, penalty, rates, w
+            )
+        smooth = penalty if penalty.lam and not penalty.has_prox else None
+        decaying = optimizer if isinstance(optimizer, AdamW) else None
+        rule = optimizer, smooth, penalty if penalty.has_prox else None, decaying
+        return lambda order, rates: run_epoch(
+            *table, factor, targets, order, size, rule, rates,
+            self.steps, model.penalty_factors, w, tuple(state),
+        )  # fmt: skip
+
+
+def _lazy_steps_serve(method: Method, model: LinearModel, size: int) -> bool:
+    """Whether `run_lazy_epoch` takes the very same steps, and is the faster."""
+    X, scaling, penalty = model.X.X, model.X.scaling, method.regularizer
+    if not is_sparse(X) or type(method.optimizer) is not GradientDescent:
+        return False
+    if type(penalty) not in (L1, L2, ElasticNet) or (model.penalty_factors != 1).any():
+        return False
+    farthest = np.abs(scaling.centre * scaling.factor).max()  # Its square costs digits.
+    exact = (penalty.has_prox and not farthest) if getattr(penalty, "l1", 0) else farthest < 1e3
+    return bool(exact and size * max(X.nnz / model.rows, 1) < model.features)
+
+
+def _flat_loss(model: LinearModel, start: Array) -> float:
+    """The loss where only the intercept is not 0, which takes no look at X."""
+    alike = model.loss.classifies and model.offset is None  # Every row then costs the same.
+    y = model.y[..., :1] if alike else model.y
+    scores = np.full(y.shape, start[-1]) + (0.0 if model.offset is None else model.offset)
+    return float(np.mean(model.weighted(model.loss.value(scores, y))))
 
 
 class Training:
@@ -179,26 +169,14 @@ class Training:
         self.standardize, self.fit_intercept = standardize, fit_intercept
         self.intercept, self.seed = intercept, seed
         self.runs: list[Run] = []
+        self.rows_seen = 0
 
     @np.errstate(all="ignore")  # Overflow is reported as divergence.
     def learn(
-        self,
-        method: Method,
-        X: NDArray[Any],
-        targets: list[Array],
-        epochs: int,
-        tol: float,
-        *,
-        review: bool,
+        self, method: Method, data: Data, epochs: int, tol: float, *, review: bool
     ) -> tuple[list[float], Status, list[tuple[str, ...]]]:
         """The sum of the runs' objectives after each epoch, the worst status, and any doubts."""
-        X = np.ascontiguousarray(X, dtype=np.float64).view()
-        X.flags.writeable = False  # So that writable and read-only rows share their compiled code.
-        self._measure(X)
-        options = self.standardize, self.fit_intercept, None, self.scaling
-        models = [
-            DesignModel(Design(X, np.array(y, order="F"), *options), method.loss) for y in targets
-        ]
+        models = self._models(method, data)
         self.runs = self.runs or [Run(model, self.intercept, self.seed) for model in models]
         histories, notes, worst = [], [], Status.CONVERGED
         for run, model in zip(self.runs, models, strict=True):
@@ -216,17 +194,33 @@ class Training:
         w = np.concatenate([run.w for run in self.runs]).reshape(-1, features + self.fit_intercept)
         return self.scaling.restore(w[:, :features], w[:, features:].sum(axis=1))
 
-    def _measure(self, X: Array) -> None:
-        """Bring the scaling up to date with these rows. The same pass finds any NaN in them."""
-        shift, squares = (total / len(X) for total in column_sums(X, X[0].copy()))
-        check_squares(squares, X)
-        new = Moments(len(X), X[0] + shift, np.maximum(squares - shift**2, 0))
+    def _models(self, method: Method, data: Data) -> list[LinearModel]:
+        """Bring the scaling up to date with these rows, and make the objective of each target."""
+        X, weights, kept = data.X, data.weights, slice(None)
+        X = X if is_sparse(X) else np.ascontiguousarray(X, dtype=np.float64)
+        new = moments_of(X, weights)
         self.moments = self.moments + new if self.runs else new
-        raw = Scaling(np.zeros_like(shift), np.ones_like(shift))
+        raw = Scaling(np.zeros_like(new.mean), np.ones_like(new.mean))
         self.scaling = self.moments.scaling(True, self.fit_intercept) if self.standardize else raw
+        if weights is not None and not weights.all():
+            X, weights = X[kept := weights > 0], weights[kept]
+        count = X.shape[0]
+        self.rows_seen += count
+        # Against the whole stream's mean, or a part of one row could never weigh more than another.
+        mean = self.moments.total / self.rows_seen
+        if weights is not None or mean != 1:
+            weights = (np.ones(count) if weights is None else weights) / mean
+        rows = ScaledRows(X, self.scaling, self.fit_intercept, np.arange(count))
+        return [
+            LinearModel.of(
+                rows, y[..., kept], method.loss, method.penalty_factors, weights,
+                None if offset is None else offset[..., kept],
+            )
+            for y, offset, _ in data.targets
+        ]  # fmt: skip
 
     def _doubts(
-        self, method: Method, model: DesignModel, run: Run, loss: float, tol: float
+        self, method: Method, model: LinearModel, run: Run, loss: float, tol: float
     ) -> Iterator[str]:
         """Reasons to distrust a finished run, whose objective is now `loss`."""
         if loss > 1.1 * run.baseline:
@@ -241,10 +235,11 @@ class Training:
             )
         # A row costs less than log 2 when its own class has over half of the probability.
         free = method.loss.probabilistic and not method.regularizer.lam
-        if free and all(cost.max() < math.log(2) for cost in model.costs(run.w)):
+        parts = chain([model.subset(slice(100))], model.parts())  # A few rows mostly settle it.
+        if free and all(part.costs(run.w).max() < math.log(2) for part in parts):
             yield SEPARABLE
 
-    def _slope_left(self, penalty: Regularizer, model: DesignModel, run: Run) -> float:
+    def _slope_left(self, penalty: Regularizer, model: LinearModel, run: Run) -> float:
         """The slope as a share of the loss's at the start, as standardised columns would have it.
 
         Otherwise a large column, once fitted, would hide all that is left to learn of the others.
@@ -253,7 +248,7 @@ class Training:
         slopes = np.reshape([now, model.gradient(run.start)], (2, *model.shape))
         moments, centre, factor = self.moments, self.scaling.centre, self.scaling.factor
         spread = factor * (moments.deviation if self.fit_intercept else moments.magnitude)
-        size = np.hypot(spread, np.sqrt(getattr(penalty, "l2", 0)))
+        size = np.hypot(spread, np.sqrt(getattr(penalty, "l2", 0) * model.penalty_factors))
         by_weight = slopes[..., : len(size)]
         by_weight -= self.fit_intercept * (moments.mean - centre) * factor * slopes[..., -1:]
         by_weight /= np.where(size > 0, size, np.inf)
