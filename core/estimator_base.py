@@ -140,7 +140,7 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
             y = column_or_1d(y, warn=True)
         if len(y) != X.shape[0]:
             raise InputError(f"X has {X.shape[0]} rows but y has {len(y)}. They must match.")
-        return as_sparse(X) if is_sparse(X) else as_table(X), y
+        return as_table(X), y
 
     def _scores(self, X: Any, offset: Any) -> Array:
         check_is_fitted(self)
@@ -265,7 +265,7 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
         return weights
 
     def _check_class_weight(self) -> None:
-        """A fold may lack a class, so a strange label is a slip only if some class has no weight."""
+        """A fold may lack a class, so a strange label is a slip only if a class is left out."""
         given, labels = self.class_weight, self.classes_.tolist()
         if isinstance(given, Mapping) and not set(labels) <= set(given):
             for label in (label for label in given if given[label] and label not in labels):

@@ -155,7 +155,7 @@ class _Fitted(LinearEstimator):
     def _penalty_to_train_with(
         self, optimizer: Optimizer, features: int
     ) -> tuple[Regularizer, Array]:
-        """The regularizer, which under `positive` is also the constraint, and each column's factor."""
+        """The regularizer, which also keeps any bound, and each column's factor."""
         penalty = self.regularizer or NO_PENALTY
         factors = Problem.checked(None, 0, None, self.penalty_factors).penalty(features).factors
         if not self.positive:
@@ -170,7 +170,7 @@ class _Fitted(LinearEstimator):
             optimizer.check(penalty)
         except InputError as error:
             raise InputError(
-                f"positive=True takes a proximal step, as L1 does, which {type(optimizer).__name__} "
+                f"positive=True takes a proximal step, as L1 does, and {type(optimizer).__name__} "
                 f"cannot. Use Adam, or no optimizer. ({error})"
             ) from None
         return penalty, np.maximum(factors, 1e-100)  # A factor of 0 would skip the step.
@@ -195,7 +195,7 @@ class Regressor(Regression, _Fitted):
     the weights by less than `tol` of their size. `standardize` makes the penalty and the optimizer
     see columns of unit standard deviation; `coef_` is in the units of X either way.
 
-    X may be sparse. `sample_weight`, `offset`, `penalty_factors` and `positive` are as in `fit_path`.
+    X may be sparse. `sample_weight`, `offset`, `penalty_factors` and `positive` are `fit_path`'s.
 
     After `fit`: `coef_`, `intercept_`, `loss_history_` (the objective after each epoch), `n_iter_`,
     `status_` and `notes_` (the sentences of any warnings).
@@ -300,8 +300,8 @@ class RegressorCV(Regression, _CrossValidated):
     `rule="min"` takes the λ of least held-out loss, and `"1se"` the largest within one standard
     error of that. `cv`, `lams`, `scoring` and a list of `l1_ratio` are as in `cross_validate_path`.
 
-    After `fit`: `coef_`, `intercept_`, `lam_`, `l1_ratio_`, `n_iter_`, `notes_` and `result_`, which
-    is a `CrossValidation`.
+    After `fit`: `coef_`, `intercept_`, `lam_`, `l1_ratio_`, `n_iter_`, `notes_` and `result_`,
+    which is a `CrossValidation`.
     """
 
 

@@ -37,8 +37,8 @@ def test_losses_equal_numpys(loss):
 
 
 def test_cross_entropy_equals_numpys():
-    row = CrossEntropy(), np.array([1000.0, 999.0, -1000.0]), np.array([0.0, 1.0, 0.0])
-    assert_allclose(np.hstack(derivatives(*row)), np.hstack(derivatives.py_func(*row)))
+    rows = CrossEntropy(), np.array([[1000.0, 1], [999, 2], [-1000, 0]]), np.eye(3)[:, 1:]
+    assert_allclose(np.vstack(derivatives(*rows)), np.vstack(derivatives.py_func(*rows)))
 
 
 def test_classes_with_the_same_fields_are_told_apart():

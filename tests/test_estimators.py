@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
 from sklearn import linear_model as peers
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.feature_selection import SelectFromModel
@@ -74,7 +73,11 @@ def assert_same_model(ours, theirs, atol=1e-5):
     ids=lambda estimator: type(estimator).__name__,
 )
 def test_scikit_learns_checks(estimator):
-    check_estimator(estimator)
+    reason = "A repeated row is shuffled into other batches than a weighted one."
+    names = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    excused = dict.fromkeys(names, reason) if getattr(estimator, "batch_size", None) else None
+    results = check_estimator(estimator, expected_failed_checks=excused)
+    assert set(names) <= {result["check_name"] for result in results}
 
 
 @SOLVERS
@@ -358,7 +361,6 @@ def test_bad_settings_are_refused(model, message):
         (X * 1e200, Y, "Rescale"),
         (pd.DataFrame({"city": TWO}), Y, "string"),
         (X, TWO, "real numbers"),
-        (sparse.csr_array(X), Y, "dense"),
     ],
 )
 def test_bad_data_is_refused(model, table, y, message):

@@ -38,9 +38,30 @@ for _helper in filter(inspect.isfunction, FORMULAS):
 
 
 @extending.overload(np.max, strict=False)  # type: ignore[untyped-decorator]
-def _max_along_only_axis(a: Any, axis: Any) -> Any:
-    """Numba's `max` takes no axis. With this, the softmax compiles for one row of scores."""
-    return (lambda a, axis: a.max()) if getattr(a, "ndim", None) == 1 else None
+def _max_of_rows(a: Any, axis: Any) -> Any:
+    """Numba's `max` takes no axis and its `sum` no matrix. With these two, the softmax compiles."""
+
+    def largest(a: Any, axis: Any) -> Any:
+        assert axis == 0
+        top = a[0].copy()
+        for k in range(1, len(a)):
+            for i in range(len(top)):
+                top[i] = max(top[i], a[k, i])
+        return top
+
+    return largest if getattr(a, "ndim", None) == 2 else None
+
+
+@extending.overload(sum, strict=False)  # type: ignore[untyped-decorator]
+def _sum_of_rows(a: Any) -> Any:
+    def total(a: Any) -> Any:
+        sums = np.zeros(a.shape[1])
+        for k in range(len(a)):
+            for i in range(len(sums)):
+                sums[i] += a[k, i]
+        return sums
+
+    return total if getattr(a, "ndim", None) == 2 else None
 
 
 @overload

@@ -41,7 +41,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.gep(data, [args[1]])
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
         flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read, soon, as data.
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

@@ -2,9 +2,8 @@
 
 It takes the steps of `Optimizer.step`, through the same methods, one weight at a time. `w` and
 `state` have a row for each score, and change in place. An argument that is None is compiled away.
+`y` and `offset` have their rows first. `weights` and `offset` are empty if there are none.
 """
-
-from typing import TypeAlias
 
 import numpy as np
 
@@ -28,11 +27,6 @@ from .scaled_rows import (
 
 IN_ORDER = FAST - {"reassoc"}  # Regrouped, a soft threshold can miss 0.
 
-Targets: TypeAlias = tuple[Loss, Array, Array | None, Array | None]
-"""The loss, y, and the rows' weights and offsets. Under a multiclass loss, the rows come first."""
-Rule: TypeAlias = tuple[Optimizer, Regularizer | None, Regularizer | None, AdamW | None]
-"""The optimizer, a penalty as smooth or else as proximal, and the optimizer again if it decays."""
-
 
 @kernel(fastmath=IN_ORDER)
 def run_epoch(
@@ -40,24 +34,36 @@ def run_epoch(
     sparse: Cells | None,
     centre: Array,
     factor: Array,
-    targets: Targets,
+    loss: Loss,
+    y: Array,
+    weights: Array,
+    offset: Array,
     order: Indices,
     batch_size: int,
-    rule: Rule,
+    optimizer: Optimizer,
+    smooth: Regularizer | None,
+    proximal: Regularizer | None,
+    decaying: AdamW | None,
     rates: Array,
     taken: int,
     mask: Array,
     w: Array,
     state: State,
 ) -> None:
-    """Visit the rows in `order`. Step i has the rate `rates[i]`, and follows `taken` earlier ones."""
+    """Visit the rows in `order`. Step i has the rate `rates[i]`, and `taken` steps came before.
+
+    A penalty comes as `smooth` or as `proximal`, with each column's factor in `mask`.
+    """
     classes, features = len(w), len(centre)
-    slopes = np.zeros((classes, TILE))
+    rule, slopes = (
+        (optimizer, smooth, proximal, decaying),
+        np.zeros((classes, min(TILE, batch_size))),
+    )
     points, totals = np.zeros((classes, features + 1)), np.zeros((classes, features + 1))
     for k in range(classes):
         for j in range(w.shape[1]):
             unit = factor[j] if j < features else 1.0
-            points[k, j] = unit * rule[0].lookahead(w[k, j], read_state(state, (k, j)))
+            points[k, j] = unit * optimizer.lookahead(w[k, j], read_state(state, (k, j)))
 
     for step in range(len(rates)):
         begin, lr, t = step * batch_size, rates[step], taken + step + 1.0
@@ -66,7 +72,7 @@ def run_epoch(
         for first in range(begin, end, TILE):
             count = min(TILE, end - first)
             score(dense, sparse, centre, order, first, count, points, slopes)
-            _to_slopes(*targets, order, first, count, slopes)
+            _to_slopes(loss, y, weights, offset, order, first, count, slopes)
             if dense is None or batch_size > 1:
                 accumulate(dense, sparse, centre, order, first, count, slopes, totals)
         centre_totals(sparse, centre, totals)
@@ -85,7 +91,7 @@ def run_epoch(
             points[k, features] = totals[k, features] = 0.0
             if w.shape[1] > features:  # The intercept takes no penalty.
                 at = k, features
-                points[at] = _move(rule[0], None, None, None, slope, t, lr, 0.0, w, state, at)
+                points[at] = _move(optimizer, None, None, None, slope, t, lr, 0.0, w, state, at)
 
 
 @kernel(fastmath=IN_ORDER, inline=True, allocates=False)
@@ -122,8 +128,8 @@ def _move(
 def _to_slopes(
     loss: Loss,
     y: Array,
-    weights: Array | None,
-    offset: Array | None,
+    weights: Array,
+    offset: Array,
     order: Indices,
     first: int,
     count: int,
@@ -134,20 +140,22 @@ def _to_slopes(
     for i in range(count):
         row, soon = order[first + i], order[min(first + i + 2 * AHEAD, len(order) - 1)]
         prefetch(y, soon * classes)
-        if offset is not None:
-            prefetch(offset, soon * classes)
-            for k in range(classes):
-                scores[k, i] += offset[row, k]
+        for k in range(classes if len(offset) else 0):
+            scores[k, i] += offset[row, k]
         if y.ndim == 1:
             scores[0, i] = loss.slope(scores[0, i], y[row])
-        else:
-            row_slopes = loss.slope(scores[:, i], y[row])
+    if y.ndim == 2:  # All the rows at once, since each call makes new arrays.
+        targets = np.zeros(scores.shape)
+        for i in range(count):
             for k in range(classes):
-                scores[k, i] = row_slopes[k]
-        if weights is not None:
-            prefetch(weights, soon)
-            for k in range(classes):
-                scores[k, i] *= weights[row]
+                targets[k, i] = y[order[first + i], k]
+        slopes = loss.slope(scores, targets)
+        for k in range(classes):
+            for i in range(count):
+                scores[k, i] = slopes[k, i]
+    for i in range(count if len(weights) else 0):
+        for k in range(classes):
+            scores[k, i] *= weights[order[first + i]]
 
 
 @kernel(fastmath=IN_ORDER)
@@ -155,7 +163,10 @@ def run_lazy_epoch(
     sparse: Cells,
     centre: Array,
     factor: Array,
-    targets: Targets,
+    loss: Loss,
+    y: Array,
+    weights: Array,
+    offset: Array,
     order: Indices,
     batch_size: int,
     optimizer: GradientDescent,
@@ -201,7 +212,7 @@ def run_lazy_epoch(
                 moved = drift[k] * (sums[pull, i] - pull_at_centre)
                 slopes[k, i] = scale * (sums[k, i] - at_centre[k] + moved)
                 slopes[k, i] += w[k, features] if w.shape[1] > features else 0.0
-        _to_slopes(*targets, order, first, count, slopes)
+        _to_slopes(loss, y, weights, offset, order, first, count, slopes)
 
         if not penalty.l1:
             scale *= 1 - optimizer.update(penalty.gradient(1.0), (), 0.0, lr)[0]

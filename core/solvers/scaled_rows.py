@@ -25,7 +25,7 @@ TILE = 16  # Rows handled together: their exponentials overlap, and they stay in
 
 @dataclass(frozen=True, eq=False)
 class ScaledRows:
-    """Acts as the matrix (X[rows] − centre) · factor, with any column of ones, and copies no row."""
+    """Acts as the matrix (X[rows] − centre) · factor, with any ones beside it, uncopied."""
 
     X: Any
     scaling: Scaling
@@ -81,9 +81,18 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 def _all_scores(
     dense: Array | None, sparse: Cells | None, centre: Array, rows: Indices, points: Array
 ) -> Array:
-    scores = np.empty((len(points), len(rows)))
+    """Memory serves four streams faster than one, so the rows' quarters are read side by side."""
+    count, quarter = len(rows), len(rows) // 4
+    places, mixed = np.empty(count, np.intp), np.empty(count, np.intp)
+    for i in range(count):
+        places[i] = i // 4 + i % 4 * quarter if i < 4 * quarter else i
+        mixed[i] = rows[places[i]]
+    found, scores = np.empty((len(points), count)), np.empty((len(points), count))
     centre_points(sparse, centre, points)
-    score(dense, sparse, centre, rows, 0, len(rows), points, scores)
+    score(dense, sparse, centre, mixed, 0, count, points, found)
+    for k in range(len(points)):
+        for i in range(count):
+            scores[k, places[i]] = found[k, i]
     return scores
 
 

@@ -120,18 +120,19 @@ class Run:
     def _compiled(self, method: Method, model: LinearModel, size: int) -> Epoch:
         optimizer, penalty = method.optimizer, method.regularizer
         table, factor = model.X.table, model.X.scaling.factor
-        offset = None if model.offset is None else read_only(np.atleast_2d(model.offset).T)
-        targets = method.loss, read_only(model.y.T), model.weights, offset
+        weights = np.empty(0) if model.weights is None else model.weights
+        offset = np.atleast_2d([] if model.offset is None else model.offset)
+        targets = method.loss, read_only(model.y.T), weights, read_only(offset.T)
         w, *state = (part.reshape(-1, model.shape[-1]) for part in (self.w, *self.state))
         if _lazy_steps_serve(method, model, size):
             return lambda order, rates: run_lazy_epoch(
-                *table[1:], factor, targets, order, size, optimizer, penalty, rates, w
+                *table[1:], factor, *targets, order, size, optimizer, penalty, rates, w
             )
         smooth = penalty if penalty.lam and not penalty.has_prox else None
         decaying = optimizer if isinstance(optimizer, AdamW) else None
         rule = optimizer, smooth, penalty if penalty.has_prox else None, decaying
         return lambda order, rates: run_epoch(
-            *table, factor, targets, order, size, rule, rates,
+            *table, factor, *targets, order, size, *rule, rates,
             self.steps, model.penalty_factors, w, tuple(state),
         )  # fmt: skip
 
