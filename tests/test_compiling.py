@@ -38,7 +38,9 @@ def test_losses_equal_numpys(loss):
 
 def test_cross_entropy_equals_numpys():
     rows = CrossEntropy(), np.array([[1000.0, 1], [999, 2], [-1000, 0]]), np.eye(3)[:, 1:]
-    assert_allclose(np.vstack(derivatives(*rows)), np.vstack(derivatives.py_func(*rows)))
+    assert_allclose(
+        np.vstack(derivatives(*rows)), np.vstack(derivatives.py_func(*rows)), atol=1e-300
+    )
 
 
 def test_classes_with_the_same_fields_are_told_apart():

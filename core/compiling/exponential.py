@@ -27,8 +27,15 @@ def polynomial_exp(z: float) -> float:
 
 
 def compile_as_exp(function: Any) -> None:
-    """Have kernels compute `function`, which is e^z, by the polynomial when z is one number."""
+    """Have kernels compute `function`, which is e^z, by the polynomial: of a number or an array."""
     options = {"forceinline": True, "fastmath": {"contract"}}  # Regrouped, r would lose digits.
+
+    def of_each(z: Any) -> Any:
+        exponents, powers = z.ravel(), np.empty(z.size)
+        for i in range(z.size):
+            powers[i] = function(exponents[i])
+        return powers.reshape(z.shape)
+
     extending.overload(function, strict=False, jit_options=options)(
-        lambda z: polynomial_exp if z == types.float64 else function
+        lambda z: of_each if isinstance(z, types.Array) else polynomial_exp
     )

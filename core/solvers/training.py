@@ -23,7 +23,8 @@ from ..schedules import Schedule
 from ..stepping import Optimizer, State
 from ..stopping import Status, StoppingRule
 from .column_sums import moments_of
-from .epochs import run_epoch, run_lazy_epoch
+from .epochs import run_epoch
+from .lazy_epochs import run_lazy_epoch
 from .scaled_rows import ScaledRows, read_only
 
 Epoch: TypeAlias = Callable[[Indices, Array], None]
@@ -145,7 +146,8 @@ def _lazy_steps_serve(method: Method, model: LinearModel, size: int) -> bool:
     if type(penalty) not in (L1, L2, ElasticNet) or (model.penalty_factors != 1).any():
         return False
     farthest = np.abs(scaling.centre * scaling.factor).max()  # Its square costs digits.
-    exact = (penalty.has_prox and not farthest) if getattr(penalty, "l1", 0) else farthest < 1e3
+    unscaled = not farthest and (scaling.factor == 1).all()
+    exact = (penalty.has_prox and unscaled) if getattr(penalty, "l1", 0) else farthest < 1e3
     return bool(exact and size * max(X.nnz / model.rows, 1) < model.features)
 
 
