@@ -60,6 +60,12 @@ def _fields(part: Any) -> list[str]:
     return [field.name for field in fields(part) if field.init] if is_object else []
 
 
+def _is_plain(values: Any, ndim: int) -> bool:
+    """Whether this is a NumPy array of real numbers, with that many axes and several rows."""
+    numbers = type(values) is np.ndarray and values.dtype.kind in "fiub"
+    return bool(numbers and values.ndim == ndim and values.size and len(values) > 1)
+
+
 class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     loss: Loss | None
     random_state: Any
@@ -135,9 +141,14 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         X = X if reset else self._in_order(X)
         for_X = {**ANY_TABLE, "ensure_min_samples": least_rows}
         for_y = {"ensure_all_finite": False, "ensure_2d": False, "dtype": None}
-        with as_input_errors():
-            X, y = validate_data(self, X, y, reset=reset, validate_separately=(for_X, for_y))
-            y = column_or_1d(y, warn=True)
+        if reset and _is_plain(X, ndim=2) and _is_plain(y, ndim=1):
+            # scikit-learn's checks would find nothing, and take as long as a small fit.
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            with as_input_errors():
+                X, y = validate_data(self, X, y, reset=reset, validate_separately=(for_X, for_y))
+                y = column_or_1d(y, warn=True)
         if len(y) != X.shape[0]:
             raise InputError(f"X has {X.shape[0]} rows but y has {len(y)}. They must match.")
         return as_table(X), y

@@ -125,7 +125,7 @@ def _move(
     return ahead
 
 
-@kernel(fastmath=FAST, inline=True)
+@kernel(fastmath=FAST, inline=True, allocates=False)
 def to_slopes(
     loss: Loss,
     y: Array,
@@ -149,11 +149,17 @@ def to_slopes(
     if y.ndim == 1:
         for i in range(count):
             scores[0, i] = loss.slope(scores[0, i], targets[0, i])
-    else:  # All the rows at once, since each call makes new arrays.
-        slopes = loss.slope(scores, targets)
-        for k in range(classes):
-            for i in range(count):
-                scores[k, i] = slopes[k, i]
+    else:
+        _to_class_slopes(loss, targets, scores)
     for i in range(count if len(weights) else 0):
         for k in range(classes):
             scores[k, i] *= weights[order[first + i]]
+
+
+@kernel(fastmath=FAST)
+def _to_class_slopes(loss: Loss, targets: Array, scores: Array) -> None:
+    """All the rows at once, since each call makes new arrays."""
+    slopes = loss.slope(scores, targets)
+    for k in range(len(scores)):
+        for i in range(scores.shape[1]):
+            scores[k, i] = slopes[k, i]
