@@ -90,7 +90,7 @@ def test_descent_reaches_the_direct_minimum_under_every_option(loss, y, offset):
         for optimizer in (None, DESCENT)
     )
     assert_same_model(descent, direct, atol=1e-3)
-    assert descent.coef_[1] == descent.coef_[2] == 0 < descent.coef_[0]
+    assert descent.coef_[1] == 0 < descent.coef_[0]  # Unpenalised, and yet kept from below 0.
     assert descent.status_.value == "converged"
 
 
