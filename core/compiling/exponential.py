@@ -1,4 +1,4 @@
-"""e^z in arithmetic alone. A loop over it is vectorised, unlike one that calls the C library."""
+"""e^z in arithmetic alone. A loop over it is vectorised, and one that calls C is not."""
 
 import math
 from typing import Any
