@@ -52,7 +52,7 @@ def main() -> None:
     tables = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     rows = []
     for name, make in KINDS.items():
-        reports = (fit_table(*make(np.random.default_rng(1000 + k))) for k in range(tables))
+        reports = (fit_table(*make(np.random.default_rng(2000 + k))) for k in range(tables))
         rows.append([name, str(sum(report.scores.has_skill for report in reports))])
     print_table(f"Claims of skill in {tables} tables", ("Table", "Claims"), rows)
 

@@ -46,6 +46,11 @@ class Additive:
         return {bend[0].encoding for bend in self.bends if len(bend) == 1}
 
     @property
+    def used(self) -> Flags:
+        """The features with a weight other than 0."""
+        return np.asarray(self.weights.reshape(self.intercepts.size, -1).any(axis=0))
+
+    @property
     def plain_width(self) -> int:
         return starts_of(self.encodings)[-1]
 
@@ -62,7 +67,7 @@ class Additive:
         )
 
     def pruned(self) -> Self:
-        return self.keeping(self.weights[:, self.plain_width :].any(axis=0))
+        return self.keeping(self.used[self.plain_width :])
 
     def without_unused_words(self) -> Self:
         """Texts come last among the encodings, so those with no word left can go."""
@@ -70,10 +75,9 @@ class Additive:
         for encoding, start in zip(self.encodings, starts_of(self.encodings), strict=False):
             if encoding.part == "words":
                 own = slice(start, start + encoding.width)
-                kept[own] = self.weights[:, own].any(axis=0)
-                levels, fills = (
-                    tuple(compress(v, kept[own])) for v in (encoding.levels, encoding.fills)
-                )
+                kept[own] = self.used[own]
+                levels = tuple(compress(encoding.levels, kept[own]))
+                fills = tuple(compress(encoding.fills, kept[own]))
                 encoding = replace(encoding, levels=levels, fills=fills)
             encodings.append(encoding)
         while len(encodings) > 1 and encodings[-1].part == "words" and not encodings[-1].levels:
@@ -94,7 +98,7 @@ class Additive:
         """With shape (..., outputs, rows), for an exposure of 1."""
         weights = self.weights.reshape(self.intercepts.size, -1)
         products = np.hstack([weights @ self.matrix(sources, b).T for b in self.blocks(rows)])
-        return products.reshape(*self.intercepts.shape, len(rows)) + self.intercepts[..., None]
+        return np.asarray(products.reshape(*self.intercepts.shape, -1) + self.intercepts[..., None])
 
     def exposures(self, sources: Sequence[Source], rows: Indices) -> Array:
         if self.exposure is None:
@@ -112,7 +116,7 @@ class Additive:
 
     def outside(self, sources: Sequence[Source], rows: Indices) -> dict[str, Flags]:
         """For each column that counts and leaves its training range, the rows where it does."""
-        used = {i for j in np.flatnonzero(self.weights.any(axis=0)) for i in self.owners[j]}
+        used = {i for j in np.flatnonzero(self.used) for i in self.owners[j]}
         found = {}
         for i in sorted(used):
             if span := self.encodings[i].span:

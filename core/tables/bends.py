@@ -27,7 +27,8 @@ class Ramp:
             raise ValueError("a ramp's `low` must be below its `high`")
 
     def __call__(self, x: Array) -> Array:
-        return (x.clip(self.low, self.high) - self.low) * (1 / (self.high - self.low)) - self.mean
+        risen: Array = x.clip(self.low, self.high) - self.low
+        return risen / (self.high - self.low) - self.mean
 
 
 Bend: TypeAlias = tuple[Ramp, ...]

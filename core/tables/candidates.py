@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..checks import Array, Indices
 from .additive import Additive
@@ -101,7 +102,7 @@ def pairs(residuals: Residuals, most: int) -> list[Bend]:
     return products
 
 
-def _pairable(residuals: Residuals) -> tuple[list[Ramp], Array]:
+def _pairable(residuals: Residuals) -> tuple[list[Ramp], NDArray[np.float32]]:
     """Wide ramps and common levels of the foremost columns, and their values in the fit's rows."""
     encodings, ramps, values = residuals.fit.encodings, [], []
     usable = [i for i, e in enumerate(encodings) if e.fills and e.part != "words"]

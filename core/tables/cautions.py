@@ -10,6 +10,7 @@ import pandas as pd
 from ..checks import Array, Indices
 from ..wording import count, listed
 from .features import KIND_OF_PART, Source
+from .intervals import LEVEL
 from .roles import Target
 from .scoring import Scores
 from .study import Study
@@ -37,23 +38,27 @@ def is_clear_code(code: float, columns: list[str], study: Study) -> bool:
 def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
     """What the test itself says against the model."""
     accuracy = scores.metrics.get("accuracy")
-    if scores.undecided:
-        yield "The test has too few groups to tell skill from luck. Add groups, or split at random."
-    elif not scores.has_skill:
+    if not (scores.has_skill or scores.undecided):
         yield (
             "The model shows no skill: on the test rows it has no clear gain over a baseline that "
             "ignores the features. Do not read meaning into its weights."
         )
-    elif accuracy and accuracy.value <= accuracy.baseline:
+    elif scores.has_skill and accuracy and accuracy.value <= accuracy.baseline:
         yield (
             "The model's probabilities beat the baseline's, but it is right no more often than "
             "always naming the commonest class."
         )
     if not converged:
         yield "The solver stopped short of the exact minimum, so the weights are approximate."
+    rows = len(study.split.test)
+    if scores.coverage is not None and scores.coverage < LEVEL - 0.03 - 0.6 / rows**0.5:
+        yield (
+            f"Only {scores.coverage:.0%} of the test rows lie within their {LEVEL:.0%} prediction "
+            "intervals: new rows differ from the training rows, so expect larger errors."
+        )
     groups = len(np.unique(study.split.test_blocks))
-    if len(study.split.test) < 30:
-        yield f"The test has only {count(len(study.split.test), 'row')}, so its score is rough."
+    if rows < 30:
+        yield f"The test has only {count(rows, 'row')}, so its score is rough."
     elif study.choices.time is None and groups < 10:
         yield (
             f"The test has only {count(groups, 'group')} of related rows, so its score is rough."

@@ -52,7 +52,7 @@ def features_by_term(model: Additive) -> dict[Owner, list[int]]:
     found: dict[Owner, list[int]] = {}
     for j, owner in enumerate(model.owners):
         found.setdefault(owner, []).append(j)
-    used = model.weights.reshape(model.intercepts.size, -1).any(axis=0)
+    used = model.used
     return {owner: features for owner, features in found.items() if used[features].any()}
 
 
@@ -130,7 +130,9 @@ def _grid(encoding: Encoding, knots: list[float], points: int) -> tuple[Grid, Ar
     if encoding.part == "words":
         return encoding.levels, np.eye(encoding.width + 1, encoding.width)
     if encoding.part in ("number", "days"):
-        numbers = np.unique([*np.linspace(*encoding.span or encoding.fills * 2, points), *knots])
+        low, high = encoding.span or encoding.fills * 2
+        corners = [limit for limit in encoding.limits or () if low < limit < high]
+        numbers = np.unique([*np.linspace(low, high, points), *knots, *corners])
         source = Source(encoding.column, encoding.part, np.append(numbers, np.nan))
         return numbers, encode([encoding], [source], np.arange(len(numbers) + 1))
     known = {encoding.reference or "", *encoding.levels}

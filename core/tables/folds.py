@@ -63,9 +63,11 @@ class Folds:
         return float(np.average(losses, weights=self._weights[self.held_out]))
 
     def error(self, losses: Array) -> float:
-        """The standard error of `mean`, with inseparable rows as one observation."""
-        weights = self._weights[self.held_out]
-        sums = np.bincount(
-            self.study.units_of(self.held_out), weights * (losses - self.mean(losses))
-        )
-        return float(np.linalg.norm(sums) / weights.sum())
+        """The standard error of `mean`. Inseparable rows, or a stretch of time, count as one."""
+        study, rows = self.study, self.held_out
+        weights, blocks = self._weights[rows], study.units_of(rows)
+        if study.times is not None:
+            edges = np.quantile(study.times[rows], np.linspace(0, 1, 2 + int(len(rows) ** 0.5)))
+            blocks = np.searchsorted(edges[1:-1], study.times[rows])
+        sums = np.bincount(blocks, weights * (losses - self.mean(losses)))
+        return float(np.hypot.reduce(sums) / weights.sum())

@@ -56,7 +56,7 @@ class Model(Additive):
                 raise ValueError("each of `bends` must be one or two ramps of known features")
 
     def __repr__(self) -> str:
-        kept = np.count_nonzero(self.weights.any(axis=0))
+        kept = np.count_nonzero(self.used)
         return (
             f"<Model: {self.task} of {quoted(self.target)} from {named(self.kinds)}\n"
             f"  λ = {self.lam:.3g} keeps {kept:,} of {count(self.weights.shape[1], 'feature')}>"

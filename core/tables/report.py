@@ -124,7 +124,8 @@ class Report:
         if "recall" in metrics:
             rare = quoted(self.model.classes[self.rare_class])
             result += f", and it finds {metrics['recall'].value:.0%} of the {rare} rows (recall)"
-        doubt = "Too few test groups to judge" if self.scores.undecided else "No skill shown"
+        few = "rows" if self.study.choices.group is None else "groups"
+        doubt = f"Too few test {few} to judge" if self.scores.undecided else "No skill shown"
         return f"{'On' if self.scores.has_skill else f'{doubt}: on'} {rows} {result}."
 
     def split_sentence(self) -> str:

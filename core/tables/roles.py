@@ -137,7 +137,7 @@ def reason_to_leave_out(cells: "pd.Series[Any]") -> str | None:
     if len(present) == len(cells) and (present == next(iter(present))).all():
         return "the same value in every row"
     if kind == "text":
-        return _reason_for_text(present)
+        return _reason_for_text(present, _words(str(cells.name)))
     return _reason_for_numbers(present, _words(str(cells.name))) if kind == "number" else None
 
 
@@ -171,11 +171,12 @@ def _numbers_the_rows(values: Array, name: str) -> bool:
     return bool(dense and not years and pd.Index(values).is_unique)
 
 
-def _reason_for_text(cells: "pd.Series[Any]") -> str | None:
+def _reason_for_text(cells: "pd.Series[Any]", name: str) -> str | None:
     distinct = pd.Series(cells.unique()).astype("str")
     words = distinct.head(1000).str.count(r"\S+").mean()
     if len(distinct) > max(20, len(cells) / 2) or len(distinct) == len(cells) >= 10:
-        what = FREE_TEXT if words >= 2 else "IDs or names"
+        # The words of free text may be saved with a model, and people's names should not be.
+        what = FREE_TEXT if words >= (6 if "name" in name else 2) else "IDs or names"
         return f"{what} ({len(distinct):,} different values in {len(cells):,})"
     return FREE_TEXT if len(distinct) > 50 and words >= 6 else None
 

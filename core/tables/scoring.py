@@ -140,7 +140,8 @@ class _Jackknife:
         deviations = statistic[1:] - statistic[1:].mean()
         variance = (self.count - 1) * np.mean(deviations**2)
         if self.in_time and variance > 0:  # Blocks that follow their neighbours count as fewer.
-            likeness = np.clip(deviations[1:] @ deviations[:-1] / (deviations @ deviations), 0, 0.9)
+            likeness = deviations[1:] @ deviations[:-1] / (deviations @ deviations)
+            likeness = np.clip(likeness + (1 + 3 * likeness) / self.count, 0, 0.9)  # Less its bias.
             variance *= (1 + likeness) / (1 - likeness)
         return float(np.sqrt(variance))
 

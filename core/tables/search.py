@@ -14,7 +14,7 @@ from .study import Study
 from .training import Budget, Stage, Trainer
 
 ROUNDS, WORTH_A_ROUND = 3, 0.93  # Of interactions. Another follows one that cut the loss so far.
-STEP, DEPTH = 0.68, 0.45  # From one λ to the next; the last λ, beside the noise in a slope.
+STEP, DEPTH = 0.68, 0.55  # From one λ to the next; the last λ, beside the noise in a slope.
 
 
 @dataclass(frozen=True, eq=False)

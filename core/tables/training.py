@@ -37,7 +37,7 @@ class Budget:
     @property
     def sample(self) -> int:
         """How many rows of a large table the choices are made on."""
-        return int(np.clip(self.cells // 400, 1000, 12_000))
+        return int(np.clip(self.cells // 400, 1000, 10_000))
 
     def check(self, classes: int, rows: int, features: int) -> None:
         for count, limit, unit in (

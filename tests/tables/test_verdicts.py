@@ -47,6 +47,12 @@ def test_the_saved_model_learns_the_newest_rows():
     assert "new = True" not in report.tested.features and "all 200 rows" in " ".join(report.notes)
 
 
+def test_intervals_that_miss_the_test_rows_are_pointed_out():
+    noise = np.random.default_rng(0).normal(size=300) * np.where(np.arange(300) < 240, 1, 4)
+    report = fit_table(series(noise), Choices("y", time="day"))
+    assert any("within their 90% prediction intervals" in warning for warning in report.warnings)
+
+
 def test_the_columns_that_add_up_to_the_target_are_named():
     table = houses()
     report = fit_table(table.assign(price=table["area"] + table["age"]), Choices("price"))
