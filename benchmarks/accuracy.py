@@ -138,7 +138,7 @@ def main() -> None:
         for learner in (ours, partial(peer, "Boosting")):
             measure(learner, entry, 0)
     header = ("Table (target)", *runs, *(f"{name}, s" for name in runs))
-    for title, entries, splits in (("Held out", HELD_OUT, 3), ("Used for tuning", TUNING, 1)):
+    for title, entries, splits in (("Held out", HELD_OUT, 2), ("Used for tuning", TUNING, 1)):
         results = np.array(
             [[[run(e, seed) for run in runs.values()] for seed in range(splits)] for e in entries]
         ).mean(axis=1)

@@ -60,7 +60,7 @@ def test_the_script_refits_and_predicts_the_same(run_script, tmp_path, labels, l
     ("table", "choices"),
     [
         (waves(400).mask(np.eye(400, 5, dtype=bool)), Choices("y")),
-        (waves(400).assign(y=lambda table: table["y"] > 0), Choices("y")),
+        (waves(400).assign(y=lambda table: np.where(table["y"] > 0, "up", "down")), Choices("y")),
         (
             policies(500).assign(w=np.resize([1, 4], 500)),
             Choices("claims", exposure="years", weight="w"),
