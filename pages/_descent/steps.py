@@ -1,6 +1,7 @@
 """One weight, its tangent, and the step that the slope asks for."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from core.charts import Chart, Clock, Layer
 from core.charts.colours import BLUE, RED
-from core.charts.marks import Options, arrows, line, note, points, segments
+from core.charts.marks import arrows, line, note, points, segments
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import CURVES
 from core.wording import number
@@ -59,7 +60,7 @@ def _step(walk: Walk, now: ArrayLike, taken: bool) -> list[Layer]:
     fates = [
         f"w {sign} η × slope: the loss {_fate(*pair)}" for pair in zip(y, landing, strict=True)
     ]
-    look: Options = {"colour": MOVE if taken else RED, "only": now}
+    look: dict[str, Any] = {"colour": MOVE if taken else RED, "only": now}
     name = "Next step" if taken else "With the other sign"
     return [
         segments(end, y, end, landing, dashed=True, data={}, **look),

@@ -1,6 +1,7 @@
 """The race on a lit surface, which the browser projects as it is dragged."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -147,7 +148,7 @@ def picture(race: Race) -> Picture:
     looks["colour"] = on_terrain(looks["colour"])
     fresh = np.where(charts.ended(clock, race.racers), np.nan, reached)
     places = {"x": paths[..., 0], "y": paths[..., 1], "Loss": fresh}
-    edge = looks | {"colour": CASING, "opacity": 0.75, "legend": False, "data": {}}
+    edge: dict[str, Any] = looks | {"colour": CASING, "opacity": 0.75, "legend": False, "data": {}}
     for layer in (
         line(0, 0, width=4.4, since=clock.frames, **edge),
         line(0, 0, width=2.4, since=clock.frames, data=places, **looks),

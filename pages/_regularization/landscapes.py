@@ -176,7 +176,7 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
             ],
             alt=f"A contour map of the {name.lower()}, with a dot where descent on the sum is.",
             true_aspect=True,
-            handles=[start_handle(*surface.start)] if name == "Sum" else [],
+            handles=[start_handle(surface.start[0], surface.start[1])] if name == "Sum" else [],
         )
         for (title, layers), (name, values) in zip(maps.items(), heights.items(), strict=True)
     ]

@@ -98,7 +98,7 @@ def _bands(grid: Array, heights: Array, ramp: Sequence[str]) -> str:
     # Levels that crowd just under the top would make a plateau look like a slope.
     clear = levels < levels[-1] - 0.01 * np.ptp(levels)
     levels = np.unique([-np.inf, *levels[clear], levels[-1], np.inf])
-    contours = contour_generator(*grid, heights, fill_type="ChunkCombinedOffset")
+    contours = contour_generator(grid[0], grid[1], heights, fill_type="ChunkCombinedOffset")
     colours = shade(np.linspace(0, 1, len(levels) - 1) ** 1.7, ramp)
     bands = ""
     for colour, (low, high) in zip(colours, pairwise(levels), strict=True):

@@ -31,7 +31,7 @@ def test_a_typed_formula_and_a_clicked_start_travel_in_the_link(open_link):
     page.wait_for_function(
         """([ring, x, y]) => { const box = document.querySelector(ring).getBoundingClientRect();
             return Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y) < 3 }""",
-        arg=[f"{CHART} .mark-symbol path[stroke=currentColor]", x + 150, y + 100],
+        arg=[f"{CHART} .mark-symbol path[stroke='#ffffff']", x + 150, y + 100],
     )
 
     page.get_by_role("radio", name="Fair race").click()

@@ -14,6 +14,7 @@ from pages._race import fair as fair_view
 from pages._race import words
 
 from .driving import view_of
+from .experiments import settings_at
 from .templates import about, read
 
 SEEDS = range(10)
@@ -306,3 +307,9 @@ def test_adam_corrected_twice_stalls_near_the_start():
     assert (right.status, wrong.status) == (Status.CONVERGED, Status.STALLED)
     assert wrong.losses[-1] > wrong.losses[0] / 4
     assert 300 < result.overflow < 360
+
+
+def test_momentum_with_alpha_0_is_gradient_descent():
+    link = {"Momentum.alpha": 0, "Momentum.lr": 0.5, "Gradient descent.lr": 0.5}
+    plain, momentum, *_ = race.run(settings_at(view_of("race", "Race"), link)).racers
+    assert momentum.trace.weights.tolist() == plain.trace.weights.tolist()
