@@ -34,7 +34,8 @@ def test_a_typed_formula_and_a_clicked_start_travel_in_the_link(open_link):
         arg=[f"{CHART} .mark-symbol path[stroke='#ffffff']", x + 150, y + 100],
     )
 
-    page.get_by_role("radio", name="Fair race").click()
+    page.get_by_role("button", name="Go further").click()
+    page.get_by_role("menuitem", name="Fair race").click()
     expect(page.locator(".st-key-standings")).to_contain_text("Tuned learning rate")
     settle(page)
     standings = page.locator(".st-key-standings").inner_text()
