@@ -110,7 +110,7 @@ class Additive:
         scores = np.moveaxis(self.scores(sources, rows), -2, 0)
         if self.link == "logit":
             scores = np.stack([0 * scores[0], scores[0]]) if len(scores) == 1 else scores
-            return np.moveaxis(softmax(scores), 0, -1)
+            return np.asarray(np.moveaxis(softmax(scores), 0, -1))
         rates = capped_exp(scores[0]) if self.link == "log" else scores[0]
         return np.asarray(np.clip(rates, *self.bounds) * self.exposures(sources, rows))
 
