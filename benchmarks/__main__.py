@@ -3,7 +3,17 @@
 import subprocess
 import sys
 
-LIBRARY = ("path_products", "paths", "training", "degree_map", "race", "reading", "fitting")
+LIBRARY = (
+    "path_products",
+    "paths",
+    "training",
+    "degree_map",
+    "race",
+    "reading",
+    "fitting",
+    "accuracy",
+    "false_skill",
+)
 DASHBOARD = ("response", "cold_start", "load")
 
 if __name__ == "__main__":

@@ -102,17 +102,17 @@ class Surface:
 SURFACES = {
     "Ravine": Surface(
         "x^2/50 + y^2",
-        "Steep one way and shallow the other, so no single rate suits both.",
+        "Steep one way and shallow the other, so no single learning rate suits both.",
         start=(-4.5, 1.2), minima=((0, 0),), centre=(-1.7, 0), pace=1.9,
     ),
     "Bowl": Surface(
         "(x-1)^2 + y^2 + 1",
-        "Equally curved in every direction: plain descent goes straight home, and wins.",
+        "Equally curved in every direction: plain descent goes straight to the minimum.",
         start=(-1.5, 2), minima=((1, 0),), pace=0.3,
     ),
     "Saddle": Surface(
         "x^2 + y^4/8 - y^2",
-        "The slope all but vanishes at a point that is no minimum.",
+        "The gradient is almost 0 at a point that is no minimum.",
         start=(-2.5, 0.001), minima=((0, 2), (0, -2)),
     ),
     "Plateau": Surface(
@@ -132,7 +132,7 @@ SURFACES = {
     ),
     "Tilted ravine": Surface(
         "(x + y)^2/40 + (x - y)^2/2",
-        "The ravine turned by 45°: a rate for each coordinate no longer helps.",
+        "The ravine turned by 45°: a learning rate for each coordinate no longer helps.",
         start=(-2.7, -1), minima=((0, 0),), pace=1.8,
     ),
     "Flat valley": Surface(
@@ -142,12 +142,12 @@ SURFACES = {
     ),
     "Quartic bowl": Surface(
         "x^4 + y^4",
-        "The curvature fades near the minimum, so a fixed rate slows to a crawl.",
+        "The curvature fades near the minimum, so a fixed learning rate becomes very slow.",
         start=(-1.6, 1), minima=((0, 0),), radius=2,
     ),
     "Diamond": Surface(
         "|x| + 2|y|",
-        "The slope never shrinks, so a fixed rate chatters around the tip for ever.",
+        "The gradient never shrinks, so a fixed learning rate never settles on the tip.",
         start=(-2.5, 1.5), minima=((0, 0),), pace=0.1,
     ),
     "Endless saddle": Surface(
@@ -157,7 +157,7 @@ SURFACES = {
     ),
     "Cliff": Surface(
         "tanh(6x) + ((x+2)^2 + y^2)/8",
-        "One huge gradient at the edge can throw a run far off, or choke its rate.",
+        "One huge gradient at the edge can throw a run far off, or shrink its later steps.",
         start=(2.5, 1.5), minima=((-2, 0),), pace=4,
     ),
     "Ring": Surface(
@@ -183,7 +183,7 @@ SURFACES = {
     ),
     "Beale": Surface(
         "(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2",
-        "Steep walls beside a nearly flat floor: the walls set the rate.",
+        "Steep walls beside a nearly flat floor: the walls limit the learning rate.",
         start=(0.7, 1.4), minima=((3, 0.5),), centre=(1.5, 0), radius=2.2, pace=4,
     ),
     "Booth": Surface(
