@@ -144,7 +144,7 @@ class LinearEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         if reset and _is_plain(X, ndim=2) and _is_plain(y, ndim=1):
             # scikit-learn's checks would find nothing, and take as long as a small fit.
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             with as_input_errors():
                 X, y = validate_data(self, X, y, reset=reset, validate_separately=(for_X, for_y))
@@ -262,7 +262,7 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
         if isinstance(given, str) and given == "balanced":
             codes = as_classes(y)[1]
             totals = np.bincount(codes, weights)
-            return weights / np.where(totals, totals, 1)[codes] * totals.mean()
+            return np.asarray(weights / np.where(totals, totals, 1)[codes] * totals.mean())
         if not isinstance(given, Mapping):
             raise InputError(
                 'class_weight must be "balanced" or a dict from labels to weights, '
@@ -273,7 +273,7 @@ class Classification(ClassifierMixin, LinearEstimator):  # type: ignore[misc]
         weights = weights * np.array([given.get(label, 1.0) for label in y.tolist()])
         if not weights.any():
             raise InputError("class_weight leaves every row with a weight of zero.")
-        return weights
+        return np.asarray(weights)
 
     def _check_class_weight(self) -> None:
         """A fold may lack a class, so a strange label is a slip only if a class is left out."""

@@ -158,6 +158,6 @@ def _with_ones(X: Any) -> Any:
     ones = np.ones((X.shape[0], 1))
     if not is_sparse(X):
         return np.hstack([X, ones])
-    from scipy.sparse import hstack
+    from scipy.sparse import csr_array, hstack
 
-    return hstack([X, ones], format="csr")
+    return hstack([X, csr_array(ones)], format="csr")
