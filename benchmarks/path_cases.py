@@ -67,8 +67,11 @@ class Case:
     def data(self) -> tuple[Any, Array, dict[str, Array]]:
         """X, y and any weights and offsets. X is scaled, so peers that do not scale agree."""
         rng = np.random.default_rng([self.seed, self.rows, self.columns])
+        X: Any
         X, y = _real(self.table) if self.table else (self._columns(rng), None)
-        extras = {"sample_weight": rng.uniform(0.2, 1.8, X.shape[0])} if self.weighted else {}
+        extras: dict[str, Any] = {}
+        if self.weighted:
+            extras["sample_weight"] = rng.uniform(0.2, 1.8, X.shape[0])
         if self.weighted and self.kind == "poisson":
             extras["offset"] = np.log(rng.uniform(0.2, 2, X.shape[0]))
         shares = extras.get("sample_weight", np.ones(X.shape[0]))
@@ -76,7 +79,7 @@ class Case:
         mean = shares @ X
         deviation = np.sqrt(np.maximum(shares @ (X * X) - mean**2, 0))
         kept = np.flatnonzero(deviation > 1e-9)
-        if sparse.issparse(X):
+        if self.filled:
             X = sparse.csr_array(X[:, kept] / deviation[kept])
         else:
             X = np.ascontiguousarray((X - mean)[:, kept] / deviation[kept])
@@ -141,7 +144,7 @@ class Case:
             lams = np.geomspace(top, top * depth, 100)
         else:
             lams = np.geomspace(1e3, 1e-2 * depth, 100)
-        return lams[[70 if self.l1_ratio == 0 else 50]] if self.one_lam else lams
+        return np.asarray(lams[[70 if self.l1_ratio == 0 else 50]] if self.one_lam else lams)
 
     def objectives(self, weights: Array, intercepts: Array) -> Array:
         """At each λ. Infinite if a solver gave up before the path's end."""
@@ -155,7 +158,7 @@ class Case:
             )
             penalty = r * np.abs(w).sum() + (1 - r) * np.square(w).sum()
             found[i] = np.ravel(losses) @ self.shares + self.lams[i] * penalty
-        return np.nan_to_num(found, nan=np.inf, posinf=np.inf)
+        return np.where(np.isnan(found), np.inf, found)
 
 
 def _real(name: str) -> tuple[Array, Array]:

@@ -18,7 +18,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from core.checks import Array
 
@@ -82,7 +81,7 @@ def written(case: Case) -> Iterator[Path]:
     X, y, extras = case.data
     lams = case.lams * (2 - case.l1_ratio) / (2 if case.kind in ("squared", "huber") else 1)
     files = {"y": y, "lams": lams, **extras}
-    if sparse.issparse(X):
+    if case.filled:
         X = X.tocsc()
         files |= {"data": X.data, "indices": X.indices, "indptr": X.indptr}
     else:

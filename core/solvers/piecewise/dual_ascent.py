@@ -4,8 +4,6 @@ The weights follow from the rows' multipliers u, as w = shrink(−Zu) / 2λ·l2.
 multiplier to its best value, and reads only that row. This is the method of Hsieh et al. (2008).
 """
 
-from typing import Any
-
 import numpy as np
 
 from ...checks import Array, Indices
@@ -62,9 +60,23 @@ class DualAscent:
             margin = np.abs(errors[(low < u) & (u < high)]).max(initial=0)
             margin += 10 * np.abs(w - anchors)[free] @ self.units[free]
             settled = ((u <= low) & (errors < -margin)) | ((u >= high) & (errors > margin))
-            data: Any = self.rows, y, low, high, self.norms, *bounds, free
             goal, active = max(gap / 100, wanted / 4), np.flatnonzero(~settled)
-            self.iterations += _sweep(*data, lam, goal, active, state, u, sums, anchors)
+            self.iterations += _sweep(
+                self.rows,
+                y,
+                low,
+                high,
+                self.norms,
+                *bounds,
+                free,
+                lam,
+                goal,
+                active,
+                state,
+                u,
+                sums,
+                anchors,
+            )
         return False
 
     def solution(self) -> Array:
