@@ -43,7 +43,7 @@ class DualAscent:
         self._rescale(max(self.least_stretch, FREE_RATE * lam))
         upper = problem.l1 * self.units
         lower = np.where(problem.positive, -np.inf, -upper)
-        bounds = (lower, upper) if lower.any() else (np.empty(0), np.empty(0))
+        bounds: tuple[Array, Array] = (lower, upper) if lower.any() else (lower[:0], upper[:0])
         anchors = np.zeros(len(upper))
         anchors[free] = self.w[free] / self.units[free]
         for _ in range(MAX_ROUNDS):
