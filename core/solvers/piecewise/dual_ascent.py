@@ -5,6 +5,7 @@ multiplier to its best value, and reads only that row. This is the method of Hsi
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...checks import Array, Indices
 from ...compiling import FAST, kernel
@@ -104,7 +105,7 @@ def _sweep(
     lam: float,
     goal: float,
     active: Indices,
-    state: Array,
+    state: NDArray[np.uint64],
     u: Array,
     sums: Array,
     anchor: Array,
