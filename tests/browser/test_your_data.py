@@ -139,7 +139,7 @@ def test_a_new_file_replaces_the_old_and_a_refused_one_changes_nothing(open_link
         expect(page.get_by_text(said).first).to_contain_text("houses.csv is still in use")
         settle(page)
         assert verdict.inner_text() == before
-    page.get_by_role("combobox", name="Day first").first.click()
+    page.locator(".st-key-refusal-table").get_by_role("combobox", name="Day first").click()
     page.get_by_role("option", name="Yes").click()
     expect(verdict).to_contain_text("Regression of price")
 

@@ -214,8 +214,10 @@ def test_a_dot_that_waits_at_the_chart_s_edge_has_its_true_value():
     assert end > 1e5
 
 
-@pytest.mark.parametrize("example", ["Diabetes", "Wine"])
-def test_so_do_the_files_of_a_table_s_report(example, downloads):
-    for name, text, spec, tables in downloads("your_data", data=example):
+@pytest.mark.parametrize("example", ["Diabetes", "Breast cancer", "Wine"])
+@pytest.mark.parametrize("view", ["Overview", "Regularization", "Test", "One row"])
+def test_so_do_the_files_of_a_table_s_report(example, view, downloads):
+    link = {"data": example, "straight": "true"}  # A small table then has no first answer.
+    for name, text, spec, tables in downloads("your_data", view=view, **link):
         assert_named(text, name)
         assert_matches(text, spec, tables, name)

@@ -221,7 +221,8 @@ def test_a_refused_file_changes_nothing_until_its_question_is_answered():
     offer_file(app, houses().assign(day=days).to_csv(index=False).encode())
     assert "Set “Day first”" in words(app) and "is still in use" in words(app)
     assert verdict(app) == before and app.session_state["_table"] is sample
-    choose(app, "Day first", "Yes: 31/12")
+    asked = app.container(key="refusal-table").selectbox
+    next(menu for menu in asked if menu.label == "Day first").set_value("Yes: 31/12").run()
     assert not [error.value for error in app.error] and "**price**" in verdict(app)
     assert "day to come before" in words(turn_to(app, "Table"))
     assert control(app, "Day first").value == "Yes: 31/12"

@@ -51,7 +51,7 @@ def _curves(
     outputs, looks = _outputs(report)
     if term.name in sample.partial_residuals:
         dots = _dots(x, shown_effect(report, sample.partial_residuals[term.name]))
-    else:  # The rows lie in strips along the bottom, one for each class.
+    else:  # A rug along the bottom, with a strip for each class.
         classes = _common_classes(report)
         strip = np.zeros(len(x))
         names, colours = np.array("Row"), np.array(GREY)
@@ -63,17 +63,10 @@ def _curves(
             names = np.take(shortened(report.model.classes, 18), classes[kept])
             colours = np.take([GREY, ORANGE], kept) if len(outputs) == 1 else palette(kept)
         depth = 0.07 * (high - low)
-        y = shown_effect(report, low - depth * (0.5 + strip + 0.35 * sample.jitter(1)))
-        listed = len(classes) == 2
-        dots = points(
-            x,
-            y,
-            size=12,
-            opacity=0.5,
-            series=names,
-            colour=colours,
-            legend=listed,
-            data={"x": x, "Row": sample.rows + 1},
+        top, bottom = (shown_effect(report, low - depth * (strip + end)) for end in (0.15, 0.85))
+        rug: dict[str, Any] = {"series": names, "colour": colours, "legend": len(classes) == 2}
+        dots = segments(
+            x, top, x, bottom, opacity=0.4, data={"x": x, "Row": sample.rows + 1}, **rug
         )
         low -= depth * max(len(classes), 1)
     along = np.arange(len(grid)) if isinstance(grid, tuple) else grid

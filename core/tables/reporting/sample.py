@@ -49,10 +49,8 @@ class Sample:
             return np.asarray(source.values[self.rows], dtype=float)
         position = {label: float(i) for i, label in enumerate(grid)}
         by_code = np.array([*(position.get(label, np.nan) for label in source.labels), np.nan])
-        return np.asarray(by_code[source.values[self.rows]] + 0.3 * self.jitter(side))
-
-    def jitter(self, seed: int = 0) -> Array:
-        return np.random.default_rng(seed).uniform(-1, 1, len(self.rows))
+        jitter = np.random.default_rng(side).uniform(-0.3, 0.3, len(self.rows))
+        return np.asarray(by_code[source.values[self.rows]] + jitter)
 
     def trimmed(self, term: Term) -> Term:
         """`term` where the rows are. One far value must not squeeze all the rest."""
@@ -81,7 +79,7 @@ class Sample:
                 "exactly, given the other columns."
             )
         elif kinds & {"line", "curve"}:
-            said.append("The dots under a curve show where the rows lie.")
+            said.append("The ticks under a curve show where the rows lie.")
         if "pair" in kinds:
             said.append("An interaction is what two columns do beyond their separate effects.")
         return " ".join(said)

@@ -24,7 +24,7 @@ def against_actual(report: Report) -> Chart:
     x, y, rows = predicted[shown], actual[shown], report.study.split.test[shown]
     ends = [min(x.min(), y.min()), max(x.max(), y.max())]
     layers = [
-        line(ends, ends, dashed=True, width=1.2, colour=INK, series="Perfect", data={}),
+        line(ends, ends, dashed=True, width=1.2, colour=INK, series="Perfect prediction", data={}),
         points(
             x,
             y,
@@ -123,7 +123,7 @@ def roc_curve(test: TwoClasses, clock: Clock, auc: str) -> Chart:
         Axis("False positive rate", limits=_SHARE),
         Axis("Recall", limits=_SHARE),
         [
-            line(_SHARE, _SHARE, dashed=True, width=1.2, colour=GREY, series="Chance", data={}),
+            line(_SHARE, _SHARE, dashed=True, width=1.2, colour=GREY, series="Chance"),
             line(every.false_positive_rate, every.recall),
             points(now.false_positive_rate, now.recall, size=90, only=clock.frames, data={}),
         ],
@@ -141,7 +141,7 @@ def calibration(test: TwoClasses) -> Chart:
         Axis("Predicted probability", limits=_SHARE),
         Axis("Observed share", limits=_SHARE),
         [
-            line(_SHARE, _SHARE, dashed=True, width=1.2, colour=GREY, series="Perfect", data={}),
+            line(_SHARE, _SHARE, dashed=True, width=1.2, colour=GREY, series="Perfect"),
             line(predicted, np.where(many, observed, np.nan), data={}),
             points(predicted, observed, colour=np.where(many, BLUE, GREY), tip=tips, data=data),
         ],
