@@ -48,7 +48,7 @@ def choose(page, label, option):
 
 
 def test_upload_a_table_and_download_predictions(open_link):
-    page = open_link("your_data?target=age")
+    page = open_link("your_data?data=Diabetes&target=age")
     verdict = page.locator(".st-key-verdict")
     table = houses().rename(columns={"area": "area [m²]: **net**"}).iloc[:, ::-1]
     upload(page, "houses.csv", table.to_csv(index=False, sep=";", decimal=","))
