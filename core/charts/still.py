@@ -39,6 +39,7 @@ figcaption .dashed { border-top-style: dotted; }
 _LETTER, _LETTERS_ACROSS = 6.5, 44
 """A letter's width in pixels, and how many fit along the bottom of the narrowest chart."""
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
+_WARPS: dict[str, Any] = {"linear": np.asarray, "log": np.log, "symlog": np.arcsinh}
 
 Rows = dict[str, NDArray[Any]]
 
@@ -52,7 +53,7 @@ class _Scale:
     flipped: bool
 
     def percent(self, values: ArrayLike) -> NDArray[np.float64]:
-        warp = {"linear": np.asarray, "log": np.log, "symlog": np.arcsinh}[self.axis.scale]
+        warp = _WARPS[self.axis.scale]
         near = np.maximum(values, self.low) if self.axis.scale == "log" else values
         share = (warp(near) - warp(self.low)) / (warp(self.high) - warp(self.low))
         return np.asarray(np.clip(100 * (1 - share if self.flipped else share), -1e4, 1e4))
@@ -68,7 +69,7 @@ class _Scale:
         return [(f"{at:.1f}%", word) for at, word in zip(self.percent(values), words, strict=True)]
 
 
-def add(parent: Element, tag: str, text: str = "", **attributes: object) -> Element:
+def add(parent: Element, tag: str, text: str = "", /, **attributes: object) -> Element:
     """A new last child. An attribute's name has _ for -, and may end in _, as `class_` does."""
     named = {name.strip("_").replace("_", "-"): str(value) for name, value in attributes.items()}
     child = SubElement(parent, tag, named)

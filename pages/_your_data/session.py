@@ -197,7 +197,9 @@ def has_fitted_example(name: str, choices: Choices) -> bool:
     return (name, choices) in _fitted
 
 
-def _fit_example(settings: tuple[str, Choices], progress: Callable[[float], object]) -> Report:
+def _fit_example(
+    settings: tuple[str, Choices], progress: Callable[[float], object] = lambda share: None
+) -> Report:
     name, choices = settings
     return fit_table(example_table(name), choices, progress=lambda share, _: progress(share))
 

@@ -131,7 +131,7 @@ def _surface(
         tip=[[f"{title}: {number(value)}" for value in row] for row in values],
         data={"x": x[:, None], "y": y, title: values},
     )
-    dots = _dots(*(sample.places(term, grid, side) for side, grid in enumerate(grids)), size=6)
+    dots = _dots(sample.places(term, grids[0]), sample.places(term, grids[1], 1), size=6)
     sign = "×" if report.model.link == "log" else ""
     ends = {
         f"{sign}{number(values.min(), 2)}": ORANGE,
@@ -142,7 +142,7 @@ def _surface(
 
 def _edges(grid: Grid) -> Array:
     if isinstance(grid, tuple):
-        return np.arange(len(grid) + 1) - 0.5
+        return np.arange(-0.5, len(grid), dtype=np.float64)
     return np.concatenate([grid[:1], (grid[1:] + grid[:-1]) / 2, grid[-1:]])
 
 

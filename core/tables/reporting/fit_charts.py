@@ -1,6 +1,7 @@
 """How the model came to be, and how it reaches one prediction."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -108,7 +109,7 @@ def waterfall(report: Report, row: Explanation) -> Chart:
         tip=words[1:-1],
         data={"Part": row.names, "Factor" if is_factor else "Size": parts},
     )
-    totals = {"Part": ["Starting value", "Total"], "x": ends[[0, -1]]}
+    totals: dict[str, Any] = {"Part": ["Starting value", "Total"], "x": ends[[0, -1]]}
     return Chart(
         f"Row {row.position + 1:,}",
         Axis(score_name(report, row.output), "log" if is_factor else "linear"),
