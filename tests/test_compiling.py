@@ -103,7 +103,7 @@ def test_the_cache_serves_only_unchanged_code(copy):
     assert run_probe(copy.parent.parent, "descentlab.core") == ["1.0", "0"]
     assert run_probe(copy.parent) == ["1.0", "1"]
     for file, old, new, answer in [
-        ("losses.py", "return 1 / (1 + np.exp", "return 3 / (1 + np.exp", "3.0"),
+        ("losses.py", "return 1 / (1 + exp", "return 3 / (1 + exp", "3.0"),
         ("solvers/probe_parts.py", "GAIN = 2", "GAIN = 4", "6.0"),
         ("solvers/probe_parts.py", "return x", "return -x", "-6.0"),
     ]:
