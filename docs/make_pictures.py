@@ -29,7 +29,7 @@ def thumbnail(page: Page) -> Image.Image:
     chart = page.locator(CHART).first
     plot = chart.locator("path.background").first.bounding_box()
     shot = page.screenshot(clip=plot, omit_background=True)
-    return ImageOps.fit(Image.open(BytesIO(shot)), (330, 220), Image.Resampling.LANCZOS)
+    return ImageOps.contain(Image.open(BytesIO(shot)), (330, 220), Image.Resampling.LANCZOS)
 
 
 def main() -> None:

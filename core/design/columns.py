@@ -24,6 +24,11 @@ class Columns:
     def __len__(self) -> int:
         return len(self.spreads)
 
+    @property
+    def acts_sparse(self) -> bool:
+        """Whether a solver should choose its steps for columns that are mostly empty."""
+        return False
+
     def products(self, vectors: Array, features: Indices) -> Array:
         """Each vector's product with each of these columns."""
         return inner(vectors, self.matrix, features)

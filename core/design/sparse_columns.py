@@ -71,8 +71,12 @@ class SparseColumns(Columns):
         add_row_products(values, places, ends, out)
         return out
 
+    @property
+    def acts_sparse(self) -> bool:
+        return self.rows * len(self) > BLOCK_CELLS  # A small table takes the dense one's steps.
+
     def costs(self, features: Indices) -> tuple[float, float]:
-        if self.rows * len(self) <= BLOCK_CELLS:  # A small table takes the very same steps.
+        if not self.acts_sparse:
             return super().costs(features)
         cells, size = float(self.sizes[features].sum()), len(features)
         return 0.9 * cells + 10 * size, (8 + 0.7 * cells / self.rows) * cells + 2 * size**2

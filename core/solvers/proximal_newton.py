@@ -122,7 +122,7 @@ class ProximalNewton(WorkingSetSolver):
     def rewind(self, weights: Array, index: int) -> None:
         self.jump(weights[index].copy())
         self.history = self.batch_histories[index]
-        if self.columns.index is not None:  # Rare columns are hard to foresee, and cheap to check.
+        if self.columns.acts_sparse:  # Rare columns are hard to foresee, and cheap to check.
             self.batch = min(self.batch, 4)
 
     def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:

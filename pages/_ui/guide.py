@@ -10,6 +10,12 @@ from .course import PATH, SHARED, Stop
 from .glossary import linked
 from .router import link
 
+# Streamlit scrolls to the top for another page, but not for another view of the same page.
+_TO_TOP = """export default function ({ parentElement }) {
+  const link = (parentElement.host ?? parentElement).closest(".st-key-next-again");
+  link.onclick = () => link.closest('[data-testid="stMain"]').scrollTo(0, 0);
+}"""
+
 
 def choose_view(labels: Sequence[str]) -> str:
     """The main path's views show side by side, and the others wait behind "Go further"."""
@@ -61,6 +67,8 @@ def signpost() -> None:
 
 def next_link(key: str, *, named: bool = False) -> None:
     if (at := _place_on_path()) is not None and at + 1 < len(PATH):
-        with st.container(key=key, width="content"):
+        with st.container(key=key, width="content", gap=None):
             label = f"Next: {PATH[at + 1].topic}" if named else "Next"
             stop_link(PATH[at + 1], label, icon=":material/arrow_forward:", icon_position="right")
+            if named:
+                st.components.v2.component("to_top", js=_TO_TOP)()

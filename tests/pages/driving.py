@@ -41,7 +41,8 @@ def press(app, label):
 
 def player(app):
     """What the player was sent, or nothing if the view has none."""
-    return next((json.loads(part.proto.json) for part in app.get("bidi_component")), {})
+    parts = (part.proto for part in app.get("bidi_component"))
+    return next((json.loads(part.json) for part in parts if part.component_name == "player"), {})
 
 
 def verdict(app):

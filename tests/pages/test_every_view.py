@@ -43,9 +43,10 @@ def test_each_preset_sets_real_controls(page, label):
         press(app, name)
         assert not app.error, name
         assert_sound(app, name)
-        assert {key: settings(app).get(key, "no such control") for key in preset} == preset
+        shown = settings(app)
+        assert {key: shown.get(key, "no such control") for key in preset} == preset
         reopened = visit(page, **app.query_params)
-        assert (settings(reopened), verdict(reopened)) == (settings(app), verdict(app))
+        assert (settings(reopened), verdict(reopened)) == (shown, verdict(app))
 
 
 def test_each_stated_answer_comes_true(page, label):
