@@ -6,12 +6,16 @@ from importlib import import_module
 from pathlib import Path
 
 import pyarrow as pa
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from pages._ui.course import LESSONS
 
 ROOT = Path(__file__).parents[2]
 MAX_BYTES = 450_000
+
+# Each AppTest would search every installed package for components, which takes longer than a page.
+BidiComponentManager.discover_and_register_components = lambda *args, **options: None
 
 
 def all_views():
