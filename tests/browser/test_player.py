@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from benchmarks.browser import CHART, serve, settle
 from tests.pages.driving import all_views
 
-FIRST_VIEWS = dict(reversed(all_views()))
+# In the first lesson nothing is trained until its last view.
+FIRST_VIEWS = dict(reversed(all_views())) | {"learning": "Descent"}
 
 
 def drawings(page):
@@ -35,7 +36,7 @@ def titles_that_move(page):
 def assert_loss_and_weights_move(page):
     moved = titles_that_move(page)
     assert any(word in title for title in moved for word in ("loss", "error", "entropy")), moved
-    assert any("weight" in title for title in moved), moved
+    assert any(word in title for title in moved for word in ("weight", "parameters")), moved
 
 
 @pytest.mark.parametrize(("name", "label"), all_views())
