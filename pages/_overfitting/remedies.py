@@ -138,9 +138,9 @@ def explain(ranking: Ranking) -> None:
     glossary.prose(
         f"Every remedy starts from the same {ranking.settings.samples.rows} points and the same "
         f"polynomial of degree {ranking.settings.degree}. Each has one setting, which is chosen on "
-        f"{VALIDATION_POINTS} validation points: press play to see the values tried. Only then is "
-        f"it scored, on {TEST_POINTS:,} test points that played no part in any choice. Small "
-        "differences are luck, so try another seed before you trust the order."
+        f"a validation set of {VALIDATION_POINTS} points: press play to see the values tried. Only "
+        f"then is it scored, on a test set of {TEST_POINTS:,} points that played no part in any "
+        "choice. Small differences are luck, so try another seed before you trust the order."
     )
     rows = [
         {
