@@ -54,7 +54,7 @@ def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
     if scores.coverage is not None and scores.coverage < LEVEL - 0.03 - 0.6 / rows**0.5:
         yield (
             f"Only {scores.coverage:.0%} of the test rows lie within their {LEVEL:.0%} prediction "
-            "intervals: new rows differ from the training rows, so expect larger errors."
+            "intervals. New rows may differ from the training rows, so expect larger errors."
         )
     groups = len(np.unique(study.split.test_blocks))
     if rows < 30:

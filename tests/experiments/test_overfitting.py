@@ -102,7 +102,7 @@ class TestPolynomials:
 
 class TestFitting:
     def test_the_degree_8_example_is_the_exact_solution_of_least_norm(self):
-        fits = preset("Degree 8, 8 rows")
+        fits = preset("Degree 8, 8 points")
         assert fits.settings.samples == EIGHT_ROWS
         x, y = EIGHT_ROWS.training()
         assert_allclose(x, [0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6])
@@ -117,7 +117,7 @@ class TestFitting:
         x, y = CURVES["sin x"].sample((4000, 8), 0.1, 0, even=True)
         largest = np.abs(fit(x, y, 8)[:, 1:]).max(axis=1)
         assert np.median(largest) == pytest.approx(340, rel=0.05)
-        shown = preset("Degree 8, 8 rows").by_degree.largest_weights[7]
+        shown = preset("Degree 8, 8 points").by_degree.largest_weights[7]
         assert 0.4 < np.mean(largest < shown) < 0.6
 
     @pytest.mark.parametrize(
@@ -125,8 +125,8 @@ class TestFitting:
         [
             ("Underfit", "Underfit"),
             ("Good fit", "Good fit"),
-            ("Degree 8, 8 rows", "Overfit"),
-            ("Rescued by L2", "Good fit"),
+            ("Degree 8, 8 points", "Overfit"),
+            ("Cured by ridge (L2)", "Good fit"),
         ],
     )
     def test_each_preset_shows_what_it_says(self, name, diagnosis):
@@ -288,7 +288,7 @@ class TestDoubleDescent:
         assert run.norms[-1] == pytest.approx(np.linalg.norm(weights))
 
     def test_a_penalty_removes_the_peak(self):
-        lam = DOUBLE_DESCENT_VIEW.presets["L2 removes it"]["lam"]
+        lam = DOUBLE_DESCENT_VIEW.presets["Ridge (L2) removes it"]["lam"]
         assert double_descent.run(double_descent.Settings()).peak is not None
         assert double_descent.run(double_descent.Settings(lam=lam)).peak is None
 

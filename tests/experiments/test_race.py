@@ -60,7 +60,7 @@ def test_on_batches_it_is_enough_to_get_near_once():
     [
         (Track(SURFACES["Several minima"]), "5 came to rest in a higher minimum."),
         (Track(SURFACES["Rosenbrock"], steps=50), "Nobody arrives at the lowest known loss, 0."),
-        (Track(SURFACES["Endless saddle"]), "**no bottom**"),
+        (Track(SURFACES["Endless saddle"]), "**no minimum**"),
         (Track(Surface("x^2 + y^2", start=(0, 0))), "already at the lowest known loss**, 0."),
         (Track(load("Wine"), batch_size=32), "to get 95% of the way down"),
         (Track(load("Diabetes"), batch_size=442), "99.9% of the way down"),

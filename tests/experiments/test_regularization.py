@@ -30,9 +30,9 @@ def constrained(loss, power, **options):
     ("regularizer", "end", "words"),
     [
         (L2(0), (1, 2), "**(1, 2)**"),
-        (L2(0.1), (1 / 1.1, 0), "**(0.909, 0)**, though y only fades"),
-        (L2(5), (1 / 6, 0), "**(0.167, 0)**, though y only fades"),
-        (L1(0.1), (0.95, 0), "**(0.95, 0)**, with y **exactly 0**"),
+        (L2(0.1), (1 / 1.1, 0), "**(0.909, 0)**, though w₂ only approaches 0"),
+        (L2(5), (1 / 6, 0), "**(0.167, 0)**, though w₂ only approaches 0"),
+        (L1(0.1), (0.95, 0), "**(0.95, 0)**, with w₂ **exactly 0**"),
     ],
 )
 def test_the_valley_examples(regularizer, end, words):
@@ -62,13 +62,13 @@ def test_following_the_sign_chatters():
     descent = descend(L1(0.7, proximal=False))
     assert descent.end[1] != 0
     assert descent.crossings == [0, landscapes.LATE]
-    assert "never rests" in landscapes_view.verdict(descent)
+    assert "never settles" in landscapes_view.verdict(descent)
 
 
 def test_the_chatter_preset_chatters():
     preset = landscapes_view.VIEW.presets["Chatter"]
     descent = descend(L1(preset["lam"], proximal=False), steps=preset["steps"])
-    assert "never rests" in landscapes_view.verdict(descent)
+    assert "never settles" in landscapes_view.verdict(descent)
 
 
 def test_a_local_minimum_is_not_passed_off_as_the_lowest():

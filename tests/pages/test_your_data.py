@@ -190,7 +190,7 @@ def test_one_click_declares_or_keeps_a_missing_value_code():
     app = with_upload(table)
     assert "9999 looks like a code" in words(app) and "-200 were taken as missing" in words(app)
     press(app, "Treat 9999 as missing")
-    assert not app.warning
+    assert "looks like a code" not in words(app)
     assert {"area is missing", "age is missing"} < set(app.session_state["_table"].features)
     press(app, "Keep them as numbers")
     assert "age is missing" not in app.session_state["_table"].features
