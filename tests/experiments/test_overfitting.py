@@ -40,6 +40,7 @@ from core.solvers.stacks import Directions
 from core.validation import cross_validate_path
 from pages._overfitting.double_descent import VIEW as DOUBLE_DESCENT_VIEW
 from pages._overfitting.fitting import VIEW
+from tests.pages.experiments import settings_at
 
 EIGHT_ROWS = Samples("sin x", rows=8, noise=0.1, seed=11)
 any_samples = st.builds(
@@ -54,10 +55,7 @@ quickly = settings(max_examples=20, deadline=None, derandomize=True)
 
 def preset(name):
     """The run that one of the first view's presets sets up."""
-    values = dict(VIEW.presets[name])
-    degree, penalty = values.pop("degree"), L2(values.pop("lam", 0.0))
-    assert values.pop("penalty", "L2") == "L2"
-    return fitting.run(fitting.Settings(Samples(**values), degree, penalty))
+    return fitting.run(settings_at(VIEW, VIEW.presets[name]))
 
 
 def diagnosed(fits):
