@@ -83,7 +83,7 @@ def settle(page: Page) -> None:
     page.wait_for_function(
         """() => {
             const charts = [...document.querySelectorAll('[data-testid="stVegaLiteChart"]')];
-            const failed = document.querySelector('.stException, .stAlert');
+            const failed = document.querySelector('.stException, [data-testid$=Error]');
             return document.querySelector('[data-test-script-state="notRunning"]')
                 && (charts.length || failed) && charts.every((chart) => chart.querySelector("svg"));
         }""",

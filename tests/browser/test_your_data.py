@@ -88,14 +88,20 @@ def test_upload_a_table_and_download_predictions(open_link):
     assert page.url.endswith("/your_data")
 
 
+def sentence_on(page):
+    shown = page.locator(".st-key-sentences p:visible")
+    expect(shown).to_have_count(1)
+    return shown
+
+
 def test_the_threshold_moves_its_sentence_and_goes_into_the_link(open_link):
     page = open_link("your_data?data=Breast+cancer&view=Test")
-    shown = page.locator(".st-key-sentences p:visible")
+    shown = sentence_on(page)
     expect(shown).to_contain_text("threshold of 0.5,")
     page.get_by_role("button", name="Step back").click()
     expect(shown).to_contain_text("threshold of 0.49,")
     page.wait_for_url("**threshold=0.49*")
-    expect(open_link(page.url).locator(".st-key-sentences p:visible")).to_contain_text("of 0.49,")
+    expect(sentence_on(open_link(page.url))).to_contain_text("of 0.49,")
 
 
 def test_the_html_report_opens_offline_and_shows_names_as_they_are(browser, tmp_path):
