@@ -91,7 +91,7 @@ def drawn(seed: int, count: int) -> Iterator[Job]:
     rng = np.random.default_rng(seed)
 
     def between(low: float, high: float) -> int:
-        return round(low * (high / low) ** rng.random())
+        return round(float(low * (high / low) ** rng.random()))
 
     for kind in np.arange(count) % 4:
         features, epochs = between(6, 1000), int(rng.choice([1, 5]))
@@ -129,7 +129,7 @@ def optax_jit(job: Job, X: Array, y: Any, *, double: bool, whole_job: bool = Fal
             return optax.sigmoid_binary_cross_entropy(scores[:, 0], y).mean()
         return optax.softmax_cross_entropy_with_integer_labels(scores, y).mean()
 
-    @jax.jit
+    @jax.jit  # type: ignore[untyped-decorator]
     def train(X: Any, y: Any, epochs: Any) -> Any:
         X = (X - X.mean(axis=0)) / X.std(axis=0) if whole_job else X
 

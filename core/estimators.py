@@ -111,8 +111,12 @@ class _Fitted(LinearEstimator):
             )
         self._seed()  # Checked even though it is not needed, as the other settings are.
         l1_ratio = penalty.l1 / penalty.lam if penalty.lam else 0.0
-        options = (self.loss_, l1_ratio, [penalty.lam], self.standardize, self.fit_intercept)
         more: dict[str, Any] = {
+            "loss": self.loss_,
+            "l1_ratio": l1_ratio,
+            "lams": [penalty.lam],
+            "standardize": self.standardize,
+            "fit_intercept": self.fit_intercept,
             "penalty_factors": self.penalty_factors,
             "positive": self.positive,
             "warn": False,
@@ -121,7 +125,6 @@ class _Fitted(LinearEstimator):
             fit_path(
                 data.X,
                 y if y.ndim == 1 else class_codes(y),
-                *options,
                 **_rows(data, offset),
                 **more,
             )

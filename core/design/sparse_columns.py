@@ -73,7 +73,8 @@ class SparseColumns(Columns):
 
     @property
     def acts_sparse(self) -> bool:
-        return self.rows * len(self) > BLOCK_CELLS  # A small table takes the dense one's steps.
+        """A small table takes the very steps of its dense form."""
+        return bool(self.rows * len(self) > BLOCK_CELLS)
 
     def costs(self, features: Indices) -> tuple[float, float]:
         if not self.acts_sparse:

@@ -126,13 +126,13 @@ class Run:
         targets = method.loss, read_only(model.y.T), weights, read_only(offset.T)
         w, *state = (part.reshape(-1, model.shape[-1]) for part in (self.w, *self.state))
         if _lazy_steps_serve(method, model, size):
-            return lambda order, rates: run_lazy_epoch(
+            return lambda order, rates: run_lazy_epoch(  # type: ignore[call-arg]
                 *table[1:], factor, *targets, order, size, optimizer, penalty, rates, w
             )
         smooth = penalty if penalty.lam and not penalty.has_prox else None
         decaying = optimizer if isinstance(optimizer, AdamW) else None
         rule = optimizer, smooth, penalty if penalty.has_prox else None, decaying
-        return lambda order, rates: run_epoch(
+        return lambda order, rates: run_epoch(  # type: ignore[call-arg]
             *table, factor, *targets, order, size, *rule, rates,
             self.steps, model.penalty_factors, w, tuple(state),
         )  # fmt: skip
@@ -199,7 +199,8 @@ class Training:
 
     def _models(self, method: Method, data: Data) -> list[LinearModel]:
         """Bring the scaling up to date with these rows, and make the objective of each target."""
-        X, weights, kept = data.X, data.weights, slice(None)
+        X, weights = data.X, data.weights
+        kept: Any = slice(None)
         X = X if is_sparse(X) else np.ascontiguousarray(X, dtype=np.float64)
         new = moments_of(X, weights)
         self.moments = self.moments + new if self.runs else new

@@ -12,6 +12,8 @@ from benchmarks.browser import ROOT, serve, settle
 from core import Choices, fit_table
 from tests.tables.examples import houses, ods_with_a_far_cell
 
+from .visitor import open_menu
+
 SLOW = 120_000  # The first fit may have to compile the solver.
 
 
@@ -43,8 +45,8 @@ def download(page, label):
 
 def choose(page, label, option):
     settle(page)
-    page.get_by_role("combobox", name=label).last.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    options = open_menu(page.get_by_role("combobox", name=label).last)
+    options.get_by_text(option, exact=True).click()
 
 
 def test_upload_a_table_and_download_predictions(open_link):
