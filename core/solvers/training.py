@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.linalg import norm
@@ -126,8 +126,10 @@ class Run:
         targets = method.loss, read_only(model.y.T), weights, read_only(offset.T)
         w, *state = (part.reshape(-1, model.shape[-1]) for part in (self.w, *self.state))
         if _lazy_steps_serve(method, model, size):
-            return lambda order, rates: run_lazy_epoch(  # type: ignore[call-arg]
-                *table[1:], factor, *targets, order, size, optimizer, penalty, rates, w
+            return (
+                lambda order, rates: run_lazy_epoch(  # type: ignore[call-arg]
+                    *table[1:], factor, *targets, order, size, optimizer, penalty, rates, w
+                )
             )
         smooth = penalty if penalty.lam and not penalty.has_prox else None
         decaying = optimizer if isinstance(optimizer, AdamW) else None
