@@ -27,19 +27,6 @@ SCREEN = """() => {
 }"""
 
 
-def open_menu(menu):
-    menu.scroll_into_view_if_needed()
-    menu.focus()
-    options = menu.page.get_by_role("option")
-    for _ in range(40):  # A scroll or a repaint that is still under way closes the list again.
-        if not options.count():
-            menu.press("ArrowDown")
-        menu.page.wait_for_timeout(400)
-        if options.count():
-            break
-    return options
-
-
 class Visitor:
     def __init__(self, page):
         self.page = page
@@ -131,7 +118,16 @@ class Visitor:
 
     def options(self, menu):
         """Open a menu, and return the options that it is not at."""
-        return open_menu(menu).and_(self.page.locator(":not([aria-selected=true])"))
+        menu.scroll_into_view_if_needed()
+        menu.focus()
+        options = self.page.locator("[role=option]:not([aria-selected=true])")
+        for _ in range(20):  # A scroll that is still under way closes the list again.
+            if not options.count():
+                menu.press("ArrowDown")
+            self.page.wait_for_timeout(150)
+            if options.count():
+                break
+        return options
 
     def upload(self, path, target):
         self.act(lambda: self.page.locator("input[type=file]").first.set_input_files(path))
