@@ -43,7 +43,7 @@ class Visitor:
     link: str
     sliders: list[Any] = field(default_factory=list)
     points: dict[str, Any] = field(default_factory=dict)
-    trigger: str = ""
+    component: str = ""
 
     async def slide(self, rng: random.Random) -> list[float]:
         """Move a slider from its default, if the view has one."""
@@ -66,7 +66,9 @@ class Visitor:
             point[1] = round(y, 3)
             move = {"id": rng.random(), "rows": rows, "released": report == REPORTS - 1}
             event = json.dumps([{"event": "move", "value": move}])
-            times.append(await self.rerun(WidgetState(id=self.trigger, json_trigger_value=event)))
+            trigger = _make_trigger_id(self.component, "events")
+            state = WidgetState(id=self.component, json_value="{}")  # A browser sends both.
+            times.append(await self.rerun(state, WidgetState(id=trigger, json_trigger_value=event)))
             if self.points["rows"] != rows:
                 raise RuntimeError(f"{self.link}: the point did not follow.")
         return times
@@ -89,7 +91,7 @@ class Visitor:
                 self.sliders.append(element.slider)
             if points := json.loads(element.bidi_component.json or "{}").get("points"):
                 self.points = points
-                self.trigger = _make_trigger_id(element.bidi_component.id, "events")
+                self.component = element.bidi_component.id
             if reply.HasField("script_finished"):
                 return time.perf_counter() - began
 
