@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.handles import Board, DataPoints
+from core.charts.live import curves, weight_chart
 from core.charts.marks import note
 from core.experiments.classification import boundary
 from core.experiments.classification.boundary import Comparison, Settings
@@ -13,7 +14,6 @@ from core.experiments.classification.training import train
 from core.wording import count, number
 from pages._ui import controls, glossary
 from pages._ui.handles import POINTS, edited_points
-from pages._ui.live import curves, weight_chart
 from pages._ui.predictions import Prediction
 from pages._ui.view import View
 

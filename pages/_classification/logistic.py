@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from core import Logistic
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import FIT, INK, PINK, palette
 from core.charts.handles import Handle
 from core.charts.marks import labels, line, points, rule, segments
@@ -15,7 +15,7 @@ from core.experiments.classification.logistic import MOST_HOURS, Classifier, Set
 from core.experiments.classification.training import train
 from core.losses import sigmoid
 from core.wording import number, percent
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

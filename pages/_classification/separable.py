@@ -8,12 +8,12 @@ import streamlit as st
 from core import L2, Logistic
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import GREEN, PINK
+from core.charts.live import curves
 from core.experiments.classification import separable
 from core.experiments.classification.separable import SURE, Growth, Settings
 from core.experiments.classification.training import train
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import curves
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

@@ -7,12 +7,12 @@ import numpy as np
 from core.charts import Axis, Chart, Clock, Layer
 from core.charts.colours import GREEN, INK, RED, TRAINING, VALIDATION, palette
 from core.charts.handles import Handle
+from core.charts.live import bars, curves
 from core.charts.marks import boxes, labels, note, points, polygon
 from core.checks import Array
 from core.experiments.classification.geometry import in_plane, region
 from core.experiments.classification.softmax import Classes
 from core.wording import number
-from pages._ui.live import bars, curves
 
 from . import shared
 

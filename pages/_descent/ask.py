@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from core import Surface
+from core.charts.maps import weights_tex
 from core.experiments.descent.surfaces import typed
 from pages._ui import controls
-from pages._ui.maps import weights_tex
 from pages._ui.surfaces import EXAMPLE, START, YOUR_FORMULA, ask_start, ask_typed
 
 RATES = [0.001, 0.003, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]

@@ -1,20 +1,18 @@
 """The pictures that the views of the descent page share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core import Status, Surface
-from core.charts import Axis, Chart, Clock, Layer
-from core.charts.colours import BLUE
-from core.charts.marks import band, line, points
+from core.charts import Axis, Chart, Layer
+from core.charts.maps import WEIGHTS, backdrop
+from core.charts.marks import band, line
 from core.checks import Array
 from core.experiments.descent.steps import Walk
 from core.experiments.frames import at_steps
-from pages._ui.live import STEP, curves
-from pages._ui.maps import WEIGHTS, backdrop
 from pages._ui.surfaces import start_handle
 
 CURVE = "#a250c4"
@@ -73,41 +71,6 @@ def spots(walk: Walk, steps: ArrayLike) -> Array:
     """Where the run is on `ground` at those steps, as a row of x and a row of y."""
     drawn = np.column_stack([walk.trace.weights, walk.trace.losses])[:, :2]
     return at_steps(drawn, steps).T
-
-
-def trail(
-    clock: Clock, x: ArrayLike, y: ArrayLike, colour: str = BLUE, legend: bool = False
-) -> list[Layer]:
-    """The places visited so far, joined up, behind a large dot."""
-    now = clock.frames
-    return [
-        line(x, y, colour=colour, width=2, since=now, series="This run", legend=legend),
-        points(x, y, colour=colour, size=22, since=now),
-        points(x, y, colour=colour, size=110, only=now),
-    ]
-
-
-def history(
-    title: str,
-    up: Axis,
-    clock: Clock,
-    runs: Mapping[str, Array],
-    colours: Sequence[str],
-    legend: bool = False,
-) -> Chart:
-    """Each run's value at every step, as a curve that follows the clock."""
-    shown = {name: until_gone(up, at_steps(run, clock.values)) for name, run in runs.items()}
-    layers = curves(clock, shown, colours, legend=legend, preview=True)
-    alt = f"{title}, against the step, following the player."
-    return Chart(title, STEP, up, layers, alt=alt)
-
-
-def until_gone(up: Axis, curve: Array) -> Array:
-    """End a curve as it leaves the chart for good, or its swings would fill it."""
-    low, high = up.span(curve)
-    outside = (curve < low) | (curve > high)
-    gone = np.logical_and.accumulate(outside[::-1])[::-1]
-    return np.where(gone.cumsum() > 1, np.nan, curve)
 
 
 def calm_axis(title: str, runs: Sequence[Array], walks: Sequence[Walk]) -> Axis:

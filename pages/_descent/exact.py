@@ -5,13 +5,13 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, ORANGE
+from core.charts.live import STEP, curves, looks
 from core.charts.marks import boxes, line, points, rule
 from core.checks import Array
 from core.experiments.descent import exact
 from core.experiments.descent.exact import BUDGET, FEATURES, ROWS, Contest, Settings
 from core.wording import count, number, percent
 from pages._ui import controls, glossary
-from pages._ui.live import STEP, curves, looks
 from pages._ui.text import tex
 from pages._ui.view import View
 

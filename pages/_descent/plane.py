@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core.charts import Chart, Clock
+from core.charts import Chart, Clock, live
 from core.charts.colours import BLUE, ORANGE
+from core.charts.maps import weights_tex
 from core.charts.marks import arrows, line, points, segments
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import MAPS
 from pages._ui import glossary
-from pages._ui.maps import weights_tex
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import tex
 from pages._ui.view import View
@@ -33,7 +33,7 @@ def ground(walk: Walk, clock: Clock) -> Chart:
         segments(*here - level, *here + level, colour=ORANGE, only=now, series="Contour's tangent"),
         segments([x, x2], y, x2, [y, y2], dashed=True, colour=MOVE, only=now, data={}),
         *arrows(x, y, x2, y2, colour=MOVE, only=now, series="Next step"),
-        *charts.trail(clock, x, y),
+        *live.trail(clock, x, y),
     ]
     alt = "A contour map of the loss, with the path so far and an arrow for the next step."
     return charts.on_ground("Drag the start", surface, across, up, layers, alt)

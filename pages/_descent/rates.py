@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core import Status
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import BLUE, GREEN, GREY, RED
 from core.charts.marks import line, points, rule
 from core.experiments.descent import rates
@@ -77,14 +77,14 @@ def picture(result: Comparison) -> Picture:
     paths = []
     for walk, name, colour in zip(walks, names, COLOURS, strict=True):
         x, y = charts.spots(walk, clock.values)
-        layers = backdrop + charts.trail(clock, x, charts.until_gone(up, y), colour)
+        layers = backdrop + live.trail(clock, x, live.until_gone(up, y), colour)
         alt = f"The path of descent, which {fate(walk)}."
         path = charts.on_ground(name, surface, across, up, layers, alt)
         paths.append(path)
 
     losses = [walk.trace.losses for walk in walks]
     up = charts.calm_axis("L", losses, walks)
-    loss = charts.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
+    loss = live.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
     every = _every_rate(result, names, *up.span(np.hstack(losses)))
     return Picture(clock, paths, below=[loss, every])
 

@@ -5,6 +5,7 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, PINK
+from core.charts.live import followed
 from core.charts.marks import note, points, rule, segments
 from core.checks import Array
 from core.experiments.descent import secant
@@ -12,7 +13,6 @@ from core.experiments.descent.secant import GAPS, Secants, Settings, run
 from core.experiments.descent.surfaces import CURVES
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import followed
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import place, setting, tex

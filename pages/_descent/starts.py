@@ -8,6 +8,8 @@ import streamlit as st
 from core import Status
 from core.charts import Chart, Clock, Picture
 from core.charts.colours import GREY, INK, palette
+from core.charts.live import STEP
+from core.charts.maps import weights_tex
 from core.charts.marks import labels, line, points
 from core.experiments.descent import starts
 from core.experiments.descent.starts import NOWHERE, Runs, Settings
@@ -15,8 +17,6 @@ from core.experiments.descent.steps import descend_all
 from core.experiments.descent.surfaces import CURVES
 from core.wording import percent
 from pages._ui import controls, glossary
-from pages._ui.live import STEP
-from pages._ui.maps import weights_tex
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import place, tex
 from pages._ui.view import View

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import BLUE, GREY, INK, ORANGE, PINK, RED
+from core.charts.maps import weights_tex
 from core.charts.marks import labels, line, note, points, rule
 from core.experiments.curvature import newton_moves
 from core.experiments.descent import stationary
@@ -16,7 +17,6 @@ from core.experiments.descent.stationary import Kind, Point, Settings, Survey
 from core.experiments.descent.surfaces import FUNCTIONS
 from core.wording import listed, number
 from pages._ui import glossary
-from pages._ui.maps import weights_tex
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import place, table
 from pages._ui.view import View

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from core.charts import Chart, Clock, Layer
 from core.charts.colours import BLUE, RED
+from core.charts.maps import weights_tex
 from core.charts.marks import arrows, line, note, points, segments
 from core.experiments.descent.steps import Walk, run
 from core.experiments.descent.surfaces import CURVES
 from core.wording import number
 from pages._ui import glossary
-from pages._ui.maps import weights_tex
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import tex

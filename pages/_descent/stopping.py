@@ -4,8 +4,9 @@ import numpy as np
 import streamlit as st
 
 from core import Status
-from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts import Axis, Chart, Clock, Layer, Picture, live
 from core.charts.colours import BLUE, ORANGE, RED
+from core.charts.live import STEP, curves
 from core.charts.marks import labels, line, points, rule
 from core.checks import Array
 from core.experiments.descent import stopping
@@ -15,7 +16,6 @@ from core.experiments.frames import at_steps, frame_steps
 from core.stopping import PATIENCE, is_minimum
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import STEP, curves
 from pages._ui.text import tex
 from pages._ui.view import View
 
@@ -77,7 +77,7 @@ def picture(stop: Stop) -> Picture:
     x, y = charts.spots(walk, clock.values)
     layers += [
         points(*charts.spots(onward, later), size=20, colour=ORANGE, series=ONWARD),
-        *charts.trail(clock, x, y, legend=True),
+        *live.trail(clock, x, y, legend=True),
         labels(
             x[-1],
             y[-1],

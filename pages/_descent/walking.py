@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core import GradientDescent, Surface, minimize
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import BLUE, GREEN, ORANGE, PINK
 from core.charts.marks import labels
 from core.experiments.descent.steps import Settings, UpsideDown, Walk
@@ -42,11 +42,11 @@ def picture(walk: Walk, ground: Callable[[Walk, Clock], Chart]) -> Picture:
     trace, size = walk.trace, walk.surface.variables
     clock = Clock("Step", np.arange(trace.steps + 1), rest=min(1, trace.steps))
     up = charts.calm_axis("L", [trace.losses], [walk])
-    loss = charts.history("Loss", up, clock, {"L": trace.losses}, [BLUE])
+    loss = live.history("Loss", up, clock, {"L": trace.losses}, [BLUE])
     names, colours = charts.weight_names(walk.surface), [BLUE, PINK][:size]
     up = charts.calm_axis(", ".join(names), [trace.weights], [walk])
     title, runs = "Weight" if size == 1 else "Weights", zip(names, trace.weights.T, strict=True)
-    weights = charts.history(title, up, clock, dict(runs), colours, legend=size > 1)
+    weights = live.history(title, up, clock, dict(runs), colours, legend=size > 1)
     return Picture(clock, ground(walk, clock), side=[loss, weights], under=[_update(walk, clock)])
 
 

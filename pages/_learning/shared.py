@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core.charts import Axis, Chart, Layer
+from core.charts import Axis, Chart, Layer, maps
 from core.charts.colours import FIT, RED, TRAINING
 from core.charts.handles import Board, DataPoints, Handle
 from core.charts.marks import labels, line, points, segments
@@ -13,7 +13,7 @@ from core.experiments.learning.examples import STUDENTS
 from core.experiments.learning.line import Attempt, Settings, landscape, predict
 from core.experiments.polynomials import Pairs
 from core.wording import number
-from pages._ui import controls, maps
+from pages._ui import controls
 from pages._ui.handles import edited_points
 
 BOARD = Board(x=(0, 3), y=(0, 10))

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from core import GradientDescent
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import FIT, GREY, RED
 from core.charts.marks import line, points, rule, segments
 from core.experiments.learning import training
 from core.experiments.learning.line import predict
 from core.experiments.learning.training import Settings, Training
 from core.wording import count
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import FIT, PINK
 from core.charts.marks import line, rule
 from core.experiments.overfitting import double_descent
 from core.experiments.overfitting.double_descent import LAST_DEGREE, Descents, Settings
 from core.solvers.stacks import Directions
 from core.wording import number
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

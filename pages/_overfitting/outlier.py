@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from core import Huber, Squared
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import FIT, PINK, RED, TRAINING, TRUTH
 from core.charts.handles import Board, DataPoints
 from core.charts.marks import line, points
@@ -14,7 +14,7 @@ from core.experiments.overfitting import outlier
 from core.experiments.overfitting.outlier import LINE, Comparison, Settings
 from core.experiments.polynomials import predict
 from core.wording import number
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.handles import POINTS, edited_points
 from pages._ui.text import tex
 from pages._ui.view import View

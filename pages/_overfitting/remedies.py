@@ -5,13 +5,13 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import FIT, GREY, RED, SKY
+from core.charts.live import bars
 from core.charts.marks import labels, line, points, rule
 from core.experiments.overfitting import remedies
 from core.experiments.overfitting.remedies import NO_REMEDY, REMEDIES, Ranking, Settings
 from core.experiments.polynomials import TEST_POINTS, VALIDATION_POINTS, predict
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import bars
 from pages._ui.text import setting, table
 from pages._ui.view import View
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.charts import Axis, Chart, Clock, Layer
+from core.charts import Axis, Chart, Clock, Layer, live
 from core.charts.colours import FIT, GREY, RED, TRAINING, TRUTH, VALIDATION
 from core.charts.handles import Board
 from core.charts.marks import line, points, rule
@@ -15,7 +15,7 @@ from core.checks import Array
 from core.experiments.overfitting.sweeps import MAX_DEGREE
 from core.experiments.polynomials import CURVES, Samples
 from core.wording import number
-from pages._ui import controls, live
+from pages._ui import controls
 from pages._ui.handles import POINTS
 from pages._ui.text import tex
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import GREY, GREY_TERRAIN, INK, PALETTE
+from core.charts.live import followed
+from core.charts.maps import contour_map, minimum_mark, region_image, square
 from core.charts.marks import image, labels, points
 from core.experiments.batched import run_batched
 from core.experiments.race import basins
@@ -13,8 +15,6 @@ from core.experiments.race.basins import DIVERGED, ELSEWHERE, SIDE, Basins, Mini
 from core.experiments.race.minima import pattern_search
 from core.wording import percent
 from pages._ui import glossary
-from pages._ui.live import followed
-from pages._ui.maps import contour_map, minimum_mark, region_image, square
 from pages._ui.text import place
 from pages._ui.view import View
 

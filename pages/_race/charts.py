@@ -7,16 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from core import Status, Surface
-from core.charts import Axis, Chart, Clock, Layer
+from core.charts import Axis, Chart, Clock, Layer, live
 from core.charts.colours import OPTIMIZER_COLOURS, SKY
+from core.charts.live import STEP
+from core.charts.maps import WEIGHTS, backdrop, minimum_mark, start_mark
 from core.charts.marks import line, note, points
 from core.checks import Array
 from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
-from pages._ui import live
-from pages._ui.live import STEP
-from pages._ui.maps import WEIGHTS, backdrop, minimum_mark, start_mark
 from pages._ui.surfaces import start_handle
 
 DRAG_HINT = note("Drag the start", corner="bottom right")

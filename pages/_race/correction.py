@@ -7,13 +7,13 @@ import streamlit as st
 
 from core import Adam, Status, Surface
 from core.charts import Axis, Chart, Clock, Picture
+from core.charts.live import STEP
 from core.experiments.frames import frame_steps
 from core.experiments.race.correction import Corrections, Settings, TwiceCorrectedAdam, run
 from core.experiments.race.race import Racer
 from core.experiments.race.track import Track
 from core.wording import count, number
 from pages._ui import controls, glossary
-from pages._ui.live import STEP
 from pages._ui.surfaces import ask_start
 from pages._ui.view import View
 

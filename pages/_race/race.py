@@ -6,10 +6,10 @@ import streamlit as st
 
 from core import Status, Surface
 from core.charts import Chart, Clock, Picture
+from core.charts.live import weight_chart
 from core.experiments.race.race import Race, Racer, run
 from core.wording import number
 from pages._ui import controls
-from pages._ui.live import weight_chart
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.view import View

@@ -7,10 +7,10 @@ import numpy as np
 
 from core.charts import Axis, Chart, Layer, Picture
 from core.charts.colours import CASING, GREY, TERRAIN, on_terrain, shade
+from core.charts.maps import WEIGHTS
 from core.charts.marks import labels, line, note, points, polygon
 from core.checks import Array
 from core.experiments.race.race import Race, run
-from pages._ui.maps import WEIGHTS
 from pages._ui.view import View
 
 from . import charts, listing, words

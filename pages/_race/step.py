@@ -7,12 +7,12 @@ import numpy as np
 from core import Nesterov
 from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import GREEN, GREY, ORANGE, SKY
+from core.charts.maps import WEIGHTS
 from core.charts.marks import arrows, labels, line, points
 from core.checks import Array
 from core.experiments.race.step import Steps, run
 from core.wording import number
 from pages._ui import glossary
-from pages._ui.maps import WEIGHTS
 from pages._ui.surfaces import start_handle
 from pages._ui.view import View
 

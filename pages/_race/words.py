@@ -5,12 +5,12 @@ from dataclasses import fields
 import streamlit as st
 
 from core import GradientDescent, LinearModel, Optimizer, Status
+from core.charts.maps import weights_tex
 from core.datasets import Dataset
 from core.experiments.race.race import ARRIVED, ARRIVED_NOISILY, Race, Racer
 from core.experiments.race.track import Track
 from core.wording import count, listed, number
 from pages._ui import glossary
-from pages._ui.maps import weights_tex
 from pages._ui.text import penalty_tex, place, table, tex
 
 from .charts import rivals

@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import FIT, INK, ORANGE, PINK, SKY
+from core.charts.live import followed, looks, zero_rings
+from core.charts.maps import WEIGHTS, contour_map, origin_lines, square, weights_tex
 from core.charts.marks import line, note, points, polygon, rule, segments
 from core.checks import Array
 from core.experiments.regularization import constraint
@@ -14,8 +16,6 @@ from core.experiments.regularization.constraint import BUDGETS, LAMS, Outcome, S
 from core.experiments.regularization.norm_ball import TURNS, NormBall, refine
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import followed, looks, zero_rings
-from pages._ui.maps import WEIGHTS, contour_map, origin_lines, square, weights_tex
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA
 from pages._ui.text import setting, tex

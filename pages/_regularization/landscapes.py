@@ -9,6 +9,8 @@ import streamlit as st
 from core import OPTIMIZERS, Formula, Status
 from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, PINK, SKY
+from core.charts.live import curves, zero_rings
+from core.charts.maps import WEIGHTS, contour_map, origin_lines, square, start_mark, weights_tex
 from core.charts.marks import line, note, points, rule
 from core.checks import Array
 from core.experiments.frames import frame_steps
@@ -17,8 +19,6 @@ from core.experiments.regularization.landscapes import LATE, Descent, Settings
 from core.regularizers import ElasticNet, soft_threshold
 from core.wording import count, listed, number
 from pages._ui import controls, glossary
-from pages._ui.live import curves, zero_rings
-from pages._ui.maps import WEIGHTS, contour_map, origin_lines, square, start_mark, weights_tex
 from pages._ui.predictions import Prediction
 from pages._ui.surfaces import YOUR_FORMULA, ask_start, start_handle
 from pages._ui.text import penalty_tex, tex

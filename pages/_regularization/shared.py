@@ -6,11 +6,11 @@ import numpy as np
 
 from core import Surface
 from core.charts import Axis
+from core.charts.maps import WEIGHTS
 from core.checks import Array
 from core.experiments.regularization.surfaces import LOSSES
 from core.wording import number
 from pages._ui import controls
-from pages._ui.maps import WEIGHTS
 from pages._ui.surfaces import YOUR_FORMULA, ask_typed
 
 LAMS = controls.decades(0.01, 20)

@@ -4,12 +4,12 @@ import numpy as np
 
 from core.charts import Axis, Chart, Clock, Layer
 from core.charts.colours import GREY, INK, L1_COLOUR, L2_COLOUR, palette
+from core.charts.live import followed
 from core.charts.marks import boxes, line, note, points, rule, segments
 from core.checks import Array
 from core.experiments.sparsity.sweep import Fits, Sweep
 from core.experiments.sparsity.task import Task
 from core.wording import shortened
-from pages._ui.live import followed
 from pages._ui.text import error_name, setting
 
 from .ask import LAM_KEY

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.charts import Axis, Chart, Picture
+from core.charts import Axis, Chart, Picture, live
 from core.charts.colours import INK, L1_COLOUR, TRAINING, TRUTH, VALIDATION
 from core.charts.marks import labels, line, note, points, rule, segments
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Fits, Sweep, support_recovery
 from core.validation import CrossValidation
 from core.wording import count, number
-from pages._ui import glossary, live
+from pages._ui import glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import error_name, table, tex
 from pages._ui.view import View

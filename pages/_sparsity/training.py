@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core import ElasticNet
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import INK, L1_COLOUR, L2_COLOUR
 from core.charts.marks import line
 from core.experiments.sparsity import training as experiment
@@ -12,7 +12,7 @@ from core.experiments.sparsity.training import Settings, Training
 from core.regularizers import soft_threshold
 from core.stepping import Optimizer
 from core.wording import count, number, shortened
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

@@ -2,11 +2,11 @@
 
 from core import L1, L2
 from core.charts import Axis, Chart, Picture
+from core.charts.live import followed
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Sweep
 from core.wording import count, number
 from pages._ui import glossary
-from pages._ui.live import followed
 from pages._ui.predictions import Prediction
 from pages._ui.view import View
 

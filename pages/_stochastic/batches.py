@@ -7,14 +7,14 @@ from core import LinearModel
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, GREEN, GREY, ORANGE
 from core.charts.handles import Handle
+from core.charts.live import curves, looks
+from core.charts.maps import start_mark
 from core.charts.marks import line, note, points
 from core.experiments.stochastic import batches
 from core.experiments.stochastic.batches import ARRIVED, Comparison, Run, Settings
 from core.experiments.stochastic.line import START, Line, train
 from core.wording import count, listed, number
 from pages._ui import controls, glossary
-from pages._ui.live import curves, looks
-from pages._ui.maps import start_mark
 from pages._ui.predictions import Prediction
 from pages._ui.text import table
 from pages._ui.view import View

@@ -5,14 +5,14 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, GREEN, GREY, INK, RED
+from core.charts.live import followed
+from core.charts.maps import origin_lines, square
 from core.charts.marks import arrows, line, points, segments
 from core.experiments.stochastic import cloud
 from core.experiments.stochastic.cloud import DRAWS, SIZES, Cloud, Settings
 from core.experiments.stochastic.line import Line
 from core.wording import count, number
 from pages._ui import controls, glossary
-from pages._ui.live import followed
-from pages._ui.maps import origin_lines, square
 from pages._ui.text import tex
 from pages._ui.view import View
 

@@ -5,13 +5,13 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import GREEN, ORANGE, PINK
+from core.charts.live import STEP, curves, looks
 from core.charts.marks import points, rule
 from core.experiments.stochastic import floor
 from core.experiments.stochastic.floor import RUNS, SMALLER, Floors, Settings
 from core.experiments.stochastic.line import Line
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import STEP, curves, looks
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

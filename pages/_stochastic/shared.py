@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from core.charts import Axis, Clock, Layer
+from core.charts.maps import backdrop, minimum_mark
 from core.charts.marks import segments
 from core.checks import Array
 from core.experiments.stochastic.line import Line
 from pages._ui import controls
-from pages._ui.maps import backdrop, minimum_mark
 
 RATES = [0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5]
 

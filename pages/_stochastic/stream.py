@@ -5,12 +5,12 @@ import streamlit as st
 
 from core.charts import Axis, Chart, Clock, Picture
 from core.charts.colours import BLUE, GREEN, ORANGE, TRUTH
+from core.charts.live import curves, looks
 from core.charts.marks import line, points, rule
 from core.experiments.stochastic import stream
 from core.experiments.stochastic.stream import DECAY, DRIFTS, ROWS, STRIDE, Settings, Stream
 from core.wording import number
 from pages._ui import controls, glossary
-from pages._ui.live import curves, looks
 from pages._ui.predictions import Prediction
 from pages._ui.text import tex
 from pages._ui.view import View

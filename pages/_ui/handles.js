@@ -15,9 +15,9 @@ const frameIn = (card) => card.querySelector(".stVegaLiteChart .role-frame > g")
 function scalesOf(frame, root) {
   const own = frame?.__data__?.context?.scales;
   if (!own) return null;
-  const { e, f } = frame.getScreenCTM();
+  const { a, e, f } = frame.getScreenCTM();
   const { x, y } = root.getBoundingClientRect();
-  const shifted = (scale, by) => scale.copy().range(scale.range().map((pixel) => pixel + by));
+  const shifted = (scale, by) => scale.copy().range(scale.range().map((pixel) => a * pixel + by));
   return [shifted(own.x.value, e - x), shifted(own.y.value, f - y)];
 }
 

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from core.charts import Layer
 from core.charts.colours import GREEN, PINK, SKY
+from core.charts.live import looks
 from core.charts.marks import boxes
 from core.checks import Array
 from core.experiments.validation.histograms import pile_up
-from pages._ui.live import looks
 
 METHOD_COLOURS = {"Holdout": PINK, "Leave-one-out": SKY}
 

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from core.charts import Axis, Chart, Clock, Layer, Picture
+from core.charts import Axis, Chart, Clock, Layer, Picture, live
 from core.charts.colours import FIT, GREY, INK, TRAINING, TRUTH, VALIDATION
 from core.charts.marks import boxes, line, points, rule, segments
 from core.checks import Array, Indices
@@ -12,7 +12,7 @@ from core.experiments.validation import folds as experiment
 from core.experiments.validation.folds import Fit, Folds, Settings
 from core.splits import holdout, k_fold
 from core.wording import count, number
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import error_name, tex
 from pages._ui.view import View

@@ -3,14 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import GREEN, GREY, INK, TRAINING, TRUTH, VALIDATION
 from core.charts.marks import boxes, line, points
 from core.experiments.validation import nested as experiment
 from core.experiments.validation.nested import FOLDS, SETS, TRIED, Nested, Settings, fits_needed
 from core.solvers.stacks import fit_line
 from core.wording import count, number
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.view import View
 
 from .charts import off_by

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from core.charts import Axis, Chart, Clock, Picture
+from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import FIT, GREEN, GREY, PINK, TRAINING, TRUTH, VALIDATION
 from core.charts.marks import line, note, points, rule, segments
 from core.experiments.validation import splitting as experiment
 from core.experiments.validation.scenarios import ROWS, SETS, Groups, RareClass, Scenario, Time
 from core.experiments.validation.splitting import Settings, Splitting, Validated
 from core.wording import number
-from pages._ui import controls, glossary, live
+from pages._ui import controls, glossary
 from pages._ui.view import View
 
 from .charts import histograms, off_by, spread_out

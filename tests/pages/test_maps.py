@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from core import Formula
-from pages._ui.maps import contour_map
+from core.charts.maps import contour_map
 
 
 def test_the_arrows_point_against_the_gradient():

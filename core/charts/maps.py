@@ -15,13 +15,13 @@ from contourpy import contour_generator
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from core import Regularizer
-from core.charts import Axis, Layer
-from core.charts.colours import INK, MAP_INK, TERRAIN, shade
-from core.charts.marks import image, points, rule
-from core.checks import Array
-from core.objectives.base import NO_PENALTY, Objective, Penalised
-from core.objectives.surfaces import Point, Surface
+from ..checks import Array
+from ..objectives.base import NO_PENALTY, Objective, Penalised
+from ..objectives.surfaces import Point, Surface
+from ..regularizers import Regularizer
+from .axes import Axis
+from .colours import INK, MAP_INK, TERRAIN, shade
+from .marks import Layer, image, points, rule
 
 WEIGHTS = ("w₁", "w₂")
 LEVELS = 18

@@ -6,9 +6,13 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.charts import Axis, Chart, Clock, Layer
-from core.charts.colours import BLUE, INK
-from core.charts.marks import Options, boxes, line, points
+from ..checks import Array
+from ..experiments.frames import at_steps
+from .axes import Axis
+from .chart import Chart
+from .clock import Clock
+from .colours import BLUE, INK
+from .marks import Layer, Options, boxes, line, points
 
 STEP = Axis("Step", limits=(0, None), whole=True)
 
@@ -39,6 +43,41 @@ def curves(
         line(clock.values, rows, since=clock.frames, legend=legend, **each),
         points(clock.values, rows, only=clock.frames, legend=False, **each),
     ]
+
+
+def trail(
+    clock: Clock, x: ArrayLike, y: ArrayLike, colour: str = BLUE, legend: bool = False
+) -> list[Layer]:
+    """The places visited so far, joined up, behind a large dot."""
+    now = clock.frames
+    return [
+        line(x, y, colour=colour, width=2, since=now, series="This run", legend=legend),
+        points(x, y, colour=colour, size=22, since=now),
+        points(x, y, colour=colour, size=110, only=now),
+    ]
+
+
+def history(
+    title: str,
+    up: Axis,
+    clock: Clock,
+    runs: Mapping[str, Array],
+    colours: Sequence[str],
+    legend: bool = False,
+) -> Chart:
+    """Each run's value at every step, as a curve that follows the clock."""
+    shown = {name: until_gone(up, at_steps(run, clock.values)) for name, run in runs.items()}
+    layers = curves(clock, shown, colours, legend=legend, preview=True)
+    alt = f"{title}, against the step, following the player."
+    return Chart(title, STEP, up, layers, alt=alt)
+
+
+def until_gone(up: Axis, curve: Array) -> Array:
+    """End a curve as it leaves the chart for good, or its swings would fill it."""
+    low, high = up.span(curve)
+    outside = (curve < low) | (curve > high)
+    gone = np.logical_and.accumulate(outside[::-1])[::-1]
+    return np.where(gone.cumsum() > 1, np.nan, curve)
 
 
 def followed(
