@@ -64,9 +64,12 @@ _LAZY = {
     "predict_table": ".tables.predicting",
     "predict_file": ".tables.predicting",
     "Choices": ".tables.study",
+    "plot": ".charts.plot",
+    "show": ".charts.plot",
 }
 
 if TYPE_CHECKING:
+    from .charts.plot import plot, show
     from .estimators import Classifier, ClassifierCV, Regressor, RegressorCV
     from .solvers.least_squares import least_squares
     from .solvers.path import FitWarning, Path, fit_path
@@ -146,8 +149,10 @@ __all__ = [
     "fit_table",
     "least_squares",
     "minimize",
+    "plot",
     "predict_file",
     "predict_table",
     "read_table",
+    "show",
     "softmax",
 ]

@@ -8,9 +8,12 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .checks import InputError
+
+if TYPE_CHECKING:
+    from .exercises.running import Limits
 
 APP = Path(__file__).resolve().parent.parent / "app.py"
 _READING = ("encoding", "separator", "decimal", "header", "sheet", "day_first")
@@ -24,8 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _parser().parse_args(argv)
+    status = 0
     try:
-        options.run(options)
+        status = options.run(options) or 0
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("There is not enough memory. Use fewer rows or columns.")
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status
 
 
 def _dashboard(options: argparse.Namespace) -> None:
@@ -114,6 +118,69 @@ def _predict(options: argparse.Namespace) -> None:
     sys.stdout.buffer.writelines(pieces)
 
 
+def _exercises(options: argparse.Namespace) -> None:
+    from .exercises.starters import write_starters
+    from .exercises.tasks import chosen
+
+    for path, written in write_starters(options.folder, chosen(options.only)).items():
+        print(f"Wrote {path}" if written else f"Left {path} as it is: it may hold your work.")
+
+
+def _check(options: argparse.Namespace) -> int:
+    from .exercises import Verdict
+    from .exercises.marking import MOST_NOTES, check_file, one_line
+
+    findings = check_file(options.file, *_marking(options))
+    results = findings.results
+    if not options.only:  # A homework may hold only some of the exercises.
+        results = [result for result in results if result.verdict > Verdict.ABSENT] or results
+    for result in results:
+        print(one_line(repr(result)))
+        if result.runs:
+            from .charts.plot_altair import png
+
+            picture = options.file.with_name(f"{options.file.name}.{result.name}.png")
+            with contextlib.suppress(OSError):  # The folder may be read-only.
+                picture.write_bytes(png(result.chart()))
+                print(f"    Both runs are drawn in {picture}")
+    for note in findings.notes[:MOST_NOTES]:
+        if not any(note in result.message for result in results):
+            print(f"note: {one_line(note)}")
+    passed = sum(result.passed for result in results)
+    print(f"{passed} of {len(results)} passed, with --seed {results[0].seed}.")
+    return int(passed < len(results))
+
+
+def _mark(options: argparse.Namespace) -> None:
+    from .exercises.marking import mark_class
+    from .exercises.submissions import submissions
+    from .tables.export import csv_text, write_atomically
+    from .tables.wording import named
+
+    settings = _marking(options)
+    places, paperwork = submissions(options.folder)
+    if options.output and options.output.suffix.lower() != ".csv":
+        raise InputError(f"--output must name a .csv file, but it is {options.output}.")
+    _check_outputs(options.folder, [options.output] if options.output else [])
+    if paperwork:
+        print(f"note: Not marked: {named(each.name for each in paperwork)}.", file=sys.stderr)
+    with _progress_bar() as progress:
+        marks = csv_text(mark_class(places, *settings, progress))
+    if options.output:  # Without the byte-order mark, Excel garbles names with accents.
+        write_atomically({options.output: marks.encode("utf-8-sig")})
+    else:
+        sys.stdout.buffer.write(marks.encode())
+
+
+def _marking(options: argparse.Namespace) -> tuple[list[str], int, "Limits"]:
+    from .exercises.checking import seed_or_fresh
+    from .exercises.running import Limits
+    from .exercises.tasks import chosen
+
+    names = [exercise.name for exercise in chosen(options.only)]
+    return names, seed_or_fresh(options.seed), Limits(options.seconds, options.megabytes)
+
+
 def _reading(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in _READING}
 
@@ -184,7 +251,44 @@ def _parser() -> argparse.ArgumentParser:
     predict.set_defaults(run=_predict)
     predict.add_argument("model", type=Path, metavar="MODEL", help="a file from `fit --save`")
     _add_reading_options(predict)
+
+    about = "write the homework's starter files, as a notebook and as plain Python"
+    exercises = commands.add_parser("exercises", help=about, description=f"W{about[1:]}.")
+    exercises.set_defaults(run=_exercises)
+    exercises.add_argument("folder", type=Path, metavar="FOLDER", help="no file in it is replaced")
+    exercises.add_argument("--only", **_EXERCISES)
+
+    about = "run a student's answers on fresh problems, and say what is wrong"
+    check = commands.add_parser("check", help=about, description=f"R{about[1:]}.")
+    check.set_defaults(run=_check)
+    check.add_argument("file", type=Path, metavar="FILE", help="a .py or .ipynb file")
+    _add_marking_options(check)
+
+    about = "print a class's marks as CSV"
+    caution = "This runs the students' code on this machine, with your rights."
+    mark = commands.add_parser("mark", help=about, description=f"P{about[1:]}. {caution}")
+    mark.set_defaults(run=_mark)
+    mark.add_argument("folder", type=Path, metavar="FOLDER", help="the submissions, or their zip")
+    mark.add_argument("--output", type=Path, metavar="MARKS.csv", help="write a file for Excel")
+    _add_marking_options(mark)
     return parser
+
+
+_EXERCISES: dict[str, Any] = {
+    "action": "extend",
+    "nargs": "+",
+    "default": [],
+    "metavar": "NAME",
+    "help": "these exercises (default: all)",
+}
+
+
+def _add_marking_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--only", **_EXERCISES)
+    add("--seed", type=int, metavar="N", help="seed of the problems (default: a new one)")
+    add("--seconds", type=float, default=5, metavar="S", help="for each exercise (default: 5)")
+    add("--megabytes", type=float, default=1000, metavar="MB", help="of memory (default: 1000)")
 
 
 _COLUMNS: dict[str, Any] = {"action": "append", "default": [], "metavar": "COL"}

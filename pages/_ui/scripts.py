@@ -1,21 +1,39 @@
-"""Write a script that repeats a view's run and prints the numbers of its sentence."""
+"""Write a script that repeats a view's run, prints its sentence's numbers and draws it."""
 
 import ast
 import inspect
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from textwrap import indent
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from core import datasets
+from core import datasets, plot, show
 from core.datasets import Dataset
+from pages import picture
+
+if TYPE_CHECKING:
+    from .view import View
 
 Result = TypeVar("Result")
 Readings = Callable[[Result], Mapping[str, object]]
 """A function that names the numbers of a view's sentence. The script holds its source."""
+
+
+def view_script(view: "View[Any, Any]", settings: Any, result: Any) -> str:
+    """A call of the view's experiment, of its `readings` and of its picture."""
+    if view.script:
+        return view.script(result)
+    module = next(
+        name
+        for name, module in [*sys.modules.items()]
+        if name.startswith("pages._") and vars(module).get("VIEW") is view
+    )
+    name = module.removeprefix("pages._").replace(".", "/")
+    return script_text(view.compute, settings, view.readings, picture_name=name)
 
 
 def script_text(
@@ -23,6 +41,7 @@ def script_text(
     settings: Any,
     readings: Readings[Any] | None,
     body: str | None = None,
+    picture_name: str = "",
 ) -> str:
     """A call of `experiment` and then of `readings`, unless the view brings a `body` of its own."""
     names: dict[str, Any] = {}
@@ -42,6 +61,9 @@ def script_text(
             definitions = _definitions(readings, names)
             body += f"for name, value in {readings.__name__}(result).items():\n"
             body += '    print(f"{name}: {value}")\n'
+        if picture_name:
+            names |= {"plot": plot, "show": show, "picture": picture}
+            body += f'show(plot(picture("{picture_name}", result)))\n'
     if own:  # The code comes first, to be read, and the many rows after it.
         names.pop("load", None)
         names |= {"np": np, "Dataset": Dataset}
@@ -96,7 +118,7 @@ def _imports(names: Mapping[str, Any]) -> str:
             module, own_name = value.__module__, value.__name__
             if vars(core).get(own_name) is value:
                 module = "core"
-        if module.partition(".")[0] == "core":
+        if module.partition(".")[0] in ("core", "pages"):
             module = f"descentlab.{module}"
         taken[module].append(name if name == own_name else f"{own_name} as {name}")
     lines = [f"import {name}" for name in taken.pop("", [])]
