@@ -19,6 +19,9 @@ T = TypeVar("T")
 Query: TypeAlias = dict[str, list[str]]
 Cause: TypeAlias = Literal["control", "drag", "player", "prediction"]
 VIEW, PIN = "view", "pin"
+DISPLAY = PRESENT, CONTROLS, CHARTS = "present", "controls", "charts"
+"""These say how a view is shown, and are no part of its run."""
+LASTING = (VIEW, PIN, *DISPLAY)
 """The keys that outlast a preset."""
 _JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
@@ -39,6 +42,11 @@ class Address:
     @property
     def place(self) -> tuple[str, str]:
         return self.page, self.view
+
+    @property
+    def link(self) -> Query:
+        """What is on screen, once the controls have been drawn."""
+        return self.used | {key: self.query[key] for key in DISPLAY if key in self.query}
 
 
 # Not in the session, where a run that is cut short would leave it behind.
@@ -73,7 +81,7 @@ def publish(*, whole: bool = False) -> None:
     """Show the browser where an action led: the settings that were read, or the `whole` query."""
     address = here()
     if address.cause not in (None, "drag") and not address.published:  # A drag ends as a control.
-        address.query = address.query if whole else address.used
+        address.query = address.query if whole else address.link
         st.query_params.from_dict(address.query)
         address.published = True
 
@@ -94,7 +102,7 @@ def go(
         kept = {
             key: words
             for key, words in last.query.items()
-            if key in (VIEW, PIN) or not any(fnmatchcase(key, pattern) for pattern in forget)
+            if key in LASTING or not any(fnmatchcase(key, pattern) for pattern in forget)
         }
         query = {key: words for key, words in (kept | as_query(changes)).items() if words}
         view = str(changes.get(VIEW, last.view))

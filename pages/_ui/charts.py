@@ -1,11 +1,13 @@
-"""Lay out a picture, and draw each chart with its title, legend, alt text and CSV download."""
+"""Lay out a picture, and draw each chart with its title, legend, alt text and Save button."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
-from core.charts import Chart, Clock, Picture
+from core.charts import Chart, Picture
 
 from .handles import draw_handles
 
@@ -15,6 +17,8 @@ HEADING = 40
 """What a title and the gap above it add to a chart, in pixels."""
 PEERS, BELOW = 0.58, 0.42
 """Shares of the stage: for several main charts with a row below them, and for that row."""
+SAVE = '<button class="save" aria-label="Save this chart" title="Save"></button>'
+"""It opens the toolbar's menu."""
 
 
 def draw(picture: Picture) -> None:
@@ -30,14 +34,22 @@ def draw(picture: Picture) -> None:
         room = f"({share} * var(--stage) - {taken}px + 1rem) / {free} - 1rem"
         with column:
             for chart in stack:
-                draw_chart(chart, picture.clock, room)
+                draw_chart(chart, room)
     if picture.below:
         for column, chart in zip(st.columns(len(picture.below)), picture.below, strict=True):
             with column:
-                draw_chart(chart, picture.clock, f"{BELOW} * var(--stage) - 1rem")
+                draw_chart(chart, f"{BELOW} * var(--stage) - 1rem")
 
 
-def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None) -> None:
+def draw_alone(picture: Picture, numbers: Sequence[int], key: str) -> None:
+    """Only the charts with these `numbers`, which share the whole stage whatever their heights."""
+    charts = [replace(picture.charts[n - 1], height=None) for n in numbers]
+    mains = max(1, sum(n <= len(picture.mains) for n in numbers))
+    with st.container(key=key):
+        draw(Picture(picture.clock, charts[:mains], charts[mains:]))
+
+
+def draw_chart(chart: Chart, room: str | None = None) -> None:
     """`room` is a CSS length for the chart and its title, unless it has a height of its own."""
     slug = "-".join("".join(c if c.isalnum() else " " for c in chart.title.lower()).split())
     head = f"<b>{escape(chart.title)}</b>" + "".join(
@@ -47,34 +59,21 @@ def draw_chart(chart: Chart, clock: Clock | None = None, room: str | None = None
     for colours in filter(None, (layer.landscape for layer in chart.layers)):
         ramp = f'<i class="ramp" style="background: linear-gradient(90deg, {", ".join(colours)})">'
         head += f'<p class="terrain"><span>Low {ramp}</i>high</span><span>→ downhill</span></p>'
-    head = f'<div class="chart-head">{head}</div>'
+    head = f'<div class="chart-head">{head}{SAVE}</div>'
     stretched = room and not chart.height
     if stretched:
         name = re.sub("[^a-z0-9]", "-", slug)  # As Streamlit spells a key in a class.
         head += f"<style>.st-key-chart-{name} {{ --room: calc({room}); }}</style>"
 
-    def csv() -> bytes:
-        from core.tables.export import csv_text
-
-        # Without the byte-order mark, Excel garbles λ and η.
-        return csv_text(chart.table(clock)).encode("utf-8-sig")
-
+    spec = chart.specification()
+    # Streamlit's own size follows the page's text, which a presentation enlarges by itself.
+    spec["config"]["axis"]["labelFontSize"] = 11.25
     with st.container(key=f"chart-{slug}", gap=None):
         st.html(head)
         st.vega_lite_chart(
-            spec=chart.specification(),
+            spec=spec,
             width="stretch",
             height="stretch" if stretched else chart.height or SMALL,
             alt=chart.alt,
         )
         draw_handles(chart, slug)
-        st.download_button(
-            "Download as CSV",
-            csv,
-            f"{slug}.csv",
-            "text/csv",
-            key=f"csv-{slug}",
-            icon=":material/download:",
-            type="tertiary",
-            on_click="ignore",
-        )

@@ -26,7 +26,7 @@ from core import (
 )
 from core.datasets import Dataset
 
-from . import address
+from . import address, presenting
 from .address import go as go
 from .uploads import uploaded
 
@@ -63,12 +63,12 @@ def pin(on: bool = True) -> None:
 
 
 def _show(
-    key: str, value: T, widget: Callable[..., object], forgets: Sequence[str] = (), **options: Any
+    key: str, value: T, widget: partial[Any], forgets: Sequence[str] = (), **options: Any
 ) -> T:
     """Draw a `widget` that stands at `value`, and that writes any change to the address.
 
-    A widget that shows something else is replaced, never set: the browser would go on reporting
-    its old value for a moment, which would pass for a change.
+    Its label is its first argument. A widget that shows something else is replaced, never set: the
+    browser would go on reporting its old value for a moment, which would pass for a change.
     """
     here = address.here()
     if not here.on_screen:
@@ -78,11 +78,12 @@ def _show(
     if not name.startswith(f"{here.page}:") or st.session_state.get(name, ...) != value:
         name = names[key] = f"{here.page}:{address.serial()}:{key}"
     place = None if key == address.VIEW else here.place
-    widget(
-        key=name,
-        on_change=lambda: go({key: st.session_state[name]}, forgets, place=place),
-        **options,
-    )
+    with presenting.place(key, widget.args[0]):
+        widget(
+            key=name,
+            on_change=lambda: go({key: st.session_state[name]}, forgets, place=place),
+            **options,
+        )
     return value
 
 
@@ -161,6 +162,12 @@ def several(
     return tuple(value or default)
 
 
+def ticks(label: str, key: str, ticked: list[str], names: Mapping[str, str]) -> None:
+    """Any number of the words in `names`, for a key that the caller reads."""
+    widget = partial(st.pills, label, list(names), selection_mode="multi", default=ticked)
+    _show(key, ticked, widget, format_func=names.get, wrap=True)
+
+
 def switch(label: str, key: str, default: bool, **options: Any) -> bool:
     value = address.read(
         key, default, lambda words: bool(["false", "true"].index(words[-1].lower()))
@@ -180,11 +187,11 @@ def optional_number(label: str, key: str, low: float, high: float, **options: An
     """A typed number, or None while the box is empty."""
     value = played_number(key, low, high)
 
-    def widget(key: str, **options: Any) -> None:
+    def widget(label: str, key: str, **options: Any) -> None:
         st.session_state.setdefault(key, value)  # Only a box with no default can be emptied.
         st.number_input(label, low, high, None, format="%g", key=key, **options)
 
-    return _show(key, value, widget, **options)
+    return _show(key, value, partial(widget, label), **options)
 
 
 def text(label: str, key: str, default: str, max_chars: int, **options: Any) -> str:

@@ -5,6 +5,9 @@ const root = document.documentElement;
 const SECONDS_PER_RUN = 8;
 const LEAST_FRAMES_PER_SECOND = 1.25;
 const LEAST_PIXELS_IN_SIGHT = 160;
+// Where the player is all that there is to press. A clicker sends Page Up and Page Down.
+const KEYS = { ArrowLeft: "back", ArrowRight: "forward", ArrowUp: "back", ArrowDown: "forward",
+  PageUp: "back", PageDown: "forward", Home: "first", End: "last", " ": "play" };
 
 if (!root.player) {
   root.player = { position: 0, speed: 1, playing: false, run: null };  // Outlives each rerun.
@@ -18,7 +21,7 @@ function chartInSight() {
   return chart?.getBoundingClientRect().bottom > LEAST_PIXELS_IN_SIGHT;
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function player({ parentElement, data, setTriggerValue }) {
   const state = root.player;
   const [play, back, forward, scrub, readout, speed] = parentElement.querySelector(".player").children;
   const last = data.labels.length - 1;
@@ -31,7 +34,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     readout.textContent = data.labels[shown];
     scrub.setAttribute("aria-valuetext", data.labels[shown]);
     if (!state.playing || document.querySelector(".st-key-sentences")) {
-      state.sentence.textContent = `.st-key-sentences p:nth-child(${shown + 1}) { display: block; }`;
+      state.sentence.textContent = `.st-key-sentences p:nth-child(${shown + 1}) { display: block; visibility: visible; }`;
     }
     root.dispatchEvent(new Event("tick"));
   }
@@ -81,6 +84,16 @@ export default function ({ parentElement, data, setTriggerValue }) {
   scrub.oninput = () => stopAt(Number(scrub.value));
   scrub.onchange = () => settleAt(Number(scrub.value));
   speed.onchange = () => (state.speed = Number(speed.value));
+  const actions = {
+    play: play.onclick,
+    back: back.onclick,
+    // A view opens on its finished picture, from which a first step forward begins the run.
+    forward: () => (state.untouched && root.value === last ? settleAt(0) : forward.onclick()),
+    first: () => settleAt(0),
+    last: () => settleAt(last),
+    stopAt,
+  };
+  Object.assign(state, { actions, keys: KEYS, data, pace });  // For presenting and for recording.
 
   scrub.parentElement.toggleAttribute("data-key", Boolean(data.key));
   scrub.max = last;

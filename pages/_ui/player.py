@@ -8,7 +8,7 @@ from core.charts import Clock
 
 from . import address
 
-_HTML, _CSS, _JS = (
+HTML, CSS, JS = (
     Path(__file__).with_suffix(kind).read_text(encoding="utf-8")
     for kind in (".html", ".css", ".js")
 )
@@ -34,5 +34,5 @@ def draw_player(clock: Clock, *, autoplay: bool = False) -> None:
             address.go({clock.key: value}, cause="player", place=place)
 
     # Components belong to a runtime, not to this module, so each run registers it.
-    component = st.components.v2.component("player", html=_HTML, css=_CSS, js=_JS)
+    component = st.components.v2.component("player", html=HTML, css=CSS, js=JS)
     component(data=data, key="player", on_stop_change=stopped)

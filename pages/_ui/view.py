@@ -6,13 +6,14 @@ from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError
 from core.charts import Picture
 
-from . import address, controls, guide
+from . import address, controls, guide, presenting
 from .caching import computed
-from .charts import draw
+from .charts import draw, draw_alone
 from .controls import Preset
 from .player import draw_player
 from .predictions import Prediction, ask_predictions
@@ -89,10 +90,12 @@ def _show(view: View[Settings, Result]) -> None:
         return
     if isinstance(sentences := view.verdict(result), str):
         verdict.markdown(sentences)
-    else:  # The player shows the paragraph of its frame.
-        verdict.container(key="sentences").markdown("\n\n".join(sentences))
+    else:
+        show_sentences(verdict, sentences)
     with stage:
         show_picture(view.picture(result))
+        if presenting.screen().alone:
+            return
         if view.extra:
             view.extra(result)
 
@@ -117,16 +120,32 @@ def _show(view: View[Settings, Result]) -> None:
     )
 
 
+def show_sentences(verdict: DeltaGenerator, sentences: Sequence[str]) -> None:
+    """One for each frame, of which the player shows one.
+
+    The box has no room until the style sheet, which hides the others, has loaded and gives it some.
+    """
+    verdict.container(key="sentences", height=1, border=False).markdown("\n\n".join(sentences))
+
+
 def show_picture(picture: Picture, *, autoplay: bool = False) -> None:
     if picture.clock:
         draw_player(picture.clock, autoplay=autoplay)
-    draw(picture)
+    shown = presenting.screen()
+    shown.pictures.append(picture)
+    if shown.alone:
+        draw_alone(picture, presenting.picked_charts(picture), f"picture-{len(shown.pictures)}")
+    else:
+        draw(picture)
 
 
 def offer_presets(presets: Mapping[str, Preset]) -> None:
     if not presets:
         return
-    with st.container(key="presets", horizontal=True, gap="xxsmall", vertical_alignment="center"):
+    with (
+        presenting.place("presets", "Try this"),
+        st.container(key="presets", horizontal=True, gap="xxsmall", vertical_alignment="center"),
+    ):
         st.caption("Try this", width="content")
         for name, preset in presets.items():
             st.button(name, on_click=controls.loader(preset))

@@ -56,8 +56,9 @@ def test_the_download_has_the_plotted_path(open_link):
     page = open_link(
         "race?racers=Gradient+descent&problem=Bowl&Gradient+descent.lr=0.001&steps=1000"
     )
+    page.get_by_role("button", name="Save this chart").first.click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download as CSV").first.click()
+        page.get_by_role("button", name="Numbers (CSV)").click()
     rows = pd.read_csv(download.value.path()).query("series == 'Gradient descent'")
     assert len(rows) > 100
     assert rows["at Step"].iloc[[0, -1]].tolist() == [0, 1000]

@@ -7,10 +7,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-import streamlit as st
 from scipy.spatial import KDTree
 
 from core.tables.export import csv_text
+from pages._ui import router
+from pages._ui.toolbar import csv_file
 
 from .driving import all_views, charts, view_of, visit
 from .experiments import NAMES, own_table, settings_at, usual_settings
@@ -25,19 +26,17 @@ def read(text):
 
 @pytest.fixture
 def downloads(monkeypatch):
-    """Open a link, and press each chart's button: (file name, text, specification, data sent)."""
+    """Open a link, and save each chart's CSV: (title, text, specification, data sent)."""
 
     def press_all(page, state=None, **link):
-        files = {}
-
-        def button(_, make, name, *args, key="", **more):
-            if key.startswith("csv-"):
-                files[name] = make
-
-        monkeypatch.setattr(st, "download_button", button)
+        screens = []
+        monkeypatch.setattr(router, "answer_toolbar", screens.append)
         sent = charts(visit(page, state, **link))
-        assert len(files) == len(sent) > 0
-        texts = [(name, make().decode("utf-8-sig")) for name, make in files.items()]
+        picture = screens[-1].picture
+        first, *peers = picture.mains
+        drawn = [first, *picture.under, *peers, *picture.side, *picture.below]
+        assert len(drawn) == len(sent) > 0
+        texts = [(chart.title, csv_file(chart, picture.clock)[1:]) for chart in drawn]
         return [(*file, *chart) for file, chart in zip(texts, sent, strict=True)]
 
     return press_all
