@@ -1,8 +1,6 @@
 """Lay out a picture, and draw each chart with its title, legend, alt text and Save button."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 from html import escape
 
 import streamlit as st
@@ -39,14 +37,6 @@ def draw(picture: Picture) -> None:
         for column, chart in zip(st.columns(len(picture.below)), picture.below, strict=True):
             with column:
                 draw_chart(chart, f"{BELOW} * var(--stage) - 1rem")
-
-
-def draw_alone(picture: Picture, numbers: Sequence[int], key: str) -> None:
-    """Only the charts with these `numbers`, which share the whole stage whatever their heights."""
-    charts = [replace(picture.charts[n - 1], height=None) for n in numbers]
-    mains = max(1, sum(n <= len(picture.mains) for n in numbers))
-    with st.container(key=key):
-        draw(Picture(picture.clock, charts[:mains], charts[mains:]))
 
 
 def draw_chart(chart: Chart, room: str | None = None) -> None:

@@ -7,7 +7,7 @@ player, and the shelf that holds the controls which the link picks.
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import streamlit as st
@@ -19,6 +19,8 @@ from . import address
 from .course import LESSONS
 
 Mode = Literal["page", "lesson", "presented", "embedded"]
+_TABLE_FOR_PICTURE = """<style>.stElementContainer:has(table):not(.stExpander *) {
+  display: block !important; grid-area: picture; overflow: auto; }</style>"""
 
 
 @dataclass
@@ -28,13 +30,8 @@ class Screen:
     mode: Mode
     controls: dict[str, str] = field(default_factory=dict)
     """Each control's label, by its key."""
-    pictures: list[Picture] = field(default_factory=list)
-    """Each replaces the one before it, as a full fit does a first answer."""
+    picture: Picture | None = None
     shelf: DeltaGenerator | None = None
-
-    @property
-    def picture(self) -> Picture | None:
-        return self.pictures[-1] if self.pictures else None
 
     @property
     def alone(self) -> bool:
@@ -67,6 +64,8 @@ def showing(mode: Mode) -> Iterator[Screen]:
         yield shown
     finally:
         _screen.reset(token)
+    if shown.alone and not shown.picture:
+        st.html(_TABLE_FOR_PICTURE)
 
 
 def place(key: str, label: str) -> AbstractContextManager[object]:
@@ -82,3 +81,11 @@ def picked_charts(picture: Picture) -> list[int]:
     words = address.here().query.get(address.CHARTS, ())
     numbers = range(1, len(picture.charts) + 1)
     return [n for n in numbers if str(n) in words] or list(numbers[: len(picture.mains)])
+
+
+def cut_down(picture: Picture) -> Picture:
+    """Only the picked charts, which share the whole stage whatever heights they asked for."""
+    numbers = picked_charts(picture)
+    charts = [replace(picture.charts[n - 1], height=None) for n in numbers]
+    mains = max(1, sum(n <= len(picture.mains) for n in numbers))
+    return Picture(picture.clock, charts[:mains], charts[mains:])

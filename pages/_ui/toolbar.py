@@ -20,9 +20,7 @@ def _read(*names: str) -> str:
 
 _HTML, _CSS = _read("toolbar.html"), _read("toolbar.css")
 # A component is one module, so these files share their names as if each imported the others.
-_JS = _read(
-    "export/snapshot.js", "export/gif.js", "export/files.js", "presenting.js", "toolbar.js"
-)
+_JS = _read("export/snapshot.js", "export/gif.js", "export/files.js", "presenting.js", "toolbar.js")
 _REPLAY = (
     _read("export/replay.html")
     .replace("<!-- player.html -->", player.HTML)

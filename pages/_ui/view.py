@@ -13,7 +13,7 @@ from core.charts import Picture
 
 from . import address, controls, guide, presenting
 from .caching import computed
-from .charts import draw, draw_alone
+from .charts import draw
 from .controls import Preset
 from .player import draw_player
 from .predictions import Prediction, ask_predictions
@@ -132,11 +132,12 @@ def show_picture(picture: Picture, *, autoplay: bool = False) -> None:
     if picture.clock:
         draw_player(picture.clock, autoplay=autoplay)
     shown = presenting.screen()
-    shown.pictures.append(picture)
-    if shown.alone:
-        draw_alone(picture, presenting.picked_charts(picture), f"picture-{len(shown.pictures)}")
+    if shown.alone:  # A full fit takes the place of a first answer, but cannot take its key.
+        with st.container(key="next-picture" if shown.picture else "picture"):
+            draw(presenting.cut_down(picture))
     else:
         draw(picture)
+    shown.picture = picture
 
 
 def offer_presets(presets: Mapping[str, Preset]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
-from benchmarks.browser import CHART
+from benchmarks.browser import CHART, settle
 from tests.tables.examples import houses
 
 from .test_your_data import upload
@@ -65,7 +65,7 @@ def test_a_run_saves_as_an_animation(open_link):
     assert (gif.format, gif.info["loop"], gif.width) == ("GIF", 0, 1280)
     assert [milliseconds for _, milliseconds in frames] == [400] * 20 + [2000]
     # Momentum's path is the only yellow on the map, and it grows.
-    yellow = [((rgb[..., 1] > 175) & (rgb[..., 2] < 40)).sum() for rgb, _ in frames]
+    yellow = [(abs(rgb - [235, 178, 51]).max(axis=-1) < 12).sum() for rgb, _ in frames]
     assert yellow[0] < yellow[2] < yellow[5] < yellow[20]
     assert yellow[20] > 3 * yellow[0]
     assert (frames[-1][0][0, 0] == 255).all()
@@ -94,15 +94,15 @@ def test_a_run_saves_as_a_page_that_plays_offline(open_link, browser, tmp_path):
 
 
 def test_a_tables_words_stay_words(open_link, browser, tmp_path):
-    name = "</script><b id=x>&amp;\"'"
-    table = houses(120)
-    table = table.rename(columns={table.columns[0]: name})
+    name = "</script><b id=x>&lt"
+    table = houses(120).rename(columns={"area": name})
     page = open_link("your_data")
     upload(page, "houses.csv", table.to_csv(index=False))
+    expect(page.locator(".chart-head").first).to_contain_text(name)
+    assert f"Effect of {name}" in texts(ElementTree.parse(save(page, "SVG").path()).getroot())
     page.get_by_role("radio", name="Regularization").click()
     expect(page.locator(".player")).to_be_visible()
-    expect(page.locator(".chart-head").first).to_contain_text(name)
-    assert name in texts(ElementTree.parse(save(page, "SVG").path()).getroot())
+    settle(page)
     save(page, "HTML").save_as(file := tmp_path / "run.html")
     with browser.new_page() as saved:
         saved.goto(file.as_uri())

@@ -120,12 +120,12 @@ def test_the_pointer_finds_its_place_on_an_enlarged_chart(arrive):
     start = [float(parse_qs(visitor.query)[key][0]) for key in "xy"]
     assert start == pytest.approx([2, -1], abs=0.05)
 
-    settle(page)
-    page.mouse.move((x + tick(0, "0")) / 2, (y + tick(1, "0")) / 2)  # The path runs to (0, 0).
+    visitor.rest()
+    page.mouse.move((3 * x + tick(0, "0")) / 4, (y + tick(1, "0")) / 2)  # Halfway to (1, 0).
     tip = page.locator("#vg-tooltip-element")
     expect(tip).to_contain_text("Gradient descent")
     at = re.findall(r"= (\S+)", tip.inner_text().replace("−", "-"))
-    assert [float(value) for value in at] == pytest.approx([1, -0.5], abs=0.05)
+    assert [float(value) for value in at] == pytest.approx([1.5, -0.5], abs=0.05)
     visitor.act(button(page, "Exit").click)
     expect(button(page, "Present")).to_be_visible()
 

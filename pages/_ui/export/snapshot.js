@@ -82,7 +82,8 @@ function marks(card) {
   const live = card.querySelector("svg.marks");
   const { a, d, e, f } = live.getScreenCTM();
   const copy = drawn("g", { transform: `matrix(${a} 0 0 ${d} ${e} ${f})` }, ...live.cloneNode(true).children);
-  copy.querySelector(":scope > rect")?.remove();  // Its background would cover a landscape's key.
+  // Its background would cover a landscape's key, and nothing in a file can be dragged.
+  for (const part of copy.querySelectorAll(":scope > rect, .hint_marks")) part.remove();
   for (const text of copy.querySelectorAll("text")) {
     text.removeAttribute("font-family");
     if (!text.hasAttribute("stroke")) continue;
