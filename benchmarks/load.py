@@ -1,14 +1,16 @@
 """Thirty visitors at once, on a server of our own on loopback that is held to one core.
 
 Each visitor speaks Streamlit's protocol over a WebSocket: thirty browsers would need the cores.
+With `--quick` they make fewer changes, and the run takes about three minutes.
 """
 
 import asyncio
 import json
 import random
+import sys
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from io import BytesIO
 from statistics import median, quantiles
@@ -111,22 +113,32 @@ async def visit(
 
 
 async def lecture(
-    server: Server, first_seed: int, changes: int, pause: float, drags: bool = False
+    server: Server,
+    first_seed: int,
+    changes: int,
+    pause: float,
+    drags: bool = False,
+    beside: Future[None] | None = None,
 ) -> list[object]:
-    """The visitors are spread over the views. Returns the rerun times and the server's memory."""
+    """The visitors are spread over the views. Returns the rerun times and the server's memory.
+
+    Memory is watched until the job `beside` them has ended too.
+    """
     links: Sequence[str] = DRAGGED if drags else ["your_data", *view_links().values()]
     seeds = range(first_seed, first_seed + VISITORS)
     crowd = asyncio.gather(
         *(visit(server, links[s % len(links)], s, changes, pause, drags) for s in seeds)
     )
     process, megabytes = psutil.Process(server.pid), []
+    began = sum(process.cpu_times()[:2])
     async with asyncio.timeout(900):
-        while not crowd.done():
+        while not crowd.done() or (beside and not beside.done()):
             megabytes.append(process.memory_info().rss / 1e6)
             await asyncio.sleep(0.05)
     times = [1000 * t for times in crowd.result() for t in times]
     quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(megabytes, 4))
-    return [len(times), median(times), quantiles(times, n=20)[-1], max(megabytes), quarters]
+    cpu = 1000 * (sum(process.cpu_times()[:2]) - began) / len(times)
+    return [len(times), median(times), quantiles(times, n=20)[-1], cpu, max(megabytes), quarters]
 
 
 def upload(server: Server) -> None:
@@ -140,21 +152,23 @@ def upload(server: Server) -> None:
         settle(page)
         payload = FilePayload(name="large.csv", mimeType="text/csv", buffer=file.getvalue())
         page.locator("input[type=file]").first.set_input_files(payload)
-        page.get_by_text("100,000 rows and 10 columns").wait_for(timeout=120_000)
+        page.get_by_text("Regression of y").first.wait_for(timeout=180_000)
+        settle(page)
 
 
-def rows() -> Iterator[list[object]]:
+def rows(quick: bool) -> Iterator[list[object]]:
     cores = psutil.Process().cpu_affinity()
     with TemporaryDirectory() as cache:
         psutil.Process().cpu_affinity(cores[:1])  # The server inherits this.
         with serve(env={"NUMBA_CACHE_DIR": cache}) as server, ThreadPoolExecutor() as pool:
             psutil.Process().cpu_affinity(cores[1:] or cores)
             yield ["Just woken, a change every 3 s", *asyncio.run(lecture(server, 0, 10, 3))]
-            yield ["No pauses", *asyncio.run(lecture(server, 30, 70, 0))]
-            yield ["All drag a point every 3 s", *asyncio.run(lecture(server, 90, 5, 3, True))]
+            yield ["No pauses", *asyncio.run(lecture(server, 30, 20 if quick else 70, 0))]
+            figures = asyncio.run(lecture(server, 90, 3 if quick else 5, 3, drags=True))
+            yield ["All drag a point every 3 s", *figures]
             uploading = pool.submit(upload, server)
-            figures = asyncio.run(lecture(server, 60, 10, 3))
-            uploading.result(timeout=0)
+            figures = asyncio.run(lecture(server, 60, 10, 3, beside=uploading))
+            uploading.result()
             yield ["A change every 3 s, and the largest upload", *figures]
 
 
@@ -164,10 +178,11 @@ def main() -> None:
         "Reruns",
         "Median ms",
         "95th percentile ms",
+        "CPU ms a rerun",
         "Peak MB",
         "Median MB in each quarter",
     ]
-    print_table("Load on one core", header, rows())
+    print_table("Load on one core", header, rows("--quick" in sys.argv))
 
 
 if __name__ == "__main__":

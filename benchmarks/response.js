@@ -11,17 +11,19 @@ new MutationObserver((changes) => {
 }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 
 // Resolves to the milliseconds from input to paint, or to null if the input changed nothing.
-stopwatch.read = () => new Promise((resolve) => {
+stopwatch.read = (patience = 700) => new Promise((resolve) => {
   let busy = performance.now();
   const timer = setInterval(() => {
     const now = performance.now();
     if (!document.querySelector('[data-test-script-state="notRunning"]')) busy = now;
     const changed = stopwatch.painted > stopwatch.input;
-    if (now - Math.max(busy, stopwatch.painted) < (changed ? 250 : 700)) return;
+    if (now - Math.max(busy, stopwatch.painted) < (changed ? 250 : patience)) return;
     clearInterval(timer);
     resolve(changed ? stopwatch.painted - stopwatch.input : null);
   }, 20);
 });
+
+stopwatch.rest = () => stopwatch.read(250);
 
 // Moves on a frame at every paint for two seconds, and resolves to the paints a second.
 // That is harder than playing, which at its usual speed moves on only at every third paint.

@@ -1,20 +1,25 @@
 """Each view in Chromium: from a control's change to the repaint, and playback.
 
 Give words to time only the views whose names hold one: `python -m benchmarks.response race`.
+With `--quick` a view takes one visit of about 8 s, in place of four: it plays, is dragged, and has
+its first few controls moved a little.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
+import psutil
 from playwright.sync_api import Locator, Page
 
-from .browser import chromium, serve, settle, view_links
+from .browser import Server, chromium, serve, settle, view_links
 from .harness import print_table
 
 Change = Callable[[], object]
+QUICK_CONTROLS = 5
 
 
 def nudges(page: Page) -> Iterator[Change]:
@@ -35,7 +40,7 @@ def nudges(page: Page) -> Iterator[Change]:
         page.keyboard.press("Escape")
     for menu in _each(box.locator(".stSelectbox input")):
         menu.focus()
-        page.evaluate("stopwatch.read()")  # Scrolling or a repaint would close the list again.
+        page.evaluate("stopwatch.rest()")  # Scrolling or a repaint would close the list again.
         menu.press("ArrowDown")
         yield page.locator("[role=option]:not([aria-selected=true])").first.click
 
@@ -66,56 +71,62 @@ def _each(controls: Locator) -> Iterator[Locator]:
         i += 1
 
 
-def measure(page: Page, url: str) -> list[object]:
+def measure(page: Page, url: str, quick: bool) -> list[object]:
     received: list[int] = []
     page.on("websocket", lambda ws: ws.on("framereceived", lambda f: received.append(len(f))))
-    sizes, times = [], {}
-    for changes in limits, nudges, drags:
-        page.goto(url)
-        settle(page)
-        for fold in page.locator(".st-key-controls summary").all():
-            fold.click()
-        page.evaluate("stopwatch.read()")
-        timed = []
-        for change in changes(page):
+    sizes = []
+
+    def begin() -> None:
+        if not quick or page.url == "about:blank":
+            page.goto(url)
+            settle(page)
+            for fold in page.locator(".st-key-controls summary").all():
+                fold.click()
+        page.evaluate("stopwatch.rest()")
+        received.clear()
+
+    def timed(changes: Iterable[Change]) -> list[float]:
+        begin()
+        times = []
+        for change in changes:
             received.clear()
             change()
-            timed.append(page.evaluate("stopwatch.read()"))
+            times.append(page.evaluate("stopwatch.read()"))
             sizes.append(sum(received))
-        times[changes] = [t for t in timed if t is not None]
+        return [t for t in times if t is not None]
 
-    page.goto(url)
-    settle(page)
-    page.evaluate("stopwatch.read()")
-    received.clear()
+    begin()
     player = page.locator(".player")
     rate = player.evaluate("player => stopwatch.playback(player)") if player.count() else None
-    worst = max(times[limits] + times[nudges])
-    return [
-        len(times[nudges]),
-        median(times[nudges]),
-        worst,
-        median(times[drags]) if times[drags] else None,
-        max(sizes) / 1000,
-        rate,
-        sum(received),
-    ]
+    in_play = sum(received)
+    dragged = timed(drags(page))
+    nudged = timed(islice(nudges(page), QUICK_CONTROLS if quick else None))
+    worst = max(nudged + ([] if quick else timed(limits(page))))
+    drag = median(dragged) if dragged else None
+    return [len(nudged), median(nudged), worst, drag, max(sizes) / 1000, rate, in_play]
 
 
-def rows(words: list[str]) -> Iterator[list[object]]:
+def _wait_until_idle(server: Server) -> None:
+    process = psutil.Process(server.pid)
+    while process.cpu_percent(interval=3) > 5:
+        pass
+
+
+def rows(words: list[str], quick: bool) -> Iterator[list[object]]:
     with serve() as server, chromium() as browser:
         with browser.new_page() as page:  # Wait out the compile, which is timed in cold_start.
             page.goto(f"{server.url}/sparsity")
             settle(page)
-            page.wait_for_timeout(15_000)
+            _wait_until_idle(server)
         for name, link in (view_links() | {"your_data": "your_data"}).items():
             if not words or any(word in name for word in words):
                 with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
                     page.add_init_script(path=Path(__file__).with_suffix(".js"))
-                    yield [name, *measure(page, f"{server.url}/{link}")]
+                    yield [name, *measure(page, f"{server.url}/{link}", quick)]
 
 
-def main(words: list[str] | None = None) -> None:
+def main(arguments: Sequence[str] = ()) -> None:
+    words = [word for word in arguments if word != "--quick"]
     header = [
         "View",
         "Controls",
@@ -126,7 +137,9 @@ def main(words: list[str] | None = None) -> None:
         "Frames a second",
         "Bytes in play",
     ]
-    print_table("From a change to the repaint, and playback", header, rows(words or []))
+    print_table(
+        "From a change to the repaint, and playback", header, rows(words, "--quick" in arguments)
+    )
 
 
 if __name__ == "__main__":
