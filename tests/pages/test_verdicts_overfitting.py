@@ -83,6 +83,12 @@ def test_a_penalty_that_holds_a_high_degree_back_too_much_underfits():
     assert verdict("Fit", strong)[8].startswith("**Underfit")
 
 
+def test_a_parabola_that_misses_a_wave_underfits_though_a_stronger_penalty_helps():
+    run = fitting.run(fitting.Settings(Samples("Wave", 5, 0.05, 19), penalty=L2(1e-5)))
+    assert run.by_degree.training[1] > 20 * run.unpenalised.validation.min()
+    assert verdict("Fit", run)[1].startswith("**Underfit")
+
+
 @pytest.mark.parametrize("lam", [0, 1e-8])
 def test_a_fit_through_every_point_is_an_overfit(lam):
     run = fitting.run(fitting.Settings(Samples(rows=10), penalty=L2(lam)))

@@ -78,6 +78,8 @@ def run(settings: Settings) -> Fits:
         own, rivals = (sweep_degrees(samples, at, penalty.l1 / lam) for at in (lam, LAMS))
         improvable = own.validation > UNDERFIT_BEYOND * rivals.validation.min(axis=1)
         hint = improvable * (LAMS[rivals.validation.argmin(axis=1)] - lam)
+        # A stronger penalty can help by luck where the model is a line, or misses its own points.
+        hint[(hint > 0) & ((own.values == 1) | (own.training >= own.validation))] = 0
         diagnoses = diagnose(own, plain, samples.noise, hint)
     descent = descend(samples, settings.degree, penalty) if settings.descend else None
     return Fits(settings, own, plain, diagnoses, untreated, descent)
