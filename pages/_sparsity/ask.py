@@ -24,16 +24,15 @@ def table() -> Dataset | None:
 def simulation(fold: DeltaGenerator) -> Simulation:
     """How to generate examples. The less common controls go in `fold`."""
     features = controls.slider("Features", "features", Simulation.features, 2, 40, 1)
-    hint = "If this is more than there are features, they all matter."
-    useful = controls.slider(
-        "Features that matter", "useful", Simulation.useful, 1, 20, 1, help=hint
-    )
+    # The link keeps a larger number, which counts again when there are enough features.
+    asked, most = controls.played("useful", Simulation.useful, range(1, 21)), min(20, features)
+    useful = controls.slider("Features that matter", "useful", min(asked, most), 1, most, 1)
     rows = controls.ladder("Examples", "rows", Simulation.rows, [20, 30, 60, 120, 500])
     with fold:
         noise = controls.ladder("Noise", "noise", Simulation.noise, [0.1, 0.3, 0.7, 1.0, 2.0])
         choices = [0.0, 0.2, 0.5, 0.8, 0.95]
         correlation = controls.ladder("Correlation", "correlation", Simulation.correlation, choices)
-    return Simulation(rows, features, min(useful, features), noise, correlation)
+    return Simulation(rows, features, useful, noise, correlation)
 
 
 def ask() -> Settings:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from core.charts import Axis, Chart, Clock, Layer
-from core.charts.colours import GREY, INK, L1_COLOUR, L2_COLOUR, palette
+from core.charts import Axis, Chart, Clock
+from core.charts.colours import INK, L1_COLOUR, L2_COLOUR
 from core.charts.live import followed
 from core.charts.marks import boxes, line, note, points, rule, segments
+from core.charts.plot_paths import cursor, lam_axis, path_chart
 from core.checks import Array
 from core.experiments.sparsity.sweep import Fits, Sweep
 from core.experiments.sparsity.task import Task
-from core.wording import shortened
 from pages._ui.text import error_name, setting
 
 from .ask import LAM_KEY
@@ -20,14 +20,6 @@ NAMES, COLOURS = np.array([["Lasso (L1)"], ["Ridge (L2)"]]), np.array([[L1_COLOU
 def lam_clock(sweep: Sweep) -> Clock:
     captions = [setting("λ", lam, 2) for lam in sweep.lams]
     return Clock("λ", sweep.lams, labels=captions, rest=sweep.chosen, key=LAM_KEY)
-
-
-def lam_axis(clock: Clock) -> Axis:
-    return Axis("Strength λ", "log", (clock.values[0], clock.values[-1]))
-
-
-def cursor(clock: Clock) -> Layer:
-    return rule(x=clock.values, only=clock.frames, dashed=False, opacity=0.35)
 
 
 def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
@@ -102,26 +94,11 @@ def loss_curves(clock: Clock, sweep: Sweep) -> Chart:
 
 def paths(clock: Clock, sweep: Sweep, fits: Fits) -> Chart:
     """Each weight against λ. The features that L1 keeps longest have colours."""
-    names, weights = np.array(sweep.task.table.features)[:, None], fits.weights.T
-    leaders = sweep.order_of_leaving[::-1][:6]
-    colours = np.full(names.shape, GREY)
-    colours[leaders, 0] = palette(np.arange(len(leaders)))
-    short = shortened(sweep.task.table.features)
-    penalty = NAMES[int(fits is sweep.l2), 0]
-    layers = [
-        cursor(clock),
-        *followed(clock, weights, 28, series=names, colour=colours, legend=False),
-        note(
-            [f"{count} of {len(names)} exactly 0" for count in fits.zeros],
-            corner="top right",
-            only=clock.frames,
-        ),
-    ]
-    return Chart(
-        f"{penalty} paths",
-        lam_axis(clock),
-        Axis("Weight"),
-        layers,
-        alt=f"Each weight against λ under {penalty}.",
-        legend={short[j]: colours[j, 0] for j in leaders} if fits is sweep.l1 else {},
+    return path_chart(
+        f"{NAMES[int(fits is sweep.l2), 0]} paths",
+        clock,
+        fits.weights,
+        sweep.task.table.features,
+        sweep.order_of_leaving[::-1],
+        legend=fits is sweep.l1,
     )

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from core.charts import Axis, Chart, Picture, live
-from core.charts.colours import INK, L1_COLOUR, TRAINING, TRUTH, VALIDATION
-from core.charts.marks import labels, line, note, points, rule, segments
+from core.charts import Picture, live
+from core.charts.colours import L1_COLOUR, TRAINING, TRUTH
+from core.charts.marks import line
+from core.charts.plot_paths import validation_chart
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Fits, Sweep, support_recovery
 from core.validation import CrossValidation
-from core.wording import count, number
+from core.wording import number
 from pages._ui import glossary
 from pages._ui.predictions import Prediction
 from pages._ui.text import error_name, table, tex
@@ -46,41 +47,12 @@ def readings(sweep: Sweep) -> dict[str, object]:
 
 def picture(sweep: Sweep) -> Picture:
     clock = charts.lam_clock(sweep)
-    fits, cv, lams = sweep.l1, sweep.l1.validation, sweep.lams
-    low, high = cv.mean_losses - cv.standard_errors, cv.mean_losses + cv.standard_errors
-    validation = {"x": lams, "y": cv.mean_losses, "Standard error": cv.standard_errors}
-    top = 1.08 * high.max()
-    layers = [
-        charts.cursor(clock),
-        rule(y=high[cv.index_min], opacity=0.5, series="Best + 1 SE"),
-        rule(x=[cv.lam_min, cv.lam_1se], series=["λmin", "λ1se"], legend=False),
-        labels(cv.lam_min, 0.9 * top, "λmin", align="left", dx=5, size=13),
-        labels(cv.lam_1se, 0.96 * top, "λ1se", align="left", dx=5, size=13),
-        segments(lams, low, lams, high, colour=VALIDATION, opacity=0.6, data={}),
-        points(
-            lams,
-            cv.mean_losses,
-            size=25,
-            series="Validation ± 1 SE",
-            colour=VALIDATION,
-            data=validation,
-        ),
-        line(lams, fits.training_errors, series="Training", colour=TRAINING),
-        points(lams, cv.mean_losses, size=130, hollow=True, colour=INK, only=clock.frames),
-        note(
-            [f"{count(len(fits.kept(i)), 'feature')} in use" for i in clock.frames],
-            corner="bottom right",
-            only=clock.frames,
-        ),
-    ]
+    fits, error = sweep.l1, error_name(sweep.task.table.classes)
+    curves = [line(sweep.lams, fits.training_errors, series="Training", colour=TRAINING)]
     if fits.true_errors is not None:
-        layers.append(line(lams, fits.true_errors, series="Test set", colour=TRUTH))
-    losses = Chart(
-        "Loss under lasso (L1)",
-        charts.lam_axis(clock),
-        Axis(error_name(sweep.task.table.classes), limits=(0, top)),
-        layers,
-        alt="Cross-validated error against λ with error bars, and the two λ that it picks.",
+        curves.append(line(sweep.lams, fits.true_errors, series="Test set", colour=TRUTH))
+    losses = validation_chart(
+        "Loss under lasso (L1)", clock, fits.validation, error, curves, from_zero=True
     )
     names = sweep.task.table.features
     weights = live.weight_chart(clock, fits.weights, names, colour=L1_COLOUR, sideways=True)

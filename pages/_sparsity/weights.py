@@ -3,6 +3,7 @@
 from core import L1, L2
 from core.charts import Axis, Chart, Picture
 from core.charts.live import followed
+from core.charts.plot_paths import cursor, lam_axis
 from core.experiments.sparsity import sweep as experiment
 from core.experiments.sparsity.sweep import Sweep
 from core.wording import count, number
@@ -41,10 +42,10 @@ def picture(sweep: Sweep) -> Picture:
     clock, counts = charts.lam_clock(sweep), [sweep.l1.zeros, sweep.l2.zeros]
     zeros = Chart(
         "Exact zeros",
-        charts.lam_axis(clock),
+        lam_axis(clock),
         Axis("Weights at 0", whole=True),
         [
-            charts.cursor(clock),
+            cursor(clock),
             *followed(clock, counts, series=charts.NAMES, colour=charts.COLOURS),
         ],
         alt="How many weights are exactly 0 at each λ, under lasso and under ridge.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ...charts.plot_paths import longest_kept
 from ...checks import Array
 from ...datasets import Dataset
 from ...design.labels import as_targets
@@ -73,10 +74,7 @@ class Sweep:
     @property
     def order_of_leaving(self) -> list[int]:
         """The features that L1 ever uses, from the first that it drops for good to the last."""
-        used = self.l1.weights != 0
-        last = len(used) - 1 - used[::-1].argmax(axis=0)
-        size_then = np.abs(self.l1.weights[last, np.arange(len(last))])
-        return [int(j) for j in np.lexsort((size_then, last)) if used[:, j].any()]
+        return longest_kept(self.l1.weights)[::-1]
 
 
 def support_recovery(simulation: Simulation, fits: Fits, index: int) -> tuple[int, int]:
