@@ -15,7 +15,7 @@ from pages._ui.controls import YOUR_TABLE
 from pages._ui.course import LESSONS
 from tests.pages.driving import all_views, view_of
 
-from .visitor import Visitor
+from .visitor import Visitor, open_menu
 
 PAGES = list(dict(all_views()))
 SCREEN = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
@@ -131,7 +131,7 @@ class Walk:
 
     def menu(self):
         if menu := self.one_of(self.unfolded().locator(".stSelectbox input")):
-            options = self.visitor.options(menu)
+            options = open_menu(menu)
             own = options.get_by_text(YOUR_TABLE)
             return self.click(own if own.count() and self.rng.random() < 0.5 else options)
         return None
@@ -216,7 +216,7 @@ def test_the_whole_course_with_a_table_of_ones_own(visitor, classmate, server, p
             visitor.controls.get_by_role("combobox", name="Problem")
         )
         if menu.count():
-            visitor.options(menu)
+            open_menu(menu)
             menu.fill(YOUR_TABLE)
             if (own := visitor.page.get_by_role("option", name=YOUR_TABLE)).count():
                 visitor.act(own.click)

@@ -3,16 +3,16 @@ import json
 import sys
 import tomllib
 import zipfile
-from contextlib import suppress
 
 import pandas as pd
 import pytest
-from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from benchmarks.browser import ROOT, serve, settle
 from core import Choices, fit_table
 from tests.tables.examples import houses, ods_with_a_far_cell
+
+from .visitor import choose
 
 SLOW = 120_000  # The first fit may have to compile the solver.
 
@@ -41,18 +41,6 @@ def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).click()
     return started.value.path().read_bytes()
-
-
-def choose(page, label, option):
-    settle(page)
-    menu = page.get_by_role("combobox", name=label).last
-    wanted = page.get_by_role("option", name=option, exact=True)
-    for _ in range(10):  # A scroll or a repaint that is still under way closes the list again.
-        if not wanted.count():
-            menu.click()
-        with suppress(BrowserTimeout):
-            return wanted.click(timeout=5000)
-    raise AssertionError(f"{label} does not offer {option}")
 
 
 def test_upload_a_table_and_download_predictions(open_link):

@@ -1,8 +1,10 @@
 """A person at a browser: what they can do to a page, and what they then see."""
 
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser import settle
@@ -25,6 +27,30 @@ SCREEN = """() => {
     charts: all(".chart-head b").map((title) => title.innerText),
   };
 }"""
+
+
+def open_menu(menu):
+    """Open a menu, and return the options that it is not at."""
+    menu.scroll_into_view_if_needed()
+    menu.focus()
+    options = menu.page.locator("[role=option]:not([aria-selected=true])")
+    for _ in range(20):  # A scroll that is still under way closes the list again.
+        if not options.count():
+            menu.press("ArrowDown")
+        menu.page.wait_for_timeout(150)
+        if options.count():
+            break
+    return options
+
+
+def choose(page, label, option):
+    """Set the last menu of this name."""
+    settle(page)
+    menu = page.get_by_role("combobox", name=label).last
+    for _ in range(10):  # A repaint closes the list too.
+        with suppress(BrowserTimeout):
+            return open_menu(menu).get_by_text(option, exact=True).click(timeout=5000)
+    raise AssertionError(f"{label} does not offer {option}")
 
 
 class Visitor:
@@ -116,26 +142,13 @@ class Visitor:
     def preset(self, name):
         return self.act(self.presets().get_by_text(name, exact=True).click)
 
-    def options(self, menu):
-        """Open a menu, and return the options that it is not at."""
-        menu.scroll_into_view_if_needed()
-        menu.focus()
-        options = self.page.locator("[role=option]:not([aria-selected=true])")
-        for _ in range(20):  # A scroll that is still under way closes the list again.
-            if not options.count():
-                menu.press("ArrowDown")
-            self.page.wait_for_timeout(150)
-            if options.count():
-                break
-        return options
-
     def upload(self, path, target):
         self.act(lambda: self.page.locator("input[type=file]").first.set_input_files(path))
         self.page.get_by_role("button", name="Remove", exact=True).wait_for(timeout=120_000)
         self.rest()
         menu = self.page.get_by_role("combobox", name="Column to predict")
         if menu.input_value() != target:
-            self.act(self.options(menu).get_by_text(target, exact=True).click)
+            self.act(lambda: choose(self.page, "Column to predict", target))
 
     def back(self):
         return self.act(lambda: self.page.evaluate("history.back()"))
