@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
-from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -21,7 +20,7 @@ from ..objectives.surfaces import Point, Surface
 from ..regularizers import Regularizer
 from .axes import Axis
 from .colours import INK, MAP_INK, TERRAIN, shade
-from .marks import Layer, image, points, rule
+from .marks import UNIT_BOX, Layer, image, points, rule
 
 WEIGHTS = ("w₁", "w₂")
 LEVELS = 18
@@ -32,6 +31,9 @@ _SIDE = REACH * np.sinh(np.linspace(-1.6, 1.6, 130)) / np.sinh(1.6)
 _UNIT = 500
 """A radius, in the whole numbers that the image is drawn in."""
 _ARROWS_APART = 0.2
+_MOST_BYTES, _PIXELS = 90_000, 360
+"""For outlines, and along the side of the bitmap that stands in for them. A view may have three."""
+_NO_VALUE = "#5b6272"
 
 
 def square(centre: Point, radius: float, titles: tuple[str, str] = WEIGHTS) -> tuple[Axis, Axis]:
@@ -63,17 +65,24 @@ def contour_map(
 
     grid = np.array(np.meshgrid(_SIDE, _SIDE))
     heights, edge = height(grid), REACH * _UNIT
+    levels = _levels(heights[(np.abs(grid[0]) <= 1.9) & (np.abs(grid[1]) <= 1.2)])
+    colours = shade(np.linspace(0, 1, len(levels)) ** 1.7, ramp).tolist()
+    ground = (  # The more jagged the function, the plainer its map.
+        _bands(grid, heights, levels[::-1], colours[::-1])
+        or _bands(grid, heights, levels[::-2], colours[::-2])
+        or _pixels(height, levels, colours)
+    )
     svg = (
-        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{-edge} {-edge} {2 * edge} {2 * edge}'"
-        f" preserveAspectRatio='none' fill-rule='evenodd' stroke='{MAP_INK}'>"
-        f"<path fill='#5b6272' d='M{-edge} {-edge}H{edge}V{edge}H{-edge}Z'/>"  # No value.
-        f"<g stroke-opacity='.13' stroke-width='2'>{_bands(grid, heights, ramp)}</g>"
-        f"<path fill='none' stroke-opacity='.42' stroke-width='2.6' d='{_arrows(height)}'/></svg>"
+        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{UNIT_BOX}' preserveAspectRatio='none'>"
+        f"<g transform='translate(.5 .5) scale({0.5 / edge})' stroke='{MAP_INK}'>"
+        f"<path fill='{_NO_VALUE}' d='M{-edge} {-edge}H{edge}V{edge}H{-edge}Z'/>"
+        f"<g fill-rule='evenodd' stroke-opacity='.18' stroke-width='2'>{ground}</g><path"
+        f" fill='none' stroke-opacity='.42' stroke-width='2.6' d='{_arrows(height)}'/></g></svg>"
     )
     (x, y), half = centre, REACH * radius
     places = {"x": x + radius * grid[0].ravel(), "y": y + radius * grid[1].ravel()}
     layer = image(
-        "data:image/svg+xml," + quote(svg, safe=" '=/:"),
+        "data:image/svg+xml," + quote(svg, safe=" '=/:+"),
         *(x - half, y - half, x + half, y + half),
         series="Contour map",
         data=places | {"Height of the map": heights.ravel()},
@@ -81,33 +90,47 @@ def contour_map(
     return replace(layer, landscape=ramp)
 
 
-def _path(corners: Array) -> str:
-    """SVG for a line through rows of (across, up), in radii. Differences take fewer digits."""
-    start, *moves = np.diff(
-        np.rint(corners * [_UNIT, -_UNIT]).astype(int), axis=0, prepend=0
-    ).tolist()
-    return f"M{start[0]} {start[1]}l" + " ".join(f"{x} {y}" for x, y in moves).replace(" -", "-")
+def _path(corners: Array, starts: ArrayLike) -> str:
+    """SVG for lines through rows of (across, up), in radii. Differences take fewer digits."""
+    moves = np.diff(np.rint(corners * [_UNIT, -_UNIT]).astype(int), axis=0, prepend=0)
+    commands = np.full(len(moves), " %d %d")
+    commands[np.asarray(starts)] = "m%d %d"
+    return ("".join(commands.tolist()) % tuple(moves.ravel().tolist())).replace(" -", "-")
 
 
-def _bands(grid: Array, heights: Array, ramp: Sequence[str]) -> str:
-    in_view = heights[(np.abs(grid[0]) <= 1.9) & (np.abs(grid[1]) <= 1.2) & ~np.isnan(heights)]
-    if not len(in_view):
-        return ""
-    # Levels by the share of the view below them suit any function, however steep.
-    levels = np.quantile(in_view, np.linspace(0, 1, LEVELS + 1)[1:] ** 2 * 0.97)
+def _levels(in_view: Array) -> Array:
+    """The top of each band. Levels by the share of the view below them suit any function."""
+    if not len(known := in_view[~np.isnan(in_view)]):
+        return np.array([np.inf])
+    levels = np.quantile(known, np.linspace(0, 1, LEVELS + 1)[1:] ** 2 * 0.97)
     # Levels that crowd just under the top would make a plateau look like a slope.
     clear = levels < levels[-1] - 0.01 * np.ptp(levels)
-    levels = np.unique([-np.inf, *levels[clear], levels[-1], np.inf])
+    return np.unique([*levels[clear], levels[-1], np.inf])
+
+
+def _bands(grid: Array, heights: Array, levels: Array, colours: Sequence[str]) -> str:
+    """All that lies below each level, the highest first. Nothing, if that is too long."""
     contours = contour_generator(grid[0], grid[1], heights, fill_type="ChunkCombinedOffset")
-    colours = shade(np.linspace(0, 1, len(levels) - 1) ** 1.7, ramp)
     bands = ""
-    for colour, (low, high) in zip(colours, pairwise(levels), strict=True):
-        filled: Any = contours.filled(low, high)
+    for level, colour in zip(levels, colours, strict=True):
+        filled: Any = contours.filled(-np.inf, level)
         (corners,), (offsets,) = filled
         if corners is not None:
-            outline = "".join(map(_path, np.split(corners, offsets[1:-1])))
-            bands += f"<path fill='{colour}' d='{outline}'/>"
+            first = np.isin(np.arange(len(corners)), offsets)
+            along_edge = np.roll(corners, 1, axis=0) == np.roll(corners, -1, axis=0)
+            needed = first | np.roll(first, -1) | ~(along_edge & (abs(corners) == _SIDE[-1])).any(1)
+            bands += f"<path fill='{colour}' d='{_path(corners[needed], first[needed])}'/>"
+        if len(bands) > _MOST_BYTES:
+            return ""
     return bands
+
+
+def _pixels(height: Callable[[Array], Array], levels: Array, colours: Sequence[str]) -> str:
+    """The same bands as a bitmap, whose size does not depend on the function."""
+    side = REACH * np.linspace(-1, 1, 2 * _PIXELS + 1)[1::2]
+    bands = np.searchsorted(levels, height(np.array(np.meshgrid(side, side))))  # NaN comes last.
+    edge, url = REACH * _UNIT, region_image(bands, [*colours, _NO_VALUE])
+    return f"<image x='{-edge}' y='{-edge}' width='{2 * edge}' height='{2 * edge}' href='{url}'/>"
 
 
 def _arrows(height: Callable[[Array], Array]) -> str:
@@ -126,7 +149,7 @@ def _arrows(height: Callable[[Array], Array]) -> str:
     steep = np.quantile(abs(down), 0.3)
     half = 0.27 * _ARROWS_APART * np.sqrt(abs(down).clip(max=steep) / steep) * down / abs(down)
     strokes = at[:, None] + half[:, None] * np.array([-1, 1, 0.45 + 0.35j, 1, 0.45 - 0.35j])
-    return "".join(map(_path, np.dstack([strokes.real, strokes.imag])))
+    return _path(np.c_[strokes.real.ravel(), strokes.imag.ravel()], range(0, strokes.size, 5))
 
 
 def backdrop(

@@ -5,13 +5,16 @@ changes with the clock is `line(grid, fits, only=clock.frames[:, None])`.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .colours import BLUE, INK
+
+UNIT_BOX = "0 0 1 1"
+"""The `viewBox` of a landscape, which is an SVG image."""
 
 
 class Options(TypedDict, total=False):
@@ -189,6 +192,11 @@ def note(
         "y": inset if baseline == "top" else {"expr": f"height - {inset}"},
     }
     return _layer(mark, "dot", options, text=text, colour=INK)
+
+
+def hint(text: str) -> Layer:
+    """What the visitor can do here. A saved picture leaves it out."""
+    return replace(note(text, corner="bottom right"), extra={"name": "hint"})
 
 
 def image(

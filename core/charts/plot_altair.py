@@ -94,7 +94,7 @@ def _panel(chart: Chart, width: int, height: int) -> Spec:
     def local(part: Any, key: str = "") -> Any:
         if key == "data":
             return _Rows(name=f"{own}_{part['name']}", values=tables[part["name"]])
-        if key == "tooltip" and "pointer" in part["expr"]:  # It follows the page's pointer.
+        if key == "tooltip" and part and "pointer" in part["expr"]:  # Only a page has one.
             return {"expr": "datum.series"}
         if isinstance(part, dict):
             return {name: local(each, name) for name, each in part.items() if name != "on"}

@@ -27,7 +27,7 @@ MOST_PATHS, COLOURED, MOST_CLASSES = 60, 6, 12
 def lam_axis(clock: Clock) -> Axis:
     low, high = clock.values[[0, -1]]
     if 0 < low < high:
-        return Axis("Strength λ", "log", (low * (1 - 1e-9), high))  # Rounding must not floor it.
+        return Axis("Strength λ", "log", (low, high))
     return Axis("Strength λ", "log" if high else "linear", decades=_decades(clock.values))
 
 

@@ -5,7 +5,7 @@ specification then stays the same, so the browser updates a chart in place and d
 Users' text is only ever a value in that data, never a field name or part of an expression.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,23 +15,14 @@ from numpy.typing import NDArray
 
 from .axes import Axis
 from .colours import CASING, on_terrain
-from .marks import Layer
+from .marks import UNIT_BOX, Layer
 
 Spec = dict[str, Any]
 
 _WINDOW = "data('window')[0]"
 _PLACES = {"x": ("x", "x2", "x0"), "y": ("y", "y2", "y0")}
 _CLOCK = {"name": "clock", "bind": {"element": "html", "event": "tick"}}
-_POINTER = {  # Where it last was, in the axes' units.
-    "name": "pointer",
-    "value": {"x": 0, "y": 0},
-    "on": [
-        {
-            "events": "pointermove, pointerdown",
-            "update": "{x: invert('x', x()), y: invert('y', y())}",
-        }
-    ],
-}
+_AT_POINTER = {"x": "invert('x', x())", "y": "invert('y', y())"}
 _FILTERS = {"since": "datum.since <= clock", "only": "datum.only == clock"}
 
 
@@ -55,14 +46,24 @@ def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, 
     drawn = [_layer(*each, axes) for each in zip(datasets, layers, strict=True)]
     if landscape:
         drawn = [part for layer in drawn for part in _edged(layer)]
+    # Vega works out a tooltip for each point of a line, so all of them share this one text.
+    hover = {
+        "events": "line:pointerover, line:pointermove, area:pointerover, area:pointermove",
+        "update": " + ' · ' + ".join(_coordinates(axes, _AT_POINTER)) or "''",
+    }
     return {
         "datasets": {"window": pa.Table.from_pylist([window]), **datasets},
-        "params": [_CLOCK | {"value": frame}, _POINTER],
+        "params": [_CLOCK | {"value": frame}, {"name": "pointer", "value": "", "on": [hover]}],
         "layer": [first, *drawn],
         "padding": {"left": 2, "top": 6, "right": 10, "bottom": 4},
         "config": {
             "aria": False,
-            "axis": {"titlePadding": 6, "labelPadding": 3, "titleFontSize": 13},
+            "axis": {
+                "titlePadding": 6,
+                "labelPadding": 3,
+                "titleFontSize": 13,
+                "labelFontSize": 11.25,
+            },
         },
         "usermeta": {"embedOptions": {"renderer": "svg"}},  # Text takes its colour from the page.
     }
@@ -78,7 +79,8 @@ def extent(name: str, axis: Axis, layers: Sequence[Layer]) -> tuple[float, float
     ]
     values = np.concatenate([np.zeros(0), *places])
     low, high = axis.span(values)
-    return low, high, axis.scale == "log" and bool((values < low).any())
+    floored = axis.scale == "log" and bool((values < low * (1 - 1e-9)).any())  # Not by rounding.
+    return low, high, floored
 
 
 def _range(name: str, axis: Axis, layers: Sequence[Layer]) -> dict[str, Any]:
@@ -143,7 +145,9 @@ def _layer(dataset: str, layer: Layer, axes: dict[str, Axis]) -> Spec:
     encoding: Spec = {c: {"field": c, "type": "quantitative"} for c in "xy" if c in columns}
     encoding |= {c: {"field": c} for c in ("x2", "y2", "text", "url") if c in columns}
     mark = layer.mark | {"clip": layer.mark["type"] != "text"}
-    if "url" in columns:
+    if layer.landscape:
+        mark, encoding = mark | _cropped_to_plot(), {}
+    elif "url" in columns:
         pass
     elif columns["colour"].ndim:
         encoding["color"] = {"field": "colour", "type": "nominal", "scale": None}
@@ -152,11 +156,25 @@ def _layer(dataset: str, layer: Layer, axes: dict[str, Axis]) -> Spec:
     joined = mark["type"] in ("line", "area")
     if joined and (splits := [c for c in ("series", "group") if c in columns and columns[c].ndim]):
         encoding["detail"] = [{"field": c, "type": "nominal"} for c in splits]
-    if mark["type"] not in ("text", "image"):
-        mark["tooltip"] = {"expr": _tooltip(layer, axes, "pointer" if joined else "datum")}
+    silent = mark["type"] in ("text", "image")  # Left unsaid, Streamlit would show their rows.
+    mark["tooltip"] = None if silent else {"expr": _tooltip(layer, axes, joined)}
     filters = [{"filter": test} for column, test in _FILTERS.items() if column in columns]
-    spec = {"data": {"name": dataset}, "mark": mark, "encoding": encoding}
+    rows = {"name": dataset, "format": {"parse": None}}  # Numbers come as numbers.
+    spec = {"data": rows, "mark": mark, "encoding": encoding}
     return spec | layer.extra | {"transform": filters + layer.extra.get("transform", [])}
+
+
+def _cropped_to_plot() -> Spec:
+    """An image mark that fills the plot with the part of an SVG of unit size that is in view.
+
+    Vega renews its clipping in every frame, so a browser would paint a clipped map again and again.
+    """
+    left, top = "scale('x', datum.x)", "scale('y', datum.y2)"
+    wide, tall = f"(scale('x', datum.x2) - {left})", f"(scale('y', datum.y) - {top})"
+    box = f"[-{left} / {wide}, -{top} / {tall}, width / {wide}, height / {tall}]"
+    url = f"replace(datum.url, '{UNIT_BOX}', join({box}, ' '))"
+    corners = {"x": 0, "y": 0, "x2": {"expr": "width"}, "y2": {"expr": "height"}}
+    return corners | {"url": {"expr": url}, "clip": False, "smooth": True}
 
 
 def _edged(layer: Spec) -> list[Spec]:
@@ -168,21 +186,30 @@ def _edged(layer: Spec) -> list[Spec]:
         mark |= edge
     elif mark["type"] in ("line", "rule") and mark["opacity"] == 1 and not mark.get("filled"):
         casing = mark | {"color": CASING, "strokeWidth": mark["strokeWidth"] + 2, "opacity": 0.75}
+        casing["tooltip"] = None
         encoding = {name: each for name, each in layer["encoding"].items() if name != "color"}
         return [layer | {"mark": casing, "encoding": encoding}, layer | {"mark": mark}]
     return [layer | {"mark": mark}]
 
 
-def _tooltip(layer: Layer, axes: dict[str, Axis], source: str) -> str:
-    """The series, then the layer's own tip or else its place on each axis of numbers."""
+def _tooltip(layer: Layer, axes: dict[str, Axis], joined: bool) -> str:
+    """The series, then the layer's own tip or else its place."""
     parts = [f"datum.{c}" for c in ("series", "tip") if c in layer.columns]
-    for c, axis in axes.items():
-        if "tip" in layer.columns or c not in layer.columns or axis.names or not axis.title:
-            continue
-        value = f"{source}.{c}{'2' * (layer.mark['type'] == 'rect')}"
-        floored = f"{value} <= 1.00001 * {_WINDOW}.{c}_floor" if axis.scale == "log" else "false"
-        parts.append(f"{_WINDOW}.{c}_title + ({floored} ? ' ≤ ' : ' = ') + format({value}, '.3~g')")
+    if "tip" not in layer.columns:
+        end = "2" * (layer.mark["type"] == "rect")
+        place = {c: f"datum.{c}{end}" for c in axes if c in layer.columns}
+        parts += ["pointer"] if joined else _coordinates(axes, place)
     return " + ' · ' + ".join(parts) or "null"
+
+
+def _coordinates(axes: dict[str, Axis], place: dict[str, str]) -> Iterator[str]:
+    """Expressions for "Loss = 0.3", on each axis of numbers."""
+    for c, value in place.items():
+        if axes[c].title and not axes[c].names:
+            sign = "' = '"
+            if axes[c].scale == "log":
+                sign = f"({value} <= 1.00001 * {_WINDOW}.{c}_floor ? ' ≤ ' : {sign})"
+            yield f"{_WINDOW}.{c}_title + {sign} + format({value}, '.3~g')"
 
 
 def _table(layer: Layer, axes: dict[str, Axis], window: dict[str, Any]) -> Any:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from core import Status, Surface
 from core.charts import Axis, Chart, Layer
 from core.charts.maps import WEIGHTS, backdrop
-from core.charts.marks import band, line
+from core.charts.marks import band, hint, line
 from core.checks import Array
 from core.experiments.descent.steps import Walk
 from core.experiments.frames import at_steps
@@ -58,12 +58,13 @@ def on_ground(
     up: Axis,
     layers: Sequence[Layer],
     alt: str,
-    draggable: bool = True,
+    dragged: str | None = "start",
 ) -> Chart:
-    """A chart on `ground`'s axes, with a handle on the start."""
+    """A chart on `ground`'s axes, with a handle on the start unless nothing is `dragged`."""
     is_map = surface.variables == 2
     x, y, *_ = *surface.start, float(surface.formula.value(np.array(surface.start)))
-    handles = [start_handle(x, y, "xy" if is_map else "x")] if draggable else []
+    handles = [start_handle(x, y, "xy" if is_map else "x")] if dragged else []
+    layers = [*layers, hint(f"Drag the {dragged}")] if dragged else layers
     return Chart(title, across, up, layers, alt=alt, true_aspect=is_map, handles=handles)
 
 

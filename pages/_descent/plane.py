@@ -36,7 +36,7 @@ def ground(walk: Walk, clock: Clock) -> Chart:
         *live.trail(clock, x, y),
     ]
     alt = "A contour map of the loss, with the path so far and an arrow for the next step."
-    return charts.on_ground("Drag the start", surface, across, up, layers, alt)
+    return charts.on_ground("Path", surface, across, up, layers, alt)
 
 
 def explain(walk: Walk) -> None:

@@ -124,7 +124,7 @@ def _lines(secants: Secants, clock: Clock) -> Chart:
         note(sums, corner="top left" if secants.slopes[0] > 0 else "top right", only=now),
     ]
     alt = "The graph of the loss, with its tangent and a secant that turns toward it as h shrinks."
-    return charts.on_ground("Drag the point", surface, across, up, layers, alt)
+    return charts.on_ground("Slope", surface, across, up, layers, alt, "point")
 
 
 def explain(secants: Secants) -> None:

@@ -90,7 +90,7 @@ def picture(runs: Runs) -> Picture:
         places, values = np.array([(point.place[0], point.value) for point in runs.minima]).T
         layers.append(labels(places, values, shares, dy=17))
     alt = "The graph of the loss, with each start coloured by the minimum that it leads to."
-    main = charts.on_ground("Drag the start", surface, across, up, layers, alt)
+    main = charts.on_ground("Where each start leads", surface, across, up, layers, alt)
     steps = clock.values
     weights = Chart(
         "Weight of each run",

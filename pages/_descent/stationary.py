@@ -86,7 +86,7 @@ def picture(survey: Survey) -> Picture:
                 labels(x[at], y[at], kinds[at], dy=dy) for at, dy in ((low, 21), (~low, -21))
             ]
     alt = "The function, with a coloured dot wherever its gradient is 0."
-    main = charts.on_ground("Stationary points", surface, across, up, layers, alt, draggable=False)
+    main = charts.on_ground("Stationary points", surface, across, up, layers, alt, dragged=None)
     if surface.variables == 1:
         return Picture(clock, main, [*_derivatives(survey, clock, across)])
     return Picture(clock, main, [*_slices(survey, clock)] if clock else [])

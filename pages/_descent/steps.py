@@ -42,7 +42,7 @@ def ground(walk: Walk, clock: Clock) -> Chart:
         points(x, y, size=170, colour=BLUE, only=now),
     ]
     alt = "The loss and its tangent, with arrows for the next step and for one of the other sign."
-    return charts.on_ground("Drag the start", surface, across, up, layers, alt)
+    return charts.on_ground("Steps", surface, across, up, layers, alt)
 
 
 def _uphill(slope: float) -> str:

@@ -89,7 +89,7 @@ def picture(stop: Stop) -> Picture:
         ),
     ]
     alt = "The run as far as the rule lets it go, and where it would have gone without the rule."
-    main = charts.on_ground("Drag the start", surface, across, up, layers, alt)
+    main = charts.on_ground("Path", surface, across, up, layers, alt)
 
     def both(stopped: Array, went_on: Array) -> list[Layer]:
         return [

@@ -97,7 +97,7 @@ def script(walk: Walk) -> str:
         imports = "from descentlab.core.experiments.descent.steps import UpsideDown\n"
         f = "UpsideDown(f)"
     return f"""\
-from descentlab.core import Formula, GradientDescent, minimize
+from descentlab.core import Formula, GradientDescent, minimize, plot, show
 {imports}
 f = {walk.surface.formula!r}
 start, rate = {list(walk.surface.start)}, {settings.rate}
@@ -108,4 +108,5 @@ print("Ending:", trace.status.value)
 print("Steps:", trace.steps)
 print("End:", trace.weights[-1].tolist())
 print("Loss at the end:", f.value(trace.weights[-1]))
+show(plot(trace, {f}))
 """

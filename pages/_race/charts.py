@@ -11,14 +11,12 @@ from core.charts import Axis, Chart, Clock, Layer, live
 from core.charts.colours import OPTIMIZER_COLOURS, SKY
 from core.charts.live import STEP
 from core.charts.maps import WEIGHTS, backdrop, minimum_mark, start_mark
-from core.charts.marks import line, note, points
+from core.charts.marks import hint, line, points
 from core.checks import Array
 from core.experiments.frames import at_steps, frame_steps
 from core.experiments.race.race import Race, Racer
 from core.experiments.race.track import Entry, Track
 from pages._ui.surfaces import start_handle
-
-DRAG_HINT = note("Drag the start", corner="bottom right")
 
 
 def race_clock(race: Race) -> Clock:
@@ -138,7 +136,7 @@ def map_chart(clock: Clock, race: Race, draggable: bool = True) -> Chart:
         "Paths" if draggable else "A race down a ravine",
         x,
         y,
-        [*layers, DRAG_HINT] if draggable else layers,
+        [*layers, hint("Drag the start")] if draggable else layers,
         alt="A contour map of the loss, with each optimizer's path from the start.",
         true_aspect=True,
         handles=[start_handle(*race.track.start)] if draggable else [],

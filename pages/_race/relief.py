@@ -8,7 +8,7 @@ import numpy as np
 from core.charts import Axis, Chart, Layer, Picture
 from core.charts.colours import CASING, GREY, TERRAIN, on_terrain, shade
 from core.charts.maps import WEIGHTS
-from core.charts.marks import labels, line, note, points, polygon
+from core.charts.marks import hint, labels, line, points, polygon
 from core.checks import Array
 from core.experiments.race.race import Race, run
 from pages._ui.view import View
@@ -137,7 +137,7 @@ def picture(race: Race) -> Picture:
         _in_space(polygon(0, 0, colour=GREY, data={}), *edges, "the plane of the weights"),
         _in_space(labels(0, 0, WEIGHTS, size=15), np.array([0, 1.12]), np.array([-1.12, 0]), floor),
         _tiles(lift(losses).reshape(TILES + 1, -1), {"x": grid[0], "y": grid[1], "Loss": losses}),
-        note("Drag to turn the surface", corner="bottom right", opacity=0.7),
+        hint("Drag to turn the surface"),
     ]
 
     clock = charts.race_clock(race)

@@ -11,7 +11,7 @@ from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import FIT, GREY, INK, L1_COLOUR, L2_COLOUR, PINK, SKY
 from core.charts.live import curves, zero_rings
 from core.charts.maps import WEIGHTS, contour_map, origin_lines, square, start_mark, weights_tex
-from core.charts.marks import line, note, points, rule
+from core.charts.marks import hint, line, note, points, rule
 from core.checks import Array
 from core.experiments.frames import frame_steps
 from core.experiments.regularization import landscapes
@@ -158,10 +158,11 @@ def _maps(clock: Clock, descent: Descent, path: Array, heights: dict[str, Array]
             points(*alone[-1], colour=GREY, data={}),
         ],
         "+ Penalty": [contour_map(FLAT, *window, regularizer)] if regularizer.lam else [],
-        "= Sum (drag the start)": [
+        "= Sum": [
             contour_map(surface.formula, *window, regularizer),
             line(*path.T, since=clock.frames, colour=FIT, width=2.5, **named),
             start_mark(*surface.start),
+            hint("Drag the start"),
         ],
     }
     return [

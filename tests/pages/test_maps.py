@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 import numpy as np
+import pytest
 
 from core import Formula
 from core.charts.maps import contour_map
@@ -12,10 +13,17 @@ from core.charts.maps import contour_map
 def test_the_arrows_point_against_the_gradient():
     formula, centre, radius = Formula("x^2 + 3y^2 + xy"), (1.0, -0.5), 2.0
     svg = unquote(str(contour_map(formula, centre, radius).columns["url"]))
-    strokes = re.search("fill='none'.* d='M(.*?)'", svg)[1].split("M")
-    numbers = np.array([re.findall(r"-?\d+", stroke)[:4] for stroke in strokes], dtype=float)
+    strokes = re.search("fill='none'.* d='m(.*?)'", svg)[1].split("m")
+    moves = np.array([re.findall(r"-?\d+", stroke) for stroke in strokes], dtype=float)
+    starts = moves.reshape(-1, 2).cumsum(axis=0)[::5]
+    numbers = np.c_[starts, moves[:, 2:4]]
     tails, shafts = (numbers * [1, -1, 1, -1] * radius / 500).T.reshape(2, 2, -1)
     gradient = formula.gradient(np.c_[list(centre)] + tails + shafts / 2)
     cosines = (shafts * gradient).sum(axis=0) / np.hypot(*shafts) / np.hypot(*gradient)
     assert len(cosines) > 500
     assert cosines.max() < -0.98
+
+
+@pytest.mark.parametrize("text", ["sin(5x) sin(5y)", "sin(20x) sin(20y)", "sin(999 x y)"])
+def test_three_maps_of_a_jagged_formula_fit_in_a_rerun(text):
+    assert len(str(contour_map(Formula(text), (0.0, 0.0), 3.0).columns["url"])) < 125_000
