@@ -65,7 +65,9 @@ def diagnose(own: Sweep, plain: Sweep, noise: float, hint: Values = 0) -> list[s
     sound = np.where(plain.training < memorised, np.inf, plain.validation).argmin()
     flexible = np.where(hint, hint > 0, own.training < plain.training[sound])
     allowed = np.where(flexible, OVERFIT_BEYOND, UNDERFIT_BEYOND) * plain.validation.min()
-    cases = [own.training < memorised, own.validation <= allowed, flexible]
+    # Whatever helps them, neither a line nor a fit that is worse on its own points overfits.
+    overfit = flexible & (own.values > 1) & (own.training < own.validation)
+    cases = [own.training < memorised, own.validation <= allowed, overfit]
     return list(map(str, np.select(cases, [OVERFIT, GOOD_FIT, OVERFIT], UNDERFIT)))
 
 
@@ -78,8 +80,6 @@ def run(settings: Settings) -> Fits:
         own, rivals = (sweep_degrees(samples, at, penalty.l1 / lam) for at in (lam, LAMS))
         improvable = own.validation > UNDERFIT_BEYOND * rivals.validation.min(axis=1)
         hint = improvable * (LAMS[rivals.validation.argmin(axis=1)] - lam)
-        # A stronger penalty can help by luck where the model is a line, or misses its own points.
-        hint[(hint > 0) & ((own.values == 1) | (own.training >= own.validation))] = 0
         diagnoses = diagnose(own, plain, samples.noise, hint)
     descent = descend(samples, settings.degree, penalty) if settings.descend else None
     return Fits(settings, own, plain, diagnoses, untreated, descent)
