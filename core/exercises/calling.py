@@ -6,7 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from itertools import islice
 from pathlib import Path
 from traceback import walk_tb
@@ -33,6 +33,7 @@ def quietly() -> Iterator[None]:
     with (
         Path(os.devnull).open("w", encoding="utf-8", errors="replace") as nowhere,
         redirect_stdout(nowhere),
+        redirect_stderr(nowhere),
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
     ):
@@ -81,6 +82,8 @@ def failure(error: BaseException) -> str:
         for frame, line in walk_tb(error.__traceback__)
         if not str(frame.f_globals.get("__name__")).startswith(_CORE)
     ]
+    if "truth value of an array" in words:  # NumPy's own advice, any() or all(), would mislead.
+        words = "ValueError: if and max take one number, not an array. Try np.where or np.maximum"
     if not frames:
         return f"{words}."
     frame, line = [each for each in frames if each[0].f_globals is frames[0][0].f_globals][-1]

@@ -29,7 +29,9 @@ def check_file(file: Path, names: Sequence[str], seed: int, limits: Limits) -> F
         raise InputError(f"{file} is not a .py or .ipynb file.")
     if file.suffix.lower() == ".zip":
         return mark_submission(file, names, seed, limits)
-    beside = {PurePosixPath(each.name): read(each) for each in file.parent.glob("*.py")}
+    beside = {
+        PurePosixPath(each.name): read(each) for each in file.parent.glob("*.py") if each.is_file()
+    }
     return _run_file(PurePosixPath(file.name), beside | found, names, seed, limits)
 
 
@@ -51,7 +53,9 @@ def mark_submission(place: Place, names: Sequence[str], seed: int, limits: Limit
                 notes.append(str(error))
     if not findings and not notes:
         notes.append(f"It has no .py or .ipynb file{' with an answer' * bool(files)}.")
-    results = [Result(name, Verdict.ABSENT, "Not handed in.", seed) for name in names]
+    results = [
+        Result(name, Verdict.ABSENT, "No answer was found: see the notes.", seed) for name in names
+    ]
     versions = zip(results, *(each.results for each in findings), strict=True)
     notes += [note for each in findings for note in each.notes]
     return Findings([best([*each]) for each in versions], notes)

@@ -62,3 +62,8 @@ def defined(statement: ast.stmt | Broken) -> list[str]:
         if isinstance(node, ast.alias)
         or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
     ]
+
+
+def checks_itself(statement: ast.stmt) -> bool:
+    """Whether it is a starter notebook's own check, which would only do the work twice."""
+    return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith("exercises.check(")

@@ -47,7 +47,8 @@ def code_files(place: Place, path: str = "") -> Iterator[tuple[PurePosixPath, by
     """The code at any depth in `place`, with each file's path from there."""
     here = PurePosixPath(path, place.name)
     if _holds_files(place):
-        for entry in _entries(place) if len(here.parts) < MOST_DEPTH else ():
+        entries = _entries(place) if len(here.parts) < MOST_DEPTH else []
+        for entry in sorted(entries, key=_holds_files):  # The student's own files come first.
             yield from code_files(entry, str(here))
     elif place.is_file() and _ends(place, _CODE):
         yield here, read(place)

@@ -21,7 +21,7 @@ from types import ModuleType
 from .calling import failure
 from .checking import Result, Verdict, check
 from .exercise import Answer
-from .statements import Broken, defined, statements
+from .statements import Broken, checks_itself, defined, statements
 
 MOST_VERSIONS = 3
 
@@ -87,6 +87,8 @@ def _load(
             step = f"{cell} {i}"
             if isinstance(statement, Broken):
                 fault = statement.message
+            elif checks_itself(statement):
+                continue
             elif how := job.stopped.get(step):
                 fault = f"Line {statement.lineno} {how}."
             else:

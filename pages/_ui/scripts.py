@@ -24,52 +24,37 @@ Readings = Callable[[Result], Mapping[str, object]]
 
 
 def view_script(view: "View[Any, Any]", settings: Any, result: Any) -> str:
-    """A call of the view's experiment, of its `readings` and of its picture."""
+    """A call of the view's experiment, its `readings` and its picture, or the view's own script."""
     if view.script:
         return view.script(result)
-    module = next(
-        name
-        for name, module in [*sys.modules.items()]
-        if name.startswith("pages._") and vars(module).get("VIEW") is view
-    )
-    name = module.removeprefix("pages._").replace(".", "/")
-    return script_text(view.compute, settings, view.readings, picture_name=name)
-
-
-def script_text(
-    experiment: Callable[..., Any],
-    settings: Any,
-    readings: Readings[Any] | None,
-    body: str | None = None,
-    picture_name: str = "",
-) -> str:
-    """A call of `experiment` and then of `readings`, unless the view brings a `body` of its own."""
-    names: dict[str, Any] = {}
-    definitions: list[str] = []
     parts = list(_parts(settings))
     tables = [part for part in parts if isinstance(part, Dataset)]
     own = next((table for table in tables if repr(table) == "your_table"), None)
-    if body is None:
-        names |= {type(p).__name__: type(p) for p in parts if not isinstance(p, Dataset)}
-        names |= {experiment.__name__: experiment} | ({"load": datasets.load} if tables else {})
-        values = "".join(f"    {f.name}={getattr(settings, f.name)!r},\n" for f in fields(settings))
-        body = (
-            f"settings = {type(settings).__name__}(\n{values})\n"
-            f"result = {experiment.__name__}(settings)\n"
-        )
-        if readings:
-            definitions = _definitions(readings, names)
-            body += f"for name, value in {readings.__name__}(result).items():\n"
-            body += '    print(f"{name}: {value}")\n'
-        if picture_name:
-            names |= {"plot": plot, "show": show, "picture": picture}
-            body += f'show(plot(picture("{picture_name}", result)))\n'
+    called = [view.compute, picture, plot, show, *[datasets.load] * bool(tables)]
+    names: dict[str, Any] = {function.__name__: function for function in called}
+    names |= {type(part).__name__: type(part) for part in parts if not isinstance(part, Dataset)}
+    values = "".join(f"    {f.name}={getattr(settings, f.name)!r},\n" for f in fields(settings))
+    body = f"settings = {type(settings).__name__}(\n{values})\n"
+    body += f"result = {view.compute.__name__}(settings)\n"
+    definitions = []
+    if view.readings:
+        definitions = _definitions(view.readings, names)
+        body += f"for name, value in {view.readings.__name__}(result).items():\n"
+        body += '    print(f"{name}: {value}")\n'
+    body += f'show(plot(picture("{_name_of(view)}", result)))\n'
     if own:  # The code comes first, to be read, and the many rows after it.
         names.pop("load", None)
         names |= {"np": np, "Dataset": Dataset}
         definitions.append(f"def main(your_table):\n{indent(body, '    ')}")
         body = f"main({_table(own)})\n"
     return "\n\n\n".join(filter(None, [_imports(names), *map(str.rstrip, definitions), body]))
+
+
+def _name_of(view: "View[Any, Any]") -> str:
+    """As `pages.picture` takes it."""
+    views = ((name, vars(m).get("VIEW")) for name, m in [*sys.modules.items()] if "pages._" in name)
+    module = next(name for name, found in views if found is view)
+    return module.removeprefix("pages._").replace(".", "/")
 
 
 def _parts(value: Any) -> Iterator[Any]:

@@ -1,4 +1,4 @@
-"""Show the code: the real source from `core`, and a script that prints the run's numbers."""
+"""Show the code: the real source from `core`, and a script that repeats the run."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -6,22 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from .scripts import Readings, script_text
 
-
-def show_code(
-    experiment: Callable[..., Any],
-    settings: Any,
-    sources: Sequence[Any],
-    script: Callable[[], str] | None,
-    readings: Readings[Any] | None = None,
-) -> None:
+def show_code(script: Callable[[], str], sources: Sequence[Any]) -> None:
     fold = st.expander("Show the code", icon=":material/code:", key="_code", on_change="rerun")
     if not fold.open:
         return
-    code = script_text(experiment, settings, readings, script() if script else None)
+    code = script()
     with fold:
-        st.caption("This prints the numbers above, wherever `descentlab` is installed.")
+        st.caption(
+            "This prints the numbers and draws the picture, wherever `descentlab` is installed."
+        )
         st.code(code, wrap_lines=True, height=600 if code.count("\n") > 80 else "content")
         st.download_button("Download the script", code, "run.py", on_click="ignore")
         st.caption("The source that did the work:")

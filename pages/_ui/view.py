@@ -17,7 +17,7 @@ from .charts import draw
 from .controls import Preset
 from .player import draw_player
 from .predictions import Prediction, ask_predictions
-from .scripts import Readings
+from .scripts import Readings, view_script
 from .source import show_code
 from .text import plain
 from .uploads import uploaded
@@ -55,7 +55,7 @@ class View(Generic[Settings, Result]):
     readings: Readings[Result] | None = None
     """The numbers of the verdict by name, which the view's script prints."""
     script: Callable[[Result], str] | None = None
-    """A script of its own, in place of a call to `compute` and then to `readings`."""
+    """A script of its own, in place of calls to `compute`, `readings` and `picture`."""
 
 
 def show_views(package: str, modules: Mapping[str, str]) -> None:
@@ -110,14 +110,7 @@ def _show(view: View[Settings, Result]) -> None:
                 view.predictions,
                 lambda preset: computed(view.compute, controls.settings_of(view.ask, preset)),
             )
-    script = view.script
-    show_code(
-        view.compute,
-        settings,
-        view.sources(result),
-        script and (lambda: script(result)),
-        view.readings,
-    )
+    show_code(lambda: view_script(view, settings, result), view.sources(result))
 
 
 def show_sentences(verdict: DeltaGenerator, sentences: Sequence[str]) -> None:

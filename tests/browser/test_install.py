@@ -54,18 +54,21 @@ def test_every_view_s_script_runs_outside_the_checkout(installed, tmp_path):
                 script, sentences[file] = script_and_sentence(view, settings)
                 file.write_text(script, encoding="utf-8")
     run_each = (
-        "import contextlib, runpy, sys\n"
+        "import contextlib, runpy, sys, descentlab.core\n"
+        "descentlab.core.show = lambda chart: print('Drew', [*chart.to_dict(validate=False)])\n"
         "for file in sys.argv[1:]:\n"
         "    with open(file + '.txt', 'w', encoding='utf-8') as output:\n"
         "        with contextlib.redirect_stdout(output):\n"
         "            runpy.run_path(file, run_name='__main__')\n"
-        "assert not {'core', 'pages', 'streamlit'} & set(sys.modules)"
+        "assert not {'core', 'pages'} & set(sys.modules)"
     )
     env = os.environ | installed(wheel)[1]
-    subprocess.run([sys.executable, "-c", run_each, *sentences], cwd=tmp_path, env=env, check=True)
+    command = [sys.executable, "-c", run_each, *sentences]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
     for file, sentence in sentences.items():
         output = file.with_suffix(".py.txt").read_text(encoding="utf-8")
-        assert output, file
+        assert "'datasets'" in output.splitlines()[-1], file
         assert not missing(sentence, output), (file, sentence, output)
 
 

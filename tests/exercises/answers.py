@@ -345,7 +345,7 @@ WRONG = {
         ("np.sign(w) * ", "", "lose their sign"),
         ("- threshold", "+ threshold", "flipped"),
         ("np.maximum", "np.minimum", "first difference: soft_threshold(["),
-        ("np.maximum", "max", "raises ValueError"),
+        ("np.maximum", "max", "one number, not an array"),
     ],
     "softmax": [
         (" - np.max(scores)", "", "overflows at scores near 1000"),

@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.datasets import Dataset
 from pages._ui import address, controls
-from pages._ui.scripts import script_text
+from pages._ui.scripts import view_script
 
 MIXES = int(os.environ.get("DESCENTLAB_MIXES", 12))
 """Raise it for a wide search for false sentences."""
@@ -57,9 +57,12 @@ def sentence_on_screen(view, result):
 
 def script_and_sentence(view, settings):
     result = view.compute(settings)
-    body = view.script and view.script(result)
-    script = script_text(view.compute, settings, view.readings, body)
-    return script, sentence_on_screen(view, result)
+    return view_script(view, settings, result), sentence_on_screen(view, result)
+
+
+def in_checkout(script):
+    """`script` under a checkout's names for the packages, and without its slow drawing."""
+    return re.sub(r"show\(plot\(.*", "", script.replace("from descentlab.", "from "))
 
 
 def mixes(view, choices):

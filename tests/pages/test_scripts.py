@@ -1,6 +1,6 @@
 """Each view's script prints the numbers of the sentence on screen.
 
-tests/browser/test_install.py runs the scripts on an installed wheel too.
+tests/browser/test_install.py runs the scripts on an installed wheel too, with their drawing.
 """
 
 import re
@@ -8,7 +8,15 @@ import re
 import pytest
 
 from .driving import all_views, verdict, view_of, visit
-from .experiments import NAMES, missing, own_table, script_and_sentence, settings_at, usual_settings
+from .experiments import (
+    NAMES,
+    in_checkout,
+    missing,
+    own_table,
+    script_and_sentence,
+    settings_at,
+    usual_settings,
+)
 
 
 def test_a_number_counts_only_if_it_is_a_rounding_of_one_printed():
@@ -21,7 +29,7 @@ def test_a_number_counts_only_if_it_is_a_rounding_of_one_printed():
 def output_of(script, capsys):
     assert not re.search(r"^(from|import) (core|pages|streamlit)", script, re.M)
     capsys.readouterr()
-    exec(script.replace("from descentlab.core", "from core"), {})  # A checkout's name for it.
+    exec(in_checkout(script), {})
     return capsys.readouterr().out
 
 
@@ -32,6 +40,7 @@ def test_the_script_prints_the_numbers_of_the_sentence(page, label, capsys):
         script, sentence = script_and_sentence(view, settings)
         output = output_of(script, capsys)
         assert output, name
+        assert "show(plot(" in script, name
         assert not missing(sentence, output), (name, sentence, output)
         assert "ran" not in output.splitlines(), name
 
@@ -46,7 +55,7 @@ def test_the_page_shows_that_script_with_the_visitor_s_table_in_it(capsys):
     view = view_of("sparsity", "Along λ")
     script, _ = script_and_sentence(view, settings_at(view, {"data": "Your table"}, table))
     names = {}
-    exec(script.replace("descentlab.", "").replace("\nmain(", "\ncopy = ("), names)
+    exec(in_checkout(script).replace("\nmain(", "\ncopy = ("), names)
     assert names["copy"].features == NAMES
     assert (names["copy"].X == table.X).all()
     assert (names["copy"].y == table.y).all()
