@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, TypeAlias
@@ -84,9 +84,7 @@ def png(chart: AltairChart) -> bytes:
 def _panel(chart: Chart, width: int, height: int) -> Spec:
     """On a page each chart is alone. Here it must name its own data, scales and size."""
     # Nothing can be dragged here, so no note says that it can.
-    layers = [
-        each for each in chart.layers if not str(each.columns.get("text")).startswith("Drag ")
-    ]
+    layers = [layer for layer in chart.layers if layer.extra.get("name") != "hint"]
     spec = replace(chart, layers=layers).specification()
     tables = {name: _rows(table) for name, table in spec["datasets"].items()}
     own = f"chart{next(_NUMBERS)}"
@@ -111,9 +109,17 @@ def _panel(chart: Chart, width: int, height: int) -> Spec:
         "title": title,
         "width": width,
         "height": height,
-        "layer": local(spec["layer"]) + _legend(chart, width),
+        "layer": local([*_edges_behind(spec["layer"])]) + _legend(chart, width),
         "params": local([*chart.params]),
     }
+
+
+def _edges_behind(layers: list[Spec]) -> Iterator[Spec]:
+    """Vega paints an edge over its letters, so they are drawn once more without it."""
+    for layer in layers:
+        yield layer
+        if layer["mark"]["type"] == "text" and "stroke" in layer["mark"]:
+            yield layer | {"mark": layer["mark"] | {"stroke": None}}
 
 
 def _rows(table: Any) -> list[Spec]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -36,8 +36,10 @@ class Bowl(Objective):
         return np.asarray(((w.T - self.lowest) @ self.curvatures).T)
 
 
-def _bowl(rng: np.random.Generator, size: int, steepest: float, flat: int) -> Bowl:
+@lru_cache(maxsize=4)  # Each variant of the model meets the same bowls.
+def _bowl(seed: int, size: int, steepest: float, flat: int) -> Bowl:
     """A tilted ravine. The loss does not depend on the `flat` weights that follow the others."""
+    rng = np.random.default_rng(seed)
     while True:
         axes = np.linalg.qr(rng.normal(size=(size, size))).Q
         curvatures = axes * np.geomspace(steepest / 8, steepest, size) @ axes.T
@@ -52,7 +54,7 @@ def _bowl(rng: np.random.Generator, size: int, steepest: float, flat: int) -> Bo
 def _trial(answer: Answer, rng: np.random.Generator, adaptive: bool) -> Iterator[Reading]:
     """A run to draw, then a gentler one in more dimensions. Each step takes a call of its own."""
     for size, steepest, flat in (2, 30, 0), (4, 1, 1):
-        bowl = _bowl(rng, size, steepest, flat)
+        bowl = _bowl(int(rng.integers(2**32)), size, steepest, flat)
         lr = float(rng.uniform(0.06, 0.12) if adaptive else rng.uniform(0.2, 0.4) / steepest)
         for steps in range(1, STEPS + 1):
             w = answer(_gradient_for(bowl, steps), bowl.start.copy(), lr, steps)
