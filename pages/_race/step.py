@@ -8,7 +8,7 @@ from core import Nesterov
 from core.charts import Axis, Chart, Clock, Layer, Picture
 from core.charts.colours import GREEN, GREY, ORANGE, SKY
 from core.charts.maps import WEIGHTS
-from core.charts.marks import arrows, labels, line, points
+from core.charts.marks import arrows, hint, labels, line, points
 from core.checks import Array
 from core.experiments.race.step import Steps, run
 from core.wording import number
@@ -72,7 +72,7 @@ def picture(steps: Steps) -> Picture:
         line(*w.T, width=1.5, opacity=0.6),
         line(*w.T, width=2, since=clock.frames, series="Path", legend=False),
         points(*w.T, size=80, only=clock.frames),
-        charts.DRAG_HINT,
+        hint("Drag the start"),
     ]
     layers += arrow(reach(-gradient, 0.65), "Downhill, −g", ORANGE)
     if steps.momentum is not None:
