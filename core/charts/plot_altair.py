@@ -109,17 +109,18 @@ def _panel(chart: Chart, width: int, height: int) -> Spec:
         "title": title,
         "width": width,
         "height": height,
-        "layer": local([*_edges_behind(spec["layer"])]) + _legend(chart, width),
+        "layer": local([*_off_the_page(spec["layer"])]) + _legend(chart, width),
         "params": local([*chart.params]),
     }
 
 
-def _edges_behind(layers: list[Spec]) -> Iterator[Spec]:
-    """Vega paints an edge over its letters, so they are drawn once more without it."""
+def _off_the_page(layers: list[Spec]) -> Iterator[Spec]:
+    """Do what a browser and the page's style sheet would have done."""
     for layer in layers:
-        yield layer
-        if layer["mark"]["type"] == "text" and "stroke" in layer["mark"]:
-            yield layer | {"mark": layer["mark"] | {"stroke": None}}
+        mark = layer["mark"]
+        yield layer | {"mark": mark | {"clip": True}} if mark["type"] == "image" else layer
+        if mark["type"] == "text" and "stroke" in mark:  # The edge covers the letters.
+            yield layer | {"mark": mark | {"stroke": None}}
 
 
 def _rows(table: Any) -> list[Spec]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import vl_convert
+from PIL import Image
 
 from core import (
     L1,
@@ -66,6 +67,14 @@ def test_a_run_shows_its_own_numbers():
     assert curve(chart, "Weights", "w₁").y.tolist() == pytest.approx(x)
     assert "Loss: 20 steps, out of steps" in drawn(chart)
     assert "data:image/svg" in chart.to_json()
+
+
+def test_a_saved_map_stays_within_its_axes(tmp_path):
+    plot(minimize(BOWL, [-3, 1], Adam(0.1), steps=5), BOWL).save(tmp_path / "run.png")
+    with Image.open(tmp_path / "run.png") as image:
+        white = (np.asarray(image.convert("RGB")) == 255).all(axis=2)
+    assert white[100:300, 100:400].mean() < 0.05
+    assert white[:, 600:].mean() > 0.8
 
 
 def bowl(w):
