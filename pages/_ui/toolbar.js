@@ -67,5 +67,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
       toolbar.press(button.name);
     };
   }
+  if (document.body.dataset.mode !== data.mode) document.body.dataset.mode = data.mode;
   present(data.mode, () => toolbar.press("exit"));
 }

@@ -54,17 +54,18 @@ async function gifFile({ progress }) {
   return gif.file();
 }
 
-// Every frame's SVG, cut into tags of which each is kept once. Sorted, a curve lies beside itself
-// one step longer, which gzip then stores in a few bytes.
+// Every frame's SVG, cut into tags and images of which each is kept once. Sorted, a curve lies
+// beside itself one step longer, which gzip then stores in a few bytes.
 async function htmlFile({ progress, template }) {
   const style = await fontStyle();
   const run = runOnScreen();
   const { name, labels, rest } = run.player.data;
   const seen = new Map();
-  const numbered = (tag) => seen.get(tag) ?? seen.set(tag, seen.size).size - 1;
+  // A copy, because a slice of a string keeps the whole frame in memory.
+  const numbered = (tag) => seen.get(tag) ?? seen.set(structuredClone(tag), seen.size).size - 1;
   const frames = [];
   for await (const frame of recording(run, [...labels.keys()], progress)) {
-    frames.push(run.picture.markup({ frame, label: false }).split(/(?=<)/).map(numbered));
+    frames.push(run.picture.markup({ frame, label: false }).split(/(?=<)|("data:[^"]*")/).filter(Boolean).map(numbered));
   }
   const tags = [...seen].sort(([a], [b]) => (a < b ? -1 : 1));
   const json = new Blob([JSON.stringify({ clock: { name, labels, rest }, tags, frames })]);
