@@ -55,13 +55,10 @@ def draw_chart(chart: Chart, room: str | None = None) -> None:
         name = re.sub("[^a-z0-9]", "-", slug)  # As Streamlit spells a key in a class.
         head += f"<style>.st-key-chart-{name} {{ --room: calc({room}); }}</style>"
 
-    spec = chart.specification()
-    # Streamlit's own size follows the page's text, which a presentation enlarges by itself.
-    spec["config"]["axis"]["labelFontSize"] = 11.25
     with st.container(key=f"chart-{slug}", gap=None):
         st.html(head)
         st.vega_lite_chart(
-            spec=spec,
+            spec=chart.specification(),
             width="stretch",
             height="stretch" if stretched else chart.height or SMALL,
             alt=chart.alt,

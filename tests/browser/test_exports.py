@@ -39,6 +39,8 @@ def test_a_chart_saves_with_its_title_and_legend_at_the_frame_on_screen(open_lin
     assert file.suggested_filename == "paths.svg"
     svg = ElementTree.parse(file.path()).getroot()
     assert {"Paths", "Momentum", "Adam", "w₁", "w₂", "Low", "high"} <= set(texts(svg))
+    assert "Drag the start" in card.inner_text()
+    assert "Drag the start" not in texts(svg)
     curves = card.locator(".mark-line path").evaluate_all(CURVES)
     assert {curve.count("L") for curve in curves} == {7}
     assert set(curves) <= {path.get("d") for path in svg.iter(f"{SVG}path")}
