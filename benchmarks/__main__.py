@@ -7,6 +7,7 @@ LIBRARY = (
     "path_products",
     "paths",
     "training",
+    "network",
     "degree_map",
     "race",
     "reading",

@@ -48,6 +48,7 @@ from .stepping import Optimizer
 from .stopping import Status
 
 _LAZY = {
+    "Network": ".objectives.network",
     "fit_path": ".solvers.path",
     "Path": ".solvers.path",
     "FitWarning": ".solvers.path",
@@ -71,6 +72,7 @@ _LAZY = {
 if TYPE_CHECKING:
     from .charts.plot import plot, show
     from .estimators import Classifier, ClassifierCV, Regressor, RegressorCV
+    from .objectives.network import Network
     from .solvers.least_squares import least_squares
     from .solvers.path import FitWarning, Path, fit_path
     from .tables.fitting import fit_file, fit_table
@@ -125,6 +127,7 @@ __all__ = [
     "Momentum",
     "Nadam",
     "Nesterov",
+    "Network",
     "Newton",
     "Objective",
     "Optimizer",

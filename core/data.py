@@ -111,6 +111,15 @@ def column_names(X: Any) -> tuple[Any, ...] | None:
     return names if any(isinstance(name, str) for name in names) else None
 
 
+def by_name(X: Any, columns: tuple[Any, ...] | None) -> Any:
+    """A DataFrame with its columns in the order of those that a model was fitted to."""
+    if not columns or not (names := column_names(X)) or names == columns:
+        return X
+    if missing := sorted(set(columns) - set(names)):
+        raise InputError(f"X lacks columns that the model was fitted to: {missing[:5]}.")
+    return X[list(columns)]
+
+
 def check_squares(squares: Array, X: Any = None) -> None:
     """Name the cause, if the columns' sums of squares are not all finite."""
     if not np.isfinite(squares).all():

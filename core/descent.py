@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
@@ -119,12 +118,10 @@ def walk(
     For many runs at once, give `w` a trailing axis, and if you like an `lr` for each run.
     """
     optimizer.check(objective.regularizer)
+    optimizer = objective.objective.prepare(optimizer)
     lr = optimizer.lr if lr is None else lr
     shares = map(float, (schedule or Constant()).share(np.arange(1.0, steps + 1), steps))
-    batches: Iterator[Penalised] = repeat(objective)
-    if batch_size is not None:
-        parts = objective.objective.batches(batch_size, seed)
-        batches = (Penalised(part, objective.regularizer, w.shape) for part in parts)
+    batches = objective.batches(batch_size, seed)
     state = optimizer.init(w)
     for t, (share, batch) in enumerate(zip(shares, batches, strict=False), start=1):
         w, state = optimizer.step(batch, w, state, t, lr * share)

@@ -52,7 +52,10 @@ class StoppingRule:
     def after(self, w: Array) -> Status | None:
         """How the run ends with this step to w, or None if it goes on."""
         # On a few numbers, Python's own arithmetic is several times faster than NumPy's.
-        length = math.dist(w.tolist(), self.w.tolist()) if len(w) < 30 else float(norm(w - self.w))
+        if len(w) < 30:
+            length = math.dist(w.tolist(), self.w.tolist())
+        else:
+            length = math.sqrt((move := w - self.w).dot(move))
         if not math.isfinite(length):
             return Status.DIVERGED
         self.w, self.length, self.steps = w, length, self.steps + 1

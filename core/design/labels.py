@@ -36,13 +36,16 @@ def as_classes(y: Any) -> tuple[NDArray[Any], Indices]:
     return classes, codes
 
 
-def codes_among(y: NDArray[Any], classes: NDArray[Any]) -> Indices:
+def codes_among(
+    y: NDArray[Any],
+    classes: NDArray[Any],
+    mend: str = "Name every class in the first call of partial_fit.",
+) -> Indices:
     """Each row's position among sorted `classes` that were settled before."""
     strange = y[~np.isin(y, classes)]
     if len(strange):
         raise InputError(
-            f"y has the label {strange.tolist()[0]!r}, which is not in {classes.tolist()}. "
-            "Name every class in the first call of partial_fit."
+            f"y has the label {strange.tolist()[0]!r}, which is not in {classes.tolist()}. {mend}"
         )
     return np.searchsorted(classes, y)
 

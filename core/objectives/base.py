@@ -1,18 +1,29 @@
 """What an optimizer needs from a function, and that function with a penalty added."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, ClassVar
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ..checks import Array, InputError, Values
+from ..checks import Array, InputError, T, Values
 from ..differences import across_corner, central_differences
 from ..regularizers import L2, Regularizer
 
+if TYPE_CHECKING:
+    from ..stepping import Optimizer
+
 NO_PENALTY = L2(0.0)
 MOST_SCORES = 200_000
+
+
+def twin(original: T) -> T:
+    """As `copy.copy`, which would take as long as a small batch's gradient."""
+    new = object.__new__(type(original))
+    new.__dict__ = original.__dict__.copy()
+    return new
 
 
 class Objective(ABC):
@@ -22,6 +33,8 @@ class Objective(ABC):
     """How many rows of data a gradient looks at. A formula counts as one."""
     convex: bool = False
     """Whether it is known that no direction ever curves down."""
+    random: bool = False
+    """Whether each step takes one of its `batches` even with no batch size, as dropout needs."""
     vectorised: ClassVar[bool] = False
     """Whether the methods also take many runs as (d, runs), and add that last axis to results."""
 
@@ -51,9 +64,34 @@ class Objective(ABC):
         """The objective on one mini-batch after another, without end."""
         raise InputError("batch_size needs rows of data. Use a LinearModel, or leave it out.")
 
+    def prepare(self, optimizer: "Optimizer") -> "Optimizer":
+        """The optimizer in the form that takes its steps on this objective."""
+        return optimizer
+
     def advice(self) -> str:
         """What to do about a start at which there is no value."""
         return "Move the start."
+
+
+class MeanOverRows(Objective):
+    """An objective that is a mean over rows of data, and so has a value on any of them."""
+
+    @abstractmethod
+    def subset(self, rows: Any) -> Self: ...
+
+    def parts(self, size: int | None = None) -> Iterable[Self]:
+        """The rows in blocks, so that a large table's scores take little memory."""
+        size = size or self.rows_at_once
+        if size >= self.rows:
+            return [self]
+        return (self.subset(slice(first, first + size)) for first in range(0, self.rows, size))
+
+    def batches(self, batch_size: int, seed: int) -> Iterator[Any]:
+        rng = np.random.default_rng(seed)
+        while True:
+            order = rng.permutation(self.rows)
+            for first in range(0, self.rows, batch_size):
+                yield self.subset(order[first : first + batch_size])
 
 
 class Function(Objective):
@@ -111,15 +149,26 @@ class Penalised:
     def __init__(
         self, objective: Objective, regularizer: Regularizer, shape: tuple[int, ...]
     ) -> None:
-        self.objective = self.loss = objective
-        if not objective.vectorised:
-            self.loss = Function(objective.value, objective.gradient, objective.hessian)
+        self._take(objective)
         self.regularizer = regularizer
         self.mask = np.asarray(objective.penalty_mask(shape[0]))
         self.penalises = bool(regularizer.lam) or not regularizer.is_elastic_net
         self.penalises |= regularizer.has_prox
         self.penalises_all = not np.count_nonzero(self.mask != 1)
         self.has_prox = regularizer.has_prox
+
+    def _take(self, objective: Objective) -> "Penalised":
+        self.objective = self.loss = objective
+        if not objective.vectorised:
+            self.loss = Function(objective.value, objective.gradient, objective.hessian)
+        return self
+
+    def batches(self, batch_size: int | None, seed: int) -> Iterator["Penalised"]:
+        """What each step descends on."""
+        if batch_size is None and not self.objective.random:
+            return repeat(self)
+        parts = self.objective.batches(batch_size or self.objective.rows, seed)
+        return (twin(self)._take(part) for part in parts)
 
     @property
     def most_runs(self) -> int:

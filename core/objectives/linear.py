@@ -1,8 +1,6 @@
 """The mean loss of a linear model on a table of data."""
 
 import math
-from collections.abc import Iterable, Iterator
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,13 +9,13 @@ from ..checks import Array, InputError, Values, check_kind
 from ..data import as_floats, as_offset, as_sparse, as_weights, is_sparse
 from ..design.labels import weighted_targets
 from ..losses import Loss, Squared
-from .base import Objective
+from .base import MeanOverRows, twin
 
 BLOCK = 8192  # So many scores of each run stay in the cache.
 MOST_HESSIAN_WEIGHTS = 10_000  # Their Hessian takes 800 MB.
 
 
-class LinearModel(Objective):
+class LinearModel(MeanOverRows):
     """mean loss(w·x + b + offset, y), as a function of one flat vector: the weights w, then b.
 
     With K classes the vector holds K such blocks, one after another. `size` is its length.
@@ -132,26 +130,12 @@ class LinearModel(Objective):
 
         They keep their weights, so that a random batch's gradient is right on average.
         """
-        part = copy(self)
+        part = twin(self)
         part.X, part.y = self.X[rows], self.y[..., rows]
         part.rows = part.X.shape[0]
         part.weights = None if self.weights is None else self.weights[rows]
         part.offset = None if self.offset is None else self.offset[..., rows]
         return part
-
-    def parts(self, size: int | None = None) -> Iterable["LinearModel"]:
-        """The rows in blocks, so that a large table's scores take little memory."""
-        size = size or self.rows_at_once
-        if size >= self.rows:
-            return [self]
-        return (self.subset(slice(first, first + size)) for first in range(0, self.rows, size))
-
-    def batches(self, batch_size: int, seed: int) -> Iterator["LinearModel"]:
-        rng = np.random.default_rng(seed)
-        while True:
-            order = rng.permutation(self.rows)
-            for first in range(0, self.rows, batch_size):
-                yield self.subset(order[first : first + batch_size])
 
 
 def _with_ones(X: Any) -> Any:

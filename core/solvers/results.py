@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..checks import Array, Flags, InputError
-from ..data import as_floats, as_offset, as_sparse, as_table, column_names, is_sparse
+from ..data import as_floats, as_offset, as_sparse, as_table, by_name, is_sparse
 
 
 class FitWarning(UserWarning):
@@ -54,10 +54,7 @@ class Path:
 
         If the path was fitted to named columns, a DataFrame's are matched to them by name.
         """
-        if self.columns and (names := column_names(X)) and names != self.columns:
-            if missing := sorted(set(self.columns) - set(names)):
-                raise InputError(f"X lacks columns that the path was fitted to: {missing[:5]}.")
-            X = X[list(self.columns)]
+        X = by_name(X, self.columns)
         X = as_sparse(X) if is_sparse(X) else as_floats("X", as_table(X), ndim=2)
         features = self.weights.shape[-1]
         if X.shape[1] != features:
