@@ -12,6 +12,7 @@ LESSONS = {
     "regularization": "Regularization",
     "sparsity": "Sparsity",
     "classification": "Classification",
+    "network": "Network",
     "your_data": "Your data",
 }
 """Each page's title, by its URL path, which is also the name of its module."""
@@ -65,6 +66,8 @@ PATH = (
          "Drag the ring, a new student. The sigmoid turns the line's score into a probability."),
     Stop("classification", "Softmax", "Softmax",
          "Each class has a score, and the largest wins. Click the map to see the probabilities."),
+    Stop("network", "Layers", "A neural network",
+         "Press play. Each unit of the first layer learns a line, and the next layer joins them."),
     Stop("your_data", "", "Your own table",
          "Follow the validation loss down, from the baseline to lines, curves and interactions."),
 )

@@ -24,11 +24,16 @@ class Term(NamedTuple):
 TERMS = (
     Term("Accuracy", "classification", "Losses",
          "The share of examples that a classifier puts in the right class."),
+    Term("Activation function", "network", "Layers",
+         "The bend that a hidden unit puts its w·x + b through: tanh, the sigmoid, or ReLU, which "
+         "is max(0, z). Without it, any number of layers would be one linear model.", ("ReLU",)),
     Term("AdaGrad", "race", "Race",
          "An optimizer that divides each parameter's step by the root of the sum of its squared "
          "gradients so far. Its steps can only shrink."),
     Term("Adam", "race", "Race",
          "An optimizer that joins momentum to RMSprop, and corrects both for starting at 0."),
+    Term("Backpropagation", "network", "Layers",
+         "Working out a network's gradient by the chain rule, from its last layer to its first."),
     Term("Bias correction", "race", "Bias correction",
          "Adam's averages start at 0, so at first they are too small. Dividing by 1 − βᵗ at step "
          "t makes up for that."),
@@ -78,6 +83,9 @@ TERMS = (
          "function rises fastest."),
     Term("Gradient descent", "learning", "Descent",
          "Lowering the loss by many small steps, each against the gradient: w ← w − η∇L(w)."),
+    Term("Hidden layer", "network", "Layers",
+         "A group of units between the features and the output. Each sees all of the layer before.",
+         ("hidden unit",)),
     Term("Hinge loss", "classification", "Losses",
          "max(0, 1 − margin). It is 0 for an answer that is right by a wide enough margin."),
     Term("Holdout", "validation", "Folds",
@@ -116,6 +124,8 @@ TERMS = (
          "Adding a share α of the last step to the next, so that zigzags cancel."),
     Term("Nesterov", "race", "Race",
          "Momentum that takes the gradient at the point to which it is about to be carried."),
+    Term("Neural network", "network", "Layers",
+         "A model made of layers of units. Each is a linear model and an activation function."),
     Term("Optimizer", "race", "Race", "A rule that turns gradients into steps."),
     Term("Outlier", "overfitting", "Outlier", "An example that lies far from the others."),
     Term("Overfitting", "overfitting", "Fit",
@@ -126,6 +136,8 @@ TERMS = (
     Term("Proximal step", "sparsity", "Along training",
          "A second step that handles the penalty alone. For L1 it moves each weight toward 0, and "
          "stops there.", ("soft threshold",)),
+    Term("Pruning", "network", "Pruning",
+         "Removing the connections or the units that a network does not need."),
     Term("Regression", "learning", "Examples", "Predicting a target that is a number."),
     Term("Regularization", "regularization", "Landscapes",
          "Adding a penalty for large weights to the loss, to prevent overfitting. λ sets its "
