@@ -26,6 +26,7 @@ class Chart:
     """The first is at the back."""
     _: KW_ONLY
     alt: str
+    """A page rebuilds the chart when this or the title changes, so leave out a run's numbers."""
     height: int | None = None
     """In pixels, for a chart that cannot take what its place in the picture gives it."""
     true_aspect: bool = False

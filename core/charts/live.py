@@ -39,7 +39,7 @@ def curves(
         row[: np.size(curve)] = curve
     each = looks(list(values), colours)
     return [
-        *([line(clock.values, rows, opacity=0.3, legend=False, **each)] if preview else []),
+        *([line(clock.values, rows, opacity=0.4, legend=False, **each)] if preview else []),
         line(clock.values, rows, since=clock.frames, legend=legend, **each),
         points(clock.values, rows, only=clock.frames, legend=False, **each),
     ]

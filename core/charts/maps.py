@@ -80,12 +80,12 @@ def contour_map(
         f" fill='none' stroke-opacity='.42' stroke-width='2.6' d='{_arrows(height)}'/></g></svg>"
     )
     (x, y), half = centre, REACH * radius
-    places = {"x": x + radius * grid[0].ravel(), "y": y + radius * grid[1].ravel()}
+    places = {"x": x + radius * _SIDE, "y": y + radius * _SIDE[:, None]}
     layer = image(
         "data:image/svg+xml," + quote(svg, safe=" '=/:+"),
         *(x - half, y - half, x + half, y + half),
         series="Contour map",
-        data=places | {"Height of the map": heights.ravel()},
+        data=places | {"Height of the map": heights},
     )
     return replace(layer, landscape=ramp)
 

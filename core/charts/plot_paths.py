@@ -109,7 +109,7 @@ def validation_chart(
         cursor(clock),
         rule(y=bar, opacity=0.5, series=f"Best {'+' if sign > 0 else '−'} 1 SE"),
         rule(x=[cv.lam_min, cv.lam_1se], series=["λmin", "λ1se"], legend=False),
-        labels(cv.lam_min, peak - 0.03 * room, "λmin", align="left", dx=5, size=13),
+        labels(cv.lam_min, peak - 0.03 * room, "λmin", align="right", dx=-5, size=13),
         labels(cv.lam_1se, peak + 0.04 * room, "λ1se", align="left", dx=5, size=13),
         segments(lams, low, lams, high, colour=VALIDATION, opacity=0.6, data={}),
         points(lams, mean, size=25, series="Validation ± 1 SE", colour=VALIDATION, data=data),

@@ -1,5 +1,7 @@
 """Three rates side by side, and the limit that the curvature sets."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -78,12 +80,12 @@ def picture(result: Comparison) -> Picture:
     for walk, name, colour in zip(walks, names, COLOURS, strict=True):
         x, y = charts.spots(walk, clock.values)
         layers = backdrop + live.trail(clock, x, live.until_gone(up, y), colour)
-        alt = f"The path of descent, which {fate(walk)}."
+        alt = "The path of descent with this learning rate."
         path = charts.on_ground(name, surface, across, up, layers, alt)
-        paths.append(path)
+        paths.append(replace(path, layers=layers) if paths else path)  # One hint is enough.
 
     losses = [walk.trace.losses for walk in walks]
-    up = charts.calm_axis("L", losses, walks)
+    up = charts.calm_axis("Loss L", losses, walks)
     loss = live.history("Loss", up, clock, dict(zip(names, losses, strict=True)), COLOURS)
     every = _every_rate(result, names, *up.span(np.hstack(losses)))
     return Picture(clock, paths, below=[loss, every])

@@ -95,7 +95,7 @@ def picture(runs: Runs) -> Picture:
     weights = Chart(
         "Weight of each run",
         STEP,
-        charts.padded("w", *surface.grid(2)[0]),
+        charts.padded("Weight w", *surface.grid(2)[0]),
         [
             line(steps[:, None], x[:, few], width=1.4, opacity=0.7, since=now, **others),
             line(steps, x[:, 0], colour=INK, since=clock.frames, **charts.named("Your run")),

@@ -110,7 +110,7 @@ def picture(stop: Stop) -> Picture:
     )
     alt = "The loss against the step, and how it would have gone on."
     loss = Chart(
-        "Loss", STEP, charts.calm_axis("L", losses, [walk, onward]), both(*losses), alt=alt
+        "Loss", STEP, charts.calm_axis("Loss L", losses, [walk, onward]), both(*losses), alt=alt
     )
     return Picture(clock, main, [length, loss])
 

@@ -41,10 +41,10 @@ def picture(walk: Walk, ground: Callable[[Walk, Clock], Chart]) -> Picture:
     """`ground` draws the run on its surface. Every step has a frame, so "next" is the next one."""
     trace, size = walk.trace, walk.surface.variables
     clock = Clock("Step", np.arange(trace.steps + 1), rest=min(1, trace.steps))
-    up = charts.calm_axis("L", [trace.losses], [walk])
+    up = charts.calm_axis("Loss L", [trace.losses], [walk])
     loss = live.history("Loss", up, clock, {"L": trace.losses}, [BLUE])
     names, colours = charts.weight_names(walk.surface), [BLUE, PINK][:size]
-    up = charts.calm_axis(", ".join(names), [trace.weights], [walk])
+    up = charts.calm_axis("Weight", [trace.weights], [walk])
     title, runs = "Weight" if size == 1 else "Weights", zip(names, trace.weights.T, strict=True)
     weights = live.history(title, up, clock, dict(runs), colours, legend=size > 1)
     return Picture(clock, ground(walk, clock), side=[loss, weights], under=[_update(walk, clock)])

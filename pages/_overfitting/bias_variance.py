@@ -67,7 +67,7 @@ def picture(split: Decomposition) -> Picture:
         only=clock.frames[:, None, None],
         colour=SKY,
         width=1.2,
-        opacity=0.7,
+        opacity=0.5,
     )
     mean = shared.moving_fit(clock, split.grid, split.mean_fits, f"Average of all {RESAMPLES}")
     fits = Chart(

@@ -60,7 +60,7 @@ def fit_chart(
             *fits,
             points(x, y, series="Training set", colour=TRAINING, size=size),
         ],
-        alt=f"{len(x)} noisy points, the true curve behind them, and the fit.",
+        alt="Noisy points, the true curve behind them, and the fit.",
         **options,
     )
 

@@ -54,7 +54,7 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
         data = {"y": at, "x": truth[at]}
         layers.append(segments(*ends, width=2.5, series="True weight", colour=INK, data=data))
     for row, zeros in enumerate(np.sum(weights == 0, axis=2)):
-        counts = [f"{NAMES[row, 0]}: {count} of {len(names)} exactly 0" for count in zeros]
+        counts = [f"{('Lasso', 'Ridge')[row]}: {count} exactly 0" for count in zeros]
         layers.append(note(counts, corner="bottom right", row=1 - row, only=clock.frames))
     reach = 1.05 * max(np.abs(weights).max(), 0 if truth is None else np.abs(truth).max()) or 1
     return Chart(

@@ -6,7 +6,7 @@ import streamlit as st
 from core import ElasticNet
 from core.charts import Axis, Chart, Clock, Picture, live
 from core.charts.colours import INK, L1_COLOUR, L2_COLOUR
-from core.charts.marks import line
+from core.charts.marks import line, note
 from core.experiments.sparsity import training as experiment
 from core.experiments.sparsity.training import Settings, Training
 from core.regularizers import soft_threshold
@@ -104,10 +104,10 @@ def picture(run: Training) -> Picture:
         for name, one in ((SIGN, run.sign), (PROXIMAL, run.proximal))
     ]
     close_up = Chart(
-        f"Close-up of {shortened(run.task.table.features)[run.watched]}",
+        "One weight",
         along,
         Axis("Weight", limits=(-reach, reach)),
-        watched,
+        [*watched, note(shortened(run.task.table.features)[run.watched], corner="top right")],
         alt="One small weight at every step, under the proximal step and the sign subgradient.",
     )
     weights = charts.paired_bars(clock, run.task, run.l1.weights[frames], run.l2.weights[frames])

@@ -109,7 +109,7 @@ def picture(result: Floors) -> Picture:
     rates = Chart(
         "Learning rates",
         STEP,
-        Axis("η", limits=(0, None)),
+        Axis("Learning rate η", limits=(0, None)),
         curves(clock, dict(zip(names, result.rates, strict=True)), COLOURS, legend=False),
         alt="Each learning rate against the step.",
     )

@@ -32,15 +32,18 @@ def draw(picture: Picture) -> None:
         room = f"({share} * var(--stage) - {taken}px + 1rem) / {free} - 1rem"
         with column:
             for chart in stack:
-                draw_chart(chart, room)
+                draw_chart(chart, room, minor=chart in picture.side)
     if picture.below:
         for column, chart in zip(st.columns(len(picture.below)), picture.below, strict=True):
             with column:
-                draw_chart(chart, f"{BELOW} * var(--stage) - 1rem")
+                draw_chart(chart, f"{BELOW} * var(--stage) - 1rem", minor=True)
 
 
-def draw_chart(chart: Chart, room: str | None = None) -> None:
-    """`room` is a CSS length for the chart and its title, unless it has a height of its own."""
+def draw_chart(chart: Chart, room: str | None = None, *, minor: bool = False) -> None:
+    """`room` is a CSS length for the chart and its title, unless it has a height of its own.
+
+    On a phone a `minor` chart is small, and comes after the controls.
+    """
     slug = "-".join("".join(c if c.isalnum() else " " for c in chart.title.lower()).split())
     head = f"<b>{escape(chart.title)}</b>" + "".join(
         f'<span><i class="{swatch}" style="color: {colour}"></i>{escape(name)}</span>'
@@ -49,7 +52,7 @@ def draw_chart(chart: Chart, room: str | None = None) -> None:
     for colours in filter(None, (layer.landscape for layer in chart.layers)):
         ramp = f'<i class="ramp" style="background: linear-gradient(90deg, {", ".join(colours)})">'
         head += f'<p class="terrain"><span>Low {ramp}</i>high</span><span>→ downhill</span></p>'
-    head = f'<div class="chart-head">{head}{SAVE}</div>'
+    head = f'<div class="chart-head{" minor" * minor}">{head}{SAVE}</div>'
     stretched = room and not chart.height
     if stretched:
         name = re.sub("[^a-z0-9]", "-", slug)  # As Streamlit spells a key in a class.

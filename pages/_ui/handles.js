@@ -45,7 +45,8 @@ class Grips {
       const frame = frameIn(card);
       const { x, y } = frame?.__data__?.context?.scales ?? {};
       const origin = frame?.ownerSVGElement.querySelector(":scope > g").getAttribute("transform");
-      const layout = `${origin} ${[x, y].map((scale) => [scale?.value.domain(), scale?.value.range()])}`;
+      const size = frame?.ownerSVGElement.getAttribute("viewBox");
+      const layout = `${size} ${origin} ${[x, y].map((scale) => [scale?.value.domain(), scale?.value.range()])}`;
       if (layout !== this.layout) this.place();
       this.layout = layout;
     }).observe(card, { subtree: true, childList: true, attributes: true });
