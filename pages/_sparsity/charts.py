@@ -10,6 +10,7 @@ from core.charts.plot_paths import cursor, lam_axis, path_chart
 from core.checks import Array
 from core.experiments.sparsity.sweep import Fits, Sweep
 from core.experiments.sparsity.task import Task
+from core.wording import count
 from pages._ui.text import error_name, setting
 
 from .ask import LAM_KEY
@@ -53,8 +54,8 @@ def paired_bars(clock: Clock, task: Task, l1: Array, l2: Array) -> Chart:
         ends = truth[at], at - 0.45, truth[at], at + 0.45
         data = {"y": at, "x": truth[at]}
         layers.append(segments(*ends, width=2.5, series="True weight", colour=INK, data=data))
-    for row, zeros in enumerate(np.sum(weights == 0, axis=2)):
-        counts = [f"{('Lasso', 'Ridge')[row]}: {count} exactly 0" for count in zeros]
+    for row, zeros in enumerate(np.sum(weights == 0, axis=2).tolist()):
+        counts = [f"{('Lasso', 'Ridge')[row]}: {count(n, 'exact zero')}" for n in zeros]
         layers.append(note(counts, corner="bottom right", row=1 - row, only=clock.frames))
     reach = 1.05 * max(np.abs(weights).max(), 0 if truth is None else np.abs(truth).max()) or 1
     return Chart(
