@@ -138,3 +138,20 @@ class Doubled(Squared):
 def test_a_users_own_classes():
     assert_same_as_minimize(Squared(), L2(0.1), Normalised(0.05))
     assert_same_as_minimize(Doubled(), None, AdamW(0.05))
+
+
+@pytest.mark.parametrize("shape", [(70, 7), (70, 8), (70, 17), (30, 700)])
+@pytest.mark.parametrize("batch_size", [1, 6, 37])
+def test_softmax_across_tiles_and_lines(shape, batch_size):
+    assert_same_as_minimize(CrossEntropy(), L1(0.05), Adam(0.05), batch_size, shape)
+
+
+def test_far_columns_keep_the_history_and_the_warning():
+    rng = np.random.default_rng(0)
+    X = rng.integers(-9, 9, size=(3000, 100)).astype(float)  # Several blocks, and exact at 1e12.
+    y, fits = X[:, 0] + rng.normal(size=len(X)), []
+    for table in X, X + 1e12:
+        with pytest.warns(match="did not converge"):
+            fits.append(Regressor(optimizer=Adam(0.05), epochs=3).fit(table, y))
+    assert_allclose(fits[1].loss_history_, fits[0].loss_history_, rtol=1e-4)
+    assert fits[1].notes_ == fits[0].notes_

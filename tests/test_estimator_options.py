@@ -166,7 +166,7 @@ def test_sparse_rows_take_the_steps_of_dense_ones(penalty, batch, standardize, i
 def test_plain_descent_steps_only_the_filled_cells(monkeypatch, penalty, standardize):
     model = Classifier(None, penalty, GradientDescent(0.02), 1, 3, 0, standardize)
     dense = clone(model).fit(X, THREE, REPEATS)
-    monkeypatch.delattr(training, "run_epoch")
+    monkeypatch.delattr(training, "run_sparse_epoch")
     assert_same_model(model.fit(sparse.csr_array(X), THREE, REPEATS), dense, atol=1e-10)
 
 

@@ -73,6 +73,7 @@ def assert_same_model(ours, theirs, atol=1e-5):
     ids=lambda estimator: type(estimator).__name__,
 )
 def test_scikit_learns_checks(estimator):
+    # scikit-learn excuses its own SGD from the same two. Full batches must pass them.
     reason = "A repeated row is shuffled into other batches than a weighted one."
     names = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
     excused = dict.fromkeys(names, reason) if getattr(estimator, "batch_size", None) else None

@@ -12,15 +12,15 @@ from functools import partial, wraps
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from numba import extending, njit, types
+from numba import extending, njit, typeof, types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 
-from ..losses import Loss, exp
+from ..losses import Loss
 from ..regularizers import Regularizer
 from ..stepping import Optimizer
 from .cache import FOREIGN, FORMULAS, cache_on_disk
-from .exponential import compile_as_exp
+from .exponential import VECTORISED
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -34,36 +34,14 @@ Leave out "reassoc" around `soft_threshold`: regrouped, it can miss 0 by a round
 _PACKAGE = __name__.removesuffix("compiling.bridge")
 _FIELD_TYPES = {bool: types.boolean, int: types.int64}
 _TYPES: dict[type, Any] = {}
+_ENTRIES: dict[object, Any] = {}
 
 for _helper in filter(inspect.isfunction, FORMULAS):
-    (compile_as_exp if _helper is exp else extending.register_jitable(forceinline=True))(_helper)
-
-
-@extending.overload(np.max, strict=False)  # type: ignore[untyped-decorator]
-def _max_of_rows(a: Any, axis: Any) -> Any:
-    """Numba's `max` takes no axis and its `sum` no matrix. With these two, the softmax compiles."""
-
-    def largest(a: Any, axis: Any) -> Any:
-        assert axis == 0
-        top = a[0].copy()
-        for k in range(1, len(a)):
-            for i in range(len(top)):
-                top[i] = max(top[i], a[k, i])
-        return top
-
-    return largest if getattr(a, "ndim", None) == 2 else None
-
-
-@extending.overload(sum, strict=False)  # type: ignore[untyped-decorator]
-def _sum_of_rows(a: Any) -> Any:
-    def total(a: Any) -> Any:
-        sums = np.zeros(a.shape[1])
-        for k in range(len(a)):
-            for i in range(len(sums)):
-                sums[i] += a[k, i]
-        return sums
-
-    return total if getattr(a, "ndim", None) == 2 else None
+    _options = {"forceinline": True, "fastmath": {"contract"}, "error_model": "numpy"}
+    if _helper in VECTORISED:
+        extending.overload(_helper, strict=False, jit_options=_options)(VECTORISED[_helper])
+    else:
+        extending.register_jitable(forceinline=True)(_helper)
 
 
 @overload
@@ -111,6 +89,29 @@ def typed(formula: T) -> T:
     twin = copy(formula)
     vars(twin)["_numba_type_"] = numba_type(type(formula))
     return twin
+
+
+def bound(compiled: Any, *fixed: Any) -> Callable[[Any], None]:
+    """A kernel that lacks only its last argument, and is quick to enter.
+
+    Numba's own look at tuples that hold formulas takes longer than an epoch on a small table.
+    """
+    known = compiled, _outline(fixed)
+
+    def call(last: Any) -> None:
+        if (key := (known, _outline(last))) not in _ENTRIES:
+            _ENTRIES[key] = compiled.compile(tuple(map(typeof, (*fixed, last))))
+        _ENTRIES[key](*fixed, last)
+
+    return call
+
+
+def _outline(value: Any) -> object:
+    """All that settles a value's Numba type."""
+    if isinstance(value, tuple):
+        return type(value), *map(_outline, value)
+    is_array = isinstance(value, np.ndarray)
+    return (value.dtype, value.ndim, value.flags.num) if is_array else type(value)
 
 
 def numba_type(formula: type) -> Any:

@@ -68,12 +68,14 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def _path(self, sig: Any, codegen: Any) -> Path:
         # The module's full name keeps `core` and `descentlab.core` apart.
         name = f"{self._py_func.__module__}.{self._impl.filename_base}"
-        return Path(self.cache_path, f"{name}-{_digest([str(sig), codegen.magic_tuple()])}.nbc")
+        fields = [getattr(kind, "fields", ()) for kind in sig]  # A named tuple's text omits them.
+        key = _digest([str(sig), fields, codegen.magic_tuple()])
+        return Path(self.cache_path, f"{name}-{key}.nbc")
 
     def _checksum(self, code: bytes) -> bytes:
-        from . import bridge, exponential, intrinsics
+        from . import bridge, exponential, intrinsics, lines
 
-        helpers = _defined_in(bridge, exponential, intrinsics)
+        helpers = _defined_in(bridge, exponential, intrinsics, lines)
         sources = _contents([self._compiled, *FORMULAS, *helpers])
         content = hashlib.sha256(code).digest()
         return _digest([numba.__version__, self._own_file, *sources, content]).encode()

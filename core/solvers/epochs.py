@@ -2,8 +2,9 @@
 
 It takes the steps of `Optimizer.step`, through the same methods, one weight at a time. `w` and
 `state` have a row for each score, and change in place. An argument that is None is compiled away.
-`y` and `offset` have their rows first. `weights` and `offset` are empty if there are none.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,85 +15,92 @@ from ..losses import Loss
 from ..optimizers import AdamW
 from ..regularizers import Regularizer
 from ..stepping import Optimizer, State
-from .scaled_rows import (
-    AHEAD,
-    TILE,
-    Cells,
-    accumulate,
-    centre_points,
-    centre_totals,
-    centred,
-    score,
-)
+from .tiles import accumulate, gather, new_tile, score
 
 IN_ORDER = FAST - {"reassoc"}  # Regrouped, a soft threshold can miss 0.
 
 
+class Targets(NamedTuple):
+    """`y` and `offset` have their rows first. Absent `weights` or `offset` are empty."""
+
+    loss: Loss
+    y: Array
+    weights: Array
+    offset: Array
+
+
+class Learner(NamedTuple):
+    """The weights, and how they move. A penalty comes as `smooth` or as `proximal`."""
+
+    optimizer: Optimizer
+    smooth: Regularizer | None
+    proximal: Regularizer | None
+    decaying: AdamW | None
+    penalty_factors: Array
+    w: Array
+    state: State
+
+
+class Batches(NamedTuple):
+    """The rows in `order`, `size` at a time, with a rate for each step. `taken` came before."""
+
+    order: Indices
+    size: int
+    rates: Array
+    taken: int
+
+
 @kernel(fastmath=IN_ORDER)
 def run_epoch(
-    dense: Array | None,
-    sparse: Cells | None,
-    centre: Array,
-    factor: Array,
-    loss: Loss,
-    y: Array,
-    weights: Array,
-    offset: Array,
-    order: Indices,
-    batch_size: int,
-    optimizer: Optimizer,
-    smooth: Regularizer | None,
-    proximal: Regularizer | None,
-    decaying: AdamW | None,
-    rates: Array,
-    taken: int,
-    mask: Array,
-    w: Array,
-    state: State,
+    X: Array, centre: Array, factor: Array, targets: Targets, learner: Learner, batches: Batches
 ) -> None:
-    """Visit the rows in `order`. Step i has the rate `rates[i]`, and `taken` steps came before.
-
-    A penalty comes as `smooth` or as `proximal`, with each column's factor in `mask`.
-    """
-    classes, features = len(w), len(centre)
-    rule, slopes = (
-        (optimizer, smooth, proximal, decaying),
-        np.zeros((classes, min(TILE, batch_size))),
-    )
-    targets = np.zeros(slopes.shape)
-    points, totals = np.zeros((classes, features + 1)), np.zeros((classes, features + 1))
-    for k in range(classes):
-        for j in range(w.shape[1]):
-            unit = factor[j] if j < features else 1.0
-            points[k, j] = unit * optimizer.lookahead(w[k, j], read_state(state, (k, j)))
-
+    order, size, rates, taken = batches
+    classes, tile = len(learner.w), new_tile(X.shape[1], size)
+    slopes, room = np.zeros((classes, len(tile))), np.zeros((classes, len(tile)))
+    points = first_points(learner, tile.shape[1])
+    totals = np.zeros(points.shape)
     for step in range(len(rates)):
-        begin, lr, t = step * batch_size, rates[step], taken + step + 1.0
-        end = min(begin + batch_size, len(order))
-        centre_points(sparse, centre, points)
-        for first in range(begin, end, TILE):
-            count = min(TILE, end - first)
-            score(dense, sparse, centre, order, first, count, points, slopes)
-            to_slopes(loss, y, weights, offset, order, first, count, targets, slopes)
-            if dense is None or batch_size > 1:
-                accumulate(dense, sparse, centre, order, first, count, slopes, totals)
-        centre_totals(sparse, centre, totals)
-        share = 1 / (end - begin)
-        for k in range(classes):
-            if dense is not None and batch_size == 1:  # One row's gradient needs no summing.
-                row, slope = order[begin], slopes[k, 0]
-                for j in range(features):
-                    g = slope * factor[j] * centred(dense[row, j], centre[j])
-                    points[k, j] = factor[j] * _move(*rule, g, t, lr, mask[j], w, state, (k, j))
-            else:
-                slope = share * totals[k, features]
-                for j in range(features):
-                    g, totals[k, j] = share * factor[j] * totals[k, j], 0.0
-                    points[k, j] = factor[j] * _move(*rule, g, t, lr, mask[j], w, state, (k, j))
-            points[k, features] = totals[k, features] = 0.0
-            if w.shape[1] > features:  # The intercept takes no penalty.
-                at = k, features
-                points[at] = _move(optimizer, None, None, None, slope, t, lr, 0.0, w, state, at)
+        begin, end = step * size, min((step + 1) * size, len(order))
+        for first in range(begin, end, len(tile)):
+            count = min(len(tile), end - first)
+            gather(X, centre, factor, order, first, count, tile)
+            score(tile, count, points, slopes)
+            to_slopes(targets, order, first, count, room, slopes)
+            if size > 1:
+                accumulate(tile, count, slopes, totals)
+        t, lr = taken + step + 1.0, rates[step]
+        if size == 1:  # One row's gradient needs no summing.
+            for k in range(classes):
+                step_weights(learner, k, tile, 0, slopes[k, 0], t, lr, points)
+        else:
+            for k in range(classes):
+                step_weights(learner, k, totals, k, 1 / (end - begin), t, lr, points)
+            totals.fill(0.0)
+
+
+@kernel
+def first_points(learner: Learner, width: int) -> Array:
+    """Where the first gradient is taken, with zeros beside it."""
+    w, state = learner.w, learner.state
+    points = np.zeros((len(w), width))
+    for k in range(len(w)):
+        for j in range(w.shape[1]):
+            points[k, j] = learner.optimizer.lookahead(w[k, j], read_state(state, (k, j)))
+    return points
+
+
+@kernel(fastmath=IN_ORDER, inline=True, allocates=False)
+def step_weights(
+    learner: Learner, k: int, sums: Array, row: int, scale: float, t: float, lr: float, to: Array
+) -> None:
+    """Step score k's weights on the gradient scale × sums[row]. The next points go `to`."""
+    optimizer, smooth, proximal, decaying, mask, w, state = learner
+    rule = optimizer, smooth, proximal, decaying
+    for j in range(len(mask)):
+        to[k, j] = _move(*rule, scale * sums[row, j], t, lr, mask[j], w, state, (k, j))
+    if w.shape[1] > len(mask):  # The intercept takes no penalty.
+        at, g = (k, len(mask)), scale * sums[row, len(mask)]
+        to[at] = _move(optimizer, None, None, None, g, t, lr, 0.0, w, state, at)
 
 
 @kernel(fastmath=IN_ORDER, inline=True, allocates=False)
@@ -127,33 +135,31 @@ def _move(
 
 @kernel(fastmath=FAST, inline=True, allocates=False)
 def to_slopes(
-    loss: Loss,
-    y: Array,
-    weights: Array,
-    offset: Array,
-    order: Indices,
-    first: int,
-    count: int,
-    targets: Array,
-    scores: Array,
+    targets: Targets, order: Indices, first: int, count: int, room: Array, scores: Array
 ) -> None:
-    """Turn each row's scores into the weighted slopes of its loss. `targets` is room for y."""
-    classes = len(scores)
+    """Turn each row's scores into the weighted slopes of its loss. Its y goes in `room`."""
+    (loss, y, weights, offset), classes = targets, len(scores)
     for i in range(count):
-        row, soon = order[first + i], order[min(first + i + 2 * AHEAD, len(order) - 1)]
+        row, soon = order[first + i], order[min(first + i + 24, len(order) - 1)]
         prefetch(y, soon * classes)
+        prefetch(y, soon * classes + classes - 1)
         for k in range(classes):
-            targets[k, i] = y[row] if y.ndim == 1 else y[row, k]
+            room[k, i] = y.flat[row * classes + k]
         for k in range(classes if len(offset) else 0):
             scores[k, i] += offset[row, k]
-    if y.ndim == 1:
+    _apply_slope(loss, y, count, room, scores)
+    for i in range(count if len(weights) else 0):
+        for k in range(classes):
+            scores[k, i] *= weights[order[first + i]]
+
+
+@kernel(fastmath=FAST, inline=True, allocates=False)
+def _apply_slope(loss: Loss, y: Array, count: int, targets: Array, scores: Array) -> None:
+    if y.ndim == 1:  # Settled when compiling.
         for i in range(count):
             scores[0, i] = loss.slope(scores[0, i], targets[0, i])
     else:
         _to_class_slopes(loss, targets, scores)
-    for i in range(count if len(weights) else 0):
-        for k in range(classes):
-            scores[k, i] *= weights[order[first + i]]
 
 
 @kernel(fastmath=FAST)

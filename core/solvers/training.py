@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.linalg import norm
 
-from ..checks import Array, Indices, InputError
+from ..checks import Array, InputError
+from ..compiling.bridge import bound, is_ours
 from ..data import is_sparse
 from ..descent import RUNAWAY, follow
 from ..design.scaling import Moments, Scaling
@@ -23,12 +25,11 @@ from ..schedules import Schedule
 from ..stepping import Optimizer, State
 from ..stopping import Status, StoppingRule
 from .column_sums import moments_of
-from .epochs import run_epoch
-from .lazy_epochs import run_lazy_epoch
-from .scaled_rows import ScaledRows, read_only
+from .epochs import Batches, Learner, Targets, run_epoch
+from .scaled_rows import ScaledRows, cells_of, read_only
+from .sparse_epochs import run_lazy_epoch, run_sparse_epoch
 
-Epoch: TypeAlias = Callable[[Indices, Array], None]
-"""Visits the rows in an order, with a rate for each step."""
+Epoch: TypeAlias = Callable[[Batches], None]
 
 FAR = 0.1  # Mini-batches never let the slope reach 0, so only this share of it is worth a warning.
 SEPARABLE = (
@@ -50,13 +51,8 @@ class Method:
 
     @property
     def compiled(self) -> bool:
-        """Whether every formula is known to be elementwise. Others run in NumPy.
-
-        A rule that mixes the coordinates may well compile, and would then be silently wrong.
-        """
-        formulas = (self.loss, self.regularizer, self.optimizer)
-        homes = (Loss.__module__, Regularizer.__module__, AdamW.__module__)
-        ours = all(type(formula).__module__ in homes for formula in formulas)
+        """Whether every formula is known to be elementwise. Others run in NumPy."""
+        ours = all(map(is_ours, (self.loss, self.regularizer, self.optimizer)))
         return ours and type(self.optimizer).step in (Optimizer.step, AdamW.step)
 
 
@@ -101,53 +97,55 @@ class Run:
         size = min(method.batch_size or model.rows, model.rows)
         steps = math.ceil(model.rows / size)
         horizon = self.steps + epochs * steps
-        epoch = (self._compiled if method.compiled else self._in_numpy)(method, model, size)
+        in_numpy = partial(self._in_numpy, method, model)
+        epoch = self._compiled(method, model, size) if method.compiled else in_numpy
         for _ in range(epochs):
             order = np.arange(size) if size == model.rows else self.rng.permutation(model.rows)
             clock = np.arange(self.steps + 1.0, self.steps + steps + 1)
-            epoch(order, method.optimizer.lr * method.schedule.share(clock, horizon))
+            rates = method.optimizer.lr * method.schedule.share(clock, horizon)
+            epoch(Batches(order, size, rates, self.steps))
             self.steps += steps
             yield self.w.copy()
 
-    def _in_numpy(self, method: Method, model: LinearModel, size: int) -> Epoch:
-        def epoch(order: Indices, rates: Array) -> None:
-            for step, lr in enumerate(rates.tolist()):
-                batch = model.subset(order[step * size : (step + 1) * size])
-                problem, t = Penalised(batch, method.regularizer, self.w.shape), self.steps + step
-                self.w, self.state = method.optimizer.step(problem, self.w, self.state, t + 1, lr)
-
-        return epoch
+    def _in_numpy(self, method: Method, model: LinearModel, batches: Batches) -> None:
+        order, size, rates, taken = batches
+        for step, lr in enumerate(rates.tolist()):
+            batch = model.subset(order[step * size : (step + 1) * size])
+            problem, t = Penalised(batch, method.regularizer, self.w.shape), taken + step + 1
+            self.w, self.state = method.optimizer.step(problem, self.w, self.state, t, lr)
 
     def _compiled(self, method: Method, model: LinearModel, size: int) -> Epoch:
         optimizer, penalty = method.optimizer, method.regularizer
-        table, factor = model.X.table, model.X.scaling.factor
         weights = np.empty(0) if model.weights is None else model.weights
         offset = np.atleast_2d([] if model.offset is None else model.offset)
-        targets = method.loss, read_only(model.y.T), weights, read_only(offset.T)
+        targets = Targets(method.loss, read_only(model.y.T), weights, read_only(offset.T))
         w, *state = (part.reshape(-1, model.shape[-1]) for part in (self.w, *self.state))
+        learner = Learner(
+            optimizer,
+            smooth=penalty if penalty.lam and not penalty.has_prox else None,
+            proximal=penalty if penalty.has_prox else None,
+            decaying=optimizer if isinstance(optimizer, AdamW) else None,
+            penalty_factors=model.penalty_factors,
+            w=w,
+            state=tuple(state),
+        )
+        X, centre, factor = model.X.X, model.X.scaling.centre, model.X.scaling.factor
+        given = centre, factor, targets, learner
+        if not is_sparse(X):
+            return bound(run_epoch, read_only(X), *given)
         if _lazy_steps_serve(method, model, size):
-            return (
-                lambda order, rates: run_lazy_epoch(  # type: ignore[call-arg]
-                    *table[1:], factor, *targets, order, size, optimizer, penalty, rates, w
-                )
-            )
-        smooth = penalty if penalty.lam and not penalty.has_prox else None
-        decaying = optimizer if isinstance(optimizer, AdamW) else None
-        rule = optimizer, smooth, penalty if penalty.has_prox else None, decaying
-        return lambda order, rates: run_epoch(  # type: ignore[call-arg]
-            *table, factor, *targets, order, size, *rule, rates,
-            self.steps, model.penalty_factors, w, tuple(state),
-        )  # fmt: skip
+            return bound(run_lazy_epoch, cells_of(X), *given, penalty)
+        return bound(run_sparse_epoch, cells_of(X), *given)
 
 
 def _lazy_steps_serve(method: Method, model: LinearModel, size: int) -> bool:
     """Whether `run_lazy_epoch` takes the very same steps, and is the faster."""
     X, scaling, penalty = model.X.X, model.X.scaling, method.regularizer
-    if not is_sparse(X) or type(method.optimizer) is not GradientDescent:
+    if type(method.optimizer) is not GradientDescent:
         return False
     if type(penalty) not in (L1, L2, ElasticNet) or (model.penalty_factors != 1).any():
         return False
-    farthest = np.abs(scaling.centre * scaling.factor).max()  # Its square costs digits.
+    farthest = model.X.farthest  # Its square costs digits.
     unscaled = not farthest and (scaling.factor == 1).all()
     exact = (penalty.has_prox and unscaled) if getattr(penalty, "l1", 0) else farthest < 1e3
     return bool(exact and size * max(X.nnz / model.rows, 1) < model.features)
@@ -216,7 +214,7 @@ class Training:
         mean = self.moments.total / self.rows_seen
         if weights is not None or mean != 1:
             weights = (np.ones(count) if weights is None else weights) / mean
-        rows = ScaledRows(X, self.scaling, self.fit_intercept, np.arange(count))
+        rows = ScaledRows(X, self.scaling, self.fit_intercept)
         return [
             LinearModel.of(
                 rows, y[..., kept], method.loss, method.penalty_factors, weights,
