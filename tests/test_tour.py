@@ -11,12 +11,13 @@ from tests.pages.experiments import script_and_sentence, settings_at
 ROOT = Path(__file__).parent.parent
 
 
-def test_every_cell_draws_its_picture(tmp_path, monkeypatch):
-    (tmp_path / "descentlab").symlink_to(ROOT)  # The package's name once it is installed.
-    monkeypatch.chdir(tmp_path)
+def test_every_cell_draws_its_picture(monkeypatch):
+    monkeypatch.chdir(ROOT)
     tour, view = nbformat.read(ROOT / "docs/tour.ipynb", 4), view_of("sparsity", "Along λ")
     script, _ = script_and_sentence(view, settings_at(view, {}))
     tour.cells.append(nbformat.v4.new_code_cell(script))
+    for cell in tour.cells:
+        cell.source = cell.source.replace("from descentlab.", "from ")  # A checkout's names.
     NotebookClient(tour, timeout=600).execute()
 
     outputs = [cell.outputs for cell in tour.cells if cell.cell_type == "code"]

@@ -2,11 +2,11 @@
 
 import secrets
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from html import escape
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -92,75 +92,72 @@ def check(name: str, answer: Answer, seed: int | None = None) -> Result:
 
 
 def _judge(exercise: Exercise, answer: Answer, seed: int) -> Result:
-    def trial(function: Answer) -> Any:
+    def trial(function: Answer) -> Iterator[Reading]:
         return exercise.trial(function, np.random.default_rng(seed))
 
-    def explains(variant: Answer) -> bool:
-        models = trial(variant)
-        if not all(reading.agrees(next(models)) for reading in readings):
-            return False
-        if not error:
-            return True
-        # Plain Python raises an error where NumPy returns nan.
-        model = next(models, None) if isinstance(error, ArithmeticError) else None
-        return model is not None and not np.isfinite(model.value).all()
+    def wrong(message: str, *drawing: Any) -> Result:
+        return Result(exercise.name, Verdict.WRONG, message, seed, *drawing)
 
-    rehearsal = None
-    with suppress(Exception, SystemExit):  # Any imports happen now, and are not taken for calls.
-        rehearsal = next(trial(answer))
-    readings: list[Reading] = []
-    error: BaseException | None = None
-    try:
-        for reading in trial(watched(answer)):
-            readings.append(reading)  # Those before an error are kept.
-    except NotImplementedError:
+    rehearsal, _ = _read(islice(trial(answer), 1))  # Imports happen now, unwatched.
+    readings, error = _read(trial(watched(answer)))
+    if isinstance(error, NotImplementedError):
         return Result(exercise.name, Verdict.UNWRITTEN, "Not written yet.", seed)
-    except (Exception, SystemExit) as raised:
-        error = raised
-
-    if any(explains(variant) for _, variant in exercise.variants(0)):
+    # The answer is held against the right formulation that it follows for longest.
+    rights = [[*trial(variant)] for _, variant in exercise.variants(0)]
+    models = max(rights, key=lambda models: _agreement(readings, models))
+    at = _agreement(readings, models)
+    if at == len(readings) and not error:
         return Result(exercise.name, Verdict.PASSED, "Passed.", seed)
-    known = (
-        words
-        for mistakes in range(1, MOST_MISTAKES + 1)
-        for words, variant in exercise.variants(mistakes)
-        if explains(variant)
-    )
-    if rehearsal and readings and not rehearsal.agrees(readings[0]):
-        message = "The same call returns something else the second time. Keep no state outside it."
-        return Result(exercise.name, Verdict.WRONG, message, seed)
-    message = next(known, failure(error) if error else "")
-    if error:
-        return Result(exercise.name, Verdict.WRONG, message, seed)
+    if rehearsal and readings and not _agreement(rehearsal, readings):
+        return wrong(
+            "The same call returns something else the second time. Keep no state outside it."
+        )
 
-    # The answer is compared with the right formulation that it follows for longest.
-    models = max(
-        (list(trial(variant)) for _, variant in exercise.variants(0)),
-        key=lambda models: _first_difference(readings, models),
-    )
-    at = _first_difference(readings, models)
+    def mistakes(explains: Callable[[Iterator[Reading]], bool]) -> str:
+        sizes = range(1, MOST_MISTAKES + 1)
+        variants = (variant for size in sizes for variant in exercise.variants(size))
+        return next((words for words, variant in variants if explains(trial(variant))), "")
+
+    def agrees(model: Iterator[Reading]) -> bool:
+        return _agreement(readings, model) == len(readings)
+
+    def breaks_alike(model: Iterator[Reading]) -> bool:
+        """Plain Python raises an ArithmeticError where NumPy returns nan."""
+        return agrees(model) and not all(np.isfinite(r.value).all() for r in islice(model, 1))
+
+    if error and at == len(readings):
+        known = mistakes(breaks_alike) if isinstance(error, ArithmeticError) else ""
+        return wrong(known or failure(error))
     yours, right = readings[at], models[at]
-    message = message or (
+    message = mistakes(agrees) or (
         f"The first difference: {yours.name} is {written(yours.value)}, but should be "
         f"{written(right.value)}."
     )
     if not (bowl := yours.bowl):
-        return Result(exercise.name, Verdict.WRONG, message, seed)
-    on_bowl = [i for i, reading in enumerate(readings) if reading.bowl is bowl]
-    runs = {
-        name: _trace(bowl, [each[i] for i in on_bowl])
-        for name, each in (("Right", models), ("Yours", readings))
-    }
-    return Result(exercise.name, Verdict.WRONG, message, seed, runs, bowl, on_bowl.index(at) + 1)
+        return wrong(message)
+    runs = {"Right": _trace(bowl, models), "Yours": _trace(bowl, readings)}
+    return wrong(message, runs, bowl, sum(reading.bowl is bowl for reading in readings[: at + 1]))
 
 
-def _first_difference(readings: Sequence[Reading], models: Sequence[Reading]) -> int:
-    return [*map(Reading.agrees, readings, models)].index(False)
+def _read(trial: Iterator[Reading]) -> tuple[list[Reading], BaseException | None]:
+    """The readings, and any error that cut them short."""
+    readings = []
+    try:
+        for reading in trial:
+            readings.append(reading)
+    except (Exception, SystemExit) as error:
+        return readings, error
+    return readings, None
 
 
-def _trace(bowl: Bowl, steps: Sequence[Reading]) -> Trace:
-    """The run, as far as its numbers are finite."""
-    weights = np.array([bowl.start, *(step.value for step in steps)])
+def _agreement(readings: Iterable[Reading], models: Iterable[Reading]) -> int:
+    """How many readings agree before one does not."""
+    return sum(takewhile(bool, map(Reading.agrees, readings, models)))
+
+
+def _trace(bowl: Bowl, readings: Iterable[Reading]) -> Trace:
+    """The run on `bowl`, as far as its numbers are finite."""
+    weights = np.array([bowl.start, *(each.value for each in readings if each.bowl is bowl)])
     losses = np.asarray(bowl.value(weights.T))
     sound = np.logical_and.accumulate(np.isfinite(losses))
     return Trace(weights[sound], losses[sound], Status.MAX_STEPS if sound[-1] else Status.DIVERGED)

@@ -51,6 +51,8 @@ def mark_submission(place: Place, names: Sequence[str], seed: int, limits: Limit
                 findings.append(_run_file(path, files, names, seed, limits))
             except InputError as error:
                 notes.append(str(error))
+            except Exception as error:  # Whatever its code has wrecked, the class is marked.
+                notes.append(f"{path.name} could not be run: {error}")
     if not findings and not notes:
         notes.append(f"It has no .py or .ipynb file{' with an answer' * bool(files)}.")
     results = [

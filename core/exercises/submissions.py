@@ -13,8 +13,9 @@ Place = Path | zipfile.Path
 """A file or a folder, on disk or in an archive."""
 
 MOST_FILES, MOST_MEGABYTES, MOST_DEPTH = 50, 100, 12
-_CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
-"""Browsers and editors add the last endings."""
+_NOTEBOOKS = (".ipynb", ".ipynb.txt", ".ipynb.json")
+_CODE = (".py", ".py.txt", *_NOTEBOOKS)
+"""Browsers and editors add the second endings."""
 _PAPERWORK = (".txt", ".html", ".csv", ".xlsx", ".yml", ".json", ".xml", ".ini", ".db")
 _CLUTTER = ("__MACOSX", "__pycache__", "site-packages", "venv")
 
@@ -28,8 +29,8 @@ def submissions(folder: Path) -> tuple[list[Place], list[Place]]:
         entries = _entries(folder)
         while len(entries) == 1 and _holds_files(entries[0]):  # Exports come wrapped in a folder.
             inner = _entries(entries[0])
-            if len(inner) < 2:
-                break
+            if len(inner) < 2 or any(entry.name.startswith("homework.") for entry in inner):
+                break  # It is one student's.
             entries = inner
     except zipfile.BadZipFile:
         raise InputError(f"{folder} is a damaged zip file, or holds only one.") from None
@@ -65,7 +66,7 @@ def read(file: Place) -> bytes:
 def cells(name: str, content: bytes) -> dict[str, str]:
     """The code of a notebook or a plain file, by what a message calls it."""
     text = content.decode("utf-8-sig", "replace")  # Only comments and strings suffer.
-    if ".ipynb" not in name.lower():
+    if not name.lower().endswith(_NOTEBOOKS):
         return {name: re.sub("\r\n?", "\n", text)}
     import nbformat
 

@@ -54,14 +54,14 @@ def work(job: Job, begin: Callable[[Step], None]) -> Findings:
     results = []
     for name in job.names:
         found = [Result(name, Verdict.ABSENT, f"There is no function named {name}.", job.seed)]
+        if name in faults:
+            found.append(Result(name, Verdict.WRONG, faults[name], job.seed))
         for version, answer in enumerate(versions[name][-MOST_VERSIONS:]):
             if how := job.stopped.get(step := f"{name} {version}"):
                 found.append(Result(name, Verdict.WRONG, f"It {how}.", job.seed))
             else:
                 begin(Step(step))
                 found.append(check(name, answer, job.seed))
-        if name in faults:
-            found.append(Result(name, Verdict.WRONG, faults[name], job.seed))
         result = best(found)
         causes = [why for lost, why in faults.items() if f"name '{lost}'" in result.message]
         results.append(replace(result, message=" ".join([result.message, *causes])))

@@ -1,6 +1,7 @@
 import ast
 import csv
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -62,6 +63,26 @@ def test_a_zipped_export_gives_a_file_that_is_safe_in_a_spreadsheet(run):
         ("student 4", "0"),
         ("student 10", "0"),
     ]
+
+
+def test_one_late_student_keeps_one_row(run):
+    write(Path("late/student 1/homework.py"), "")
+    write(Path("late/student 1/homework.ipynb.py"), SOFTMAX)
+    (row,) = rows_of(run("mark late --only softmax --seed 1")[1])
+    assert (row["submission"], row["mark"]) == ("student 1", "1")
+
+
+def test_waiting_is_stopped_too_and_so_is_a_process_left_behind(run):
+    start = "import subprocess, sys, time\nnap = 'import time; time.sleep(60)'\n"
+    start += "child = subprocess.Popen([sys.executable, '-c', nap])\n"
+    start += f"print(child.pid, file=open({str(Path('pids').resolve())!r}, 'a'), flush=True)\n"
+    write(Path("hw.py"), start + ADAM.format("time.sleep(60)"))
+    assert "of waiting" in run("check hw.py --only adam --seed 1 --seconds 0.3")[1]
+    for pid in map(int, Path("pids").read_text().split()):
+        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            psutil.Process(pid).wait(1)
+        with suppress(psutil.NoSuchProcess):
+            assert psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
 
 def test_starter_files_run_and_never_replace_work(run):
