@@ -21,6 +21,7 @@ from core import (
     InputError,
     LinearModel,
     Logistic,
+    Network,
     Squared,
     Status,
     Trace,
@@ -96,6 +97,14 @@ def test_any_run_is_drawn(size, optimizer, options):
     with warnings.catch_warnings(action="error"):
         chart = plot(trace, bowl, L1(0.1))
     assert any(trace.status.value in text for text in drawn(chart))
+
+
+def test_a_network_s_run():
+    network = Network(X.to_numpy(), Y, hidden=(8,))
+    trace = minimize(network, network.start(0), Adam(0.02), steps=50, batch_size=16, record_every=5)
+    chart = plot(trace, network)
+    assert curve(chart, "Loss", "This run").y.tolist() == pytest.approx(trace.losses, 1e-5)
+    assert f"Weights: 30 largest of {network.size}" in drawn(chart)
 
 
 def test_a_long_run_is_thinned_and_keeps_its_step_numbers():
