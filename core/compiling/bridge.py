@@ -48,21 +48,22 @@ for _helper in filter(inspect.isfunction, FORMULAS):
 def kernel(function: F, /) -> F: ...
 @overload
 def kernel(
-    *, fastmath: frozenset[str] = ..., inline: bool = ..., allocates: bool = ...
+    *, fastmath: frozenset[str] = ..., inline: bool | str = ..., allocates: bool = ...
 ) -> Callable[[F], F]: ...
 def kernel(
     function: Any = None,
     /,
     *,
     fastmath: frozenset[str] = frozenset(),
-    inline: bool = False,
+    inline: bool | str = False,
     allocates: bool = True,
 ) -> Any:
     """Compile a function on first use, and keep the result on disk.
 
     It releases the GIL, and divides by zero as NumPy does. `fastmath` takes LLVM's flags, such
-    as `FAST`. `inline` merges it into the kernels that call it. One that never `allocates` an
-    array is spared counting references, which in a short loop costs as much as the arithmetic.
+    as `FAST`. `inline` merges it into the kernels that call it; "always" does so before they are
+    typed, which compiles faster and gives it their flags. One that never `allocates` an array is
+    spared counting references, which in a short loop costs as much as the arithmetic.
     """
     if function is None:
         return partial(kernel, fastmath=fastmath, inline=inline, allocates=allocates)
@@ -71,7 +72,8 @@ def kernel(
         nogil=True,
         error_model="numpy",
         fastmath=set(fastmath),
-        forceinline=inline,
+        forceinline=bool(inline),
+        inline="always" if inline == "always" else "never",
         no_cfunc_wrapper=True,
         _nrt=allocates,
     )
@@ -124,7 +126,7 @@ def numba_type(formula: type) -> Any:
 
 
 for _kind in (Loss, Regularizer, Optimizer):
-    extending.typeof_impl.register(_kind)(lambda value, _: numba_type(type(value)))
+    _kind._numba_type_ = property(lambda value: numba_type(type(value)))  # type: ignore[attr-defined]
 
 
 def _teach(formula: type) -> Any:

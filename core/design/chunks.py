@@ -55,12 +55,13 @@ class SummarisedDesign(Design):
         centred *= np.sqrt(whole.count) / abs(whole.r[0, 0])  # The weights now average 1.
         super().__init__(centred[:, :-1], centred[:, -1], *options)
         mean = whole.origin + whole.r[0, 1:] / whole.r[0, 0]
-        self.count, self.centred = whole.count, (mean, centred.T)
+        self.count = whole.count
         products = np.diag(np.full(self.features + 2, float(whole.count)))
         with np.errstate(over="ignore", invalid="ignore"):
             products[:-1, :-1] = centred.T @ centred
         check_squares(products.diagonal())
         self.summary = Summary(mean, products)
+        self.centred = self.moments, centred.T
 
     def squared_errors(self, weights: Array, intercepts: Array, compiled: bool) -> Array:
         errors, mean = weights @ self.X.T - self.y, self.moments.mean

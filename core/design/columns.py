@@ -33,6 +33,10 @@ class Columns:
         """Each vector's product with each of these columns."""
         return inner(vectors, self.matrix, features)
 
+    def bounds(self, shares: Array, rms: float, peak: float, mean: float) -> Array:
+        """No column's mean product with a vector of these sizes is larger (Cauchy and Schwarz)."""
+        return self.spreads * rms
+
     def gradient(self, slopes: Array, features: Indices, classes: Indices) -> Array:
         """The product of each variable's column with its class's slopes."""
         out = np.empty(len(features))

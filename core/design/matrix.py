@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .columns import Columns
 
 BLOCK_CELLS = 2**18  # 2 MB: a block stays in the cache between being shifted and multiplied.
+PLAIN = np.float64, np.float32, np.int64  # The types that compiled loops read.
 
 
 class Design:
@@ -29,6 +30,7 @@ class Design:
     """
 
     has_rows = True
+    compiled = False  # Whether its solver loads Numba anyway.
 
     def __init__(
         self,
@@ -135,7 +137,7 @@ class Design:
     def summarise(self, compiled: bool, origin: Array | None = None) -> Summary:
         """One pass over the rows, by `compiled` loops if allowed and if they are the faster."""
         origin, size = self.origin() if origin is None else origin, self.features + 2
-        plain = self.weights is None and self.X.dtype in (np.float64, np.float32, np.int64)
+        plain = self.weights is None and self.X.dtype in PLAIN
         # Beyond 600 columns BLAS is the faster, and on a small table it makes no difference.
         if compiled and plain and size <= 600 and self.count * size * (size + 30) > 5e5:
             from .products import cross_products
@@ -155,26 +157,27 @@ class Design:
 
     @cached_property
     @np.errstate(over="ignore", invalid="ignore")
-    def centred(self) -> tuple[Array, Array]:
-        """The means, and a copy of the columns less them, with shape (features + 1, rows)."""
-        origin, columns = self.origin(), aligned(self.features + 1, self.count)
-        for part, X, y in self.blocks():
-            np.subtract(X.T, origin[:-1, None], out=columns[:-1, part])
-            columns[-1, part] = np.atleast_2d(y)[0] - origin[-1]
-        shift = np.einsum("ij,j", columns, self.shares)
-        columns -= shift[:, None]
-        return origin + shift, columns
+    def centred(self) -> tuple[Moments, Array]:
+        """The moments, and a copy of the columns less their means: (features + 1, rows)."""
+        origin, columns = self.origin(), aligned(self.features + 2, self.count)
+        if self.compiled and columns.size > 5e4 and self.X.dtype in PLAIN:
+            from .products import centre
+
+            mean, variance = centre(self, origin, columns)
+        else:
+            own = columns[:-1]
+            for part, X, y in self.blocks():
+                np.subtract(X.T, origin[:-1, None], out=own[:-1, part])
+                own[-1, part] = np.atleast_2d(y)[0] - origin[-1]
+            shift = np.einsum("ij,j", own, self.shares)
+            own -= shift[:, None]
+            mean, variance = origin + shift, np.einsum("ij,ij,j->i", own, own, self.shares)
+        check_squares(variance, self.X)
+        return Moments(self.count, mean, variance), columns[:-1]
 
     @cached_property
     def moments(self) -> Moments:
-        if self.summary is not None:
-            return self.summary.moments()
-        mean, columns = self.centred
-        weighted = columns if self.weights is None else columns * (self.count * self.shares)
-        with np.errstate(over="ignore", invalid="ignore"):
-            variance = np.einsum("ij,ij->i", columns, weighted) / self.count
-        check_squares(variance, self.X)
-        return Moments(self.count, mean, variance)
+        return self.centred[0] if self.summary is None else self.summary.moments()
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -194,10 +197,10 @@ class Design:
         from .columns import Columns
 
         spreads = np.append(self.spreads[0], self.fit_intercept)
-        factor, (mean, columns) = self.scaling.factor, self.centred
+        factor, (moments, columns) = self.scaling.factor, self.centred
         del self.centred  # One copy is enough: it is made again if it is asked for.
         if not self.fit_intercept:
-            columns += mean[:, None]
+            columns += moments.mean[:, None]
         columns[:-1] *= factor[:, None]
         columns[-1] = self.fit_intercept
         return Columns(columns, spreads)
@@ -214,11 +217,11 @@ class Design:
 
     def unscaled(self) -> tuple[Array, Array]:
         """Columns C and a target t, not to be changed: n × squared loss = ‖(factor·w) C − t‖²."""
-        mean, columns = self.centred
+        moments, columns = self.centred
         if self.weights is not None:
             columns = columns * np.sqrt(self.count * self.shares)
         if not self.fit_intercept:
-            columns = np.column_stack([columns, np.sqrt(self.count) * mean])
+            columns = np.column_stack([columns, np.sqrt(self.count) * moments.mean])
         return columns[:-1], columns[-1]
 
     def root(self) -> tuple[Array, Array]:

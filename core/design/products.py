@@ -61,6 +61,27 @@ def cross_products(design: Design, origin: Array) -> Array:
     return mirror(sum(others, first), size)
 
 
+def centre(design: Design, origin: Array, out: Array) -> tuple[Array, Array]:
+    """Fill `out` with the columns of [X, y, 1] less their means. Return those and the variances."""
+    X, index = design.X.view(), np.arange(design.count) if design.rows is None else design.rows
+    X.flags.writeable = False
+    _shift(X, index, np.atleast_2d(design.targets)[0].copy(), origin, out)
+    _centre(out, design.shares, means := origin.copy(), variances := np.empty(len(origin)))
+    return means, variances
+
+
+@kernel(fastmath=FAST, allocates=False)
+def _centre(columns: Array, shares: Array, means: Array, variances: Array) -> None:
+    for j in range(len(means)):
+        shift = variance = 0.0
+        for i in range(len(shares)):
+            shift += shares[i] * columns[j, i]
+        for i in range(len(shares)):
+            columns[j, i] = gap = columns[j, i] - shift
+            variance += shares[i] * gap * gap
+        means[j], variances[j] = means[j] + shift, variance
+
+
 def mirror(upper: Array, size: int) -> Array:
     """The symmetric matrix whose upper triangle is in this corner of `upper`."""
     _mirror(upper, out := np.empty((size, size)))
@@ -101,13 +122,15 @@ def _add_inner(
 ) -> None:
     """Add the rows' inner products over start:stop to `out`, or to its upper triangle.
 
-    Twelve sums at once stay in registers and share their loads. At the edges the last row is
+    Twelve sums at once stay in registers and share their loads. At the edges a row is
     repeated, into spare rows and columns of `out`.
     """
-    last_left, last_right = len(left) - 1, len(chosen) - 1
-    for j in range(0, len(chosen), 4):
-        j0, j1 = chosen[j], chosen[j + (j < last_right)]
-        j2, j3 = chosen[j + 2 * (j + 1 < last_right)], chosen[j + 3 * (j + 2 < last_right)]
+    last_left, last_right, quarter = len(left) - 1, len(chosen) - 1, (len(chosen) + 3) // 4
+    step = 1 if upper else quarter  # Four streams that each go straight on are read the fastest.
+    for j in range(0, len(chosen) if upper else quarter, 4 if upper else 1):
+        j0, j1 = chosen[j], chosen[j + step * (j + step <= last_right)]
+        j2 = chosen[j + 2 * step * (j + 2 * step <= last_right)]
+        j3 = chosen[j + 3 * step * (j + 3 * step <= last_right)]
         for i in range(0, j + 4 if upper and j + 4 < len(left) else len(left), 3):
             i1, i2 = i + (i < last_left), i + 2 * (i + 1 < last_left)
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = c0 = c1 = c2 = c3 = 0.0
@@ -121,17 +144,19 @@ def _add_inner(
                 a2, b2, c2 = a2 + a * x, b2 + b * x, c2 + c * x
                 x = right[j3, k]
                 a3, b3, c3 = a3 + a * x, b3 + b * x, c3 + c * x
-            _add_four(out, i, j, a0, a1, a2, a3)
-            _add_four(out, i + 1, j, b0, b1, b2, b3)
-            _add_four(out, i + 2, j, c0, c1, c2, c3)
+            _add_four(out, i, j, step, a0, a1, a2, a3)
+            _add_four(out, i + 1, j, step, b0, b1, b2, b3)
+            _add_four(out, i + 2, j, step, c0, c1, c2, c3)
 
 
-@kernel(inline=True)
-def _add_four(out: Array, i: int, j: int, a: float, b: float, c: float, d: float) -> None:
+@kernel(inline="always")
+def _add_four(
+    out: Array, i: int, j: int, step: int, a: float, b: float, c: float, d: float
+) -> None:
     out[i, j] += a
-    out[i, j + 1] += b
-    out[i, j + 2] += c
-    out[i, j + 3] += d
+    out[i, j + step] += b
+    out[i, j + 2 * step] += c
+    out[i, j + 3 * step] += d
 
 
 @kernel(fastmath=FAST, allocates=False)

@@ -36,9 +36,14 @@ class SparseColumns(Columns):
         _products(*self._cells, self.centres, features, fours, sums, out)
         return out[: len(vectors)]
 
+    def bounds(self, shares: Array, rms: float, peak: float, mean: float) -> Array:
+        """A column meets the vector only in its filled cells, and by its centre."""
+        mean_size = np.sqrt(self.sizes * shares.max() * (self.spreads**2 + self.centres**2))
+        return np.minimum(self.spreads * rms, mean_size * peak + np.abs(self.centres) * mean)
+
     def gradient(self, slopes: Array, features: Indices, classes: Indices) -> Array:
         out = np.empty(len(features))
-        _dots(*self._cells, self.centres, features, classes, slopes, slopes.sum(axis=1), out)
+        _dots(*self._cells, self.centres, features, classes, slopes, np.zeros(len(slopes)), out)
         return out
 
     def add(self, w: Array, features: Indices, out: Array) -> None:
@@ -144,6 +149,11 @@ def _dots(
     data: Array, index: Any, starts: Indices, centres: Array, features: Indices, classes: Indices,
     slopes: Array, sums: Array, out: Array,
 ) -> None:  # fmt: skip
+    for k in range(len(slopes)):
+        total = 0.0
+        for i in range(slopes.shape[1]):
+            total += slopes[k, i]
+        sums[k] = total
     for v in range(len(features)):
         j, k = features[v], classes[v]
         total = -centres[j] * sums[k]

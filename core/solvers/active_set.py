@@ -6,6 +6,7 @@ the penalty, and repeat. Along a path the set changes little, and its Cholesky f
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,85 +21,93 @@ TOLERANCE = 1e-8  # The slope that counts as zero, as a share of the L1 penalty'
 MAX_ROUNDS = 200
 
 
-class ActiveSet:
-    """Such a problem over a growing set of variables, with the solver's state between calls.
+class Factorised(NamedTuple):
+    """A Hessian, with the solver's state between calls. The matrices may have room to spare.
 
-    The first `_size` entries of `_active` are the active set, in the order of `_factor`, which was
-    made with the L2 factor `_ridge`.
+    `counts` has the size of the active set, and the rounds so far. `factor` is that of
+    H + 2·ridge·I on the first variables of `active`.
     """
 
+    hessian: Array
+    factor: Array
+    weights: Array
+    active: Indices
+    counts: Indices
+    ridge: Array
+    scratch: Array
+    everyone: Indices
+
+
+class ActiveSet:
+    """Such a problem over a growing set of variables."""
+
     def __init__(self, hessian: Array, penalty: Penalty) -> None:
-        self.penalty, self.weights, self.iterations = penalty, np.zeros(len(hessian)), 0
-        self._hessian, self._factor = np.ascontiguousarray(hessian), np.empty(hessian.shape)
-        self._active = np.empty(len(hessian), dtype=np.intp)
-        self._size, self._ridge, self._everyone = 0, 0.0, np.arange(len(hessian))
-
-    def times(self, w: Array) -> Array:
-        """Hw."""
-        product = np.zeros(len(w))
-        add_rows(self._hessian, np.arange(len(w)), w, product)
-        return product
-
-    def restart(self, w: Array) -> None:
-        """Start the next solve from `w`."""
-        active = w.nonzero()[0]
-        self.weights, self._active[: len(active)] = w.copy(), active
-        self._size, self._ridge = len(active), -1.0  # No λ has this, so the factor is made afresh.
+        size, self.penalty = len(hessian), penalty
+        self.parts = Factorised(
+            np.ascontiguousarray(hessian), np.empty(hessian.shape), np.zeros(size), np.arange(size),
+            np.zeros(2, np.intp), np.zeros(1), np.empty((7, size)), np.arange(size),
+        )  # fmt: skip
 
     def extend(self, rows: Array, penalty: Penalty) -> None:
         """Add variables at 0, given their rows of H and the penalty, over the old and the new."""
-        old, size = len(self.weights), rows.shape[1]
-        if size > len(self._hessian):
+        hessian, factor, w, active, counts, ridge, *_ = self.parts
+        old, size, used = len(w), rows.shape[1], counts[0]
+        if size > len(hessian):
             room = (3 * size // 2 + 64) // 16 * 16 + 8  # An odd number of cache lines a row.
-            hessian, factor = np.empty((2, room, room))
-            hessian[:old, :old] = self._hessian[:old, :old]
-            factor[: self._size, : self._size] = self._factor[: self._size, : self._size]
-            self._hessian, self._factor = hessian, factor
-            self._active, self._everyone = np.resize(self._active, room), np.arange(room)
-        self.weights = np.append(self.weights, np.zeros(len(rows)))
-        self.penalty = penalty
-        self._hessian[old:size, :size] = rows
-        self._hessian[:old, old:size] = rows[:, :old].T
+            larger = np.empty((2, room, room))
+            larger[0, :old, :old], larger[1, :used, :used] = (
+                hessian[:old, :old],
+                factor[:used, :used],
+            )
+            hessian, factor = larger
+        hessian[old:size, :size], hessian[:old, old:size] = rows, rows[:, :old].T
+        w, active = (np.concatenate([v, np.zeros(len(rows), v.dtype)]) for v in (w, active))
+        spare, self.penalty = (np.empty((7, size)), np.arange(size)), penalty
+        self.parts = Factorised(hessian, factor, w, active, counts, ridge, *spare)
 
     def solve(
         self, anchor: Array, gradient: Array, lams: Array, precision: float = 0.0
     ) -> tuple[Array, Flags]:
         """The minimum at each λ, if the quadratic has this `gradient` at the weights `anchor`.
 
-        It also says whether each is one. A Newton step may leave the share `precision` undone.
+        It also says whether each is one. Each λ may leave the share `precision` of its step undone.
         """
-        path, optimal = np.empty((len(lams), len(anchor))), np.zeros(len(lams), dtype=np.bool_)
-        self._size, self._ridge, rounds = _follow(
-            self._hessian, anchor, gradient, *self.penalty, lams, precision,
-            self.weights, self._factor, self._active, self._size, self._ridge,
-            np.zeros((7, len(anchor))), self._everyone, path, optimal,
-        )  # fmt: skip
-        self.iterations += rounds
+        path, optimal = np.empty((len(lams), len(anchor))), np.empty(len(lams), dtype=np.bool_)
+        follow(self.parts, self.penalty, anchor, gradient, lams, precision, path, optimal)
         return path, optimal
 
 
+@kernel(allocates=False)
+def restart(parts: Factorised, w: Array) -> None:
+    """Start the next solve from `w`."""
+    parts.counts[0], parts.ridge[0] = 0, -1.0  # No λ has this, so the factor is made afresh.
+    for j in range(len(w)):
+        parts.weights[j], parts.active[parts.counts[0]] = w[j], j
+        parts.counts[0] += w[j] != 0
+
+
 @kernel(fastmath=FAST, allocates=False)
-def _follow(
-    hessian: Array, anchor: Array, at_anchor: Array,
-    l1: float, penalised: Array, positive: Flags, lams: Array, precision: float,
-    w: Array, factor: Array, active: Indices, size: int, ridge: float,
-    scratch: Array, everyone: Indices, path: Array, optimal: Flags,
-) -> tuple[int, float, int]:  # fmt: skip
-    """Solve at each λ in turn. `factor` is that of H + 2·ridge·I on the variables active[:size]."""
+def follow(
+    parts: Factorised, penalty: Penalty, anchor: Array, at_anchor: Array, lams: Array,
+    precision: float, path: Array, optimal: Flags,
+) -> None:  # fmt: skip
+    """Solve at each λ in turn, and fill in `path` and `optimal`."""
+    hessian, factor, w, active, counts, ridges, scratch, everyone = parts
+    l1, penalised, positive = penalty
     gradient, slope, signs, spread, column = (
         scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     )  # fmt: skip
+    size, ridge, stale_rounds = counts[0], ridges[0], 0
     for j in range(len(w)):
-        spread[j] = math.sqrt(hessian[j, j])
+        spread[j], signs[j] = math.sqrt(hessian[j, j]), 0.0
     for i in range(size):
         signs[active[i]] = math.copysign(1.0, w[active[i]])
     _gradient(hessian, anchor, at_anchor, w, everyone, column, gradient)
-    rounds = stale_rounds = 0
     for index in range(len(lams)):
         lasso, l2 = lams[index] * l1, lams[index] * (1 - l1)
-        undone = 1.0
+        undone, optimal[index] = 1.0, False
         for round_ in range(MAX_ROUNDS):
-            rounds += 1
+            counts[1] += 1
             settled, worst = _check(
                 w, anchor, gradient, at_anchor, penalised, positive, lasso, l2, spread, signs, slope
             )
@@ -120,11 +129,7 @@ def _follow(
                         signs[j] = -math.copysign(1.0, slope[j])
                         active[size] = j
                         size, undone = size + 1, 1.0
-            for i in range(factored, size):
-                j = active[i]
-                for k in range(i):
-                    column[k] = hessian[j, active[k]]
-                cholesky.append(factor, i, column, hessian[j, j] + 2 * ridge * penalised[j])
+            cholesky.extend(factor, factored, size, hessian, active, 2 * ridge, penalised)
 
             size = _descend(
                 w, slope, signs, penalised, positive, lasso, factor, active, size, scratch
@@ -133,7 +138,7 @@ def _follow(
             _gradient(hessian, anchor, at_anchor, w, everyone, column, gradient)
         for j in range(len(w)):
             path[index, j] = w[j]
-    return size, ridge, rounds
+    counts[0], ridges[0] = size, ridge
 
 
 @kernel(inline=True, allocates=False)
@@ -144,7 +149,7 @@ def least_slope(w: float, gradient: float, l1: float, l2: float, positive: bool)
     return 0.0 if positive and gradient > 0 else float(soft_threshold(gradient, l1))
 
 
-@kernel(fastmath=FAST, inline=True, allocates=False)
+@kernel(fastmath=FAST, inline="always")
 def _check(
     w: Array, anchor: Array, gradient: Array, at_anchor: Array, penalised: Array, positive: Flags,
     l1: float, l2: float, spread: Array, signs: Array, slope: Array,
@@ -170,7 +175,7 @@ def _check(
     return settled, worst
 
 
-@kernel(fastmath=FAST, inline=True, allocates=False)
+@kernel(fastmath=FAST, inline="always")
 def _descend(
     w: Array, slope: Array, signs: Array, penalised: Array, positive: Flags, l1: float,
     factor: Array, active: Indices, size: int, scratch: Array,
@@ -183,7 +188,7 @@ def _descend(
             step[i] = -remaining * slope[active[i]]
         cholesky.forward(factor, size, step)
         cholesky.backward(factor, size, step)
-        share, blocking = 1.0, -1
+        share, blocking = 1.0, np.intp(-1)
         for i in range(size):
             j = active[i]
             room, approach = max(signs[j] * w[j], 0.0), -signs[j] * step[i]
@@ -201,7 +206,7 @@ def _descend(
         remaining *= 1 - share
 
 
-@kernel(fastmath=FAST, inline=True, allocates=False)
+@kernel(fastmath=FAST, inline="always")
 def _gradient(
     hessian: Array, anchor: Array, at_anchor: Array, w: Array, everyone: Indices, move: Array,
     out: Array,

@@ -56,7 +56,7 @@ def fit_convex(design: Design, loss: Loss, penalty: Penalty, lams: Array | None)
     found, optimal = np.zeros((len(lams), fit.classes, len(used))), optimal[places]
     found[:, fit.variables.classes, where] = working[places]
     # A softmax is blind to what all the classes share, which shows in slopes that add up to 0.
-    if loss.multiclass and np.abs(fit.slopes.sum(axis=0)).max() < 1e-12:
+    if loss.multiclass and (np.abs(fit.slopes.sum(axis=0)) <= 1e-12 * fit.shares).all():
         free = (~fit.penalty.positive & (fit.penalty.factors * l1_ratio == 0))[used]
         found[..., free] -= found[..., free].mean(axis=1, keepdims=True)
     found = found.reshape(len(lams), *design.y.shape[:-1], -1)
@@ -93,7 +93,7 @@ def _start(
     start = min(finite, key=costs.__getitem__)
     fit = method(columns, y, design.shares, loss, penalty, start, offset)
     fit.minimise(1.0, TIGHT)
-    fit.history.clear()
+    fit.forget()
     return fit, level
 
 

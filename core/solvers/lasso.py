@@ -22,7 +22,7 @@ def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
     """The path of λ × `penalty`."""
     gram, wide, origin = design.gram(), None, np.zeros(design.features)
     # Under an L2 part each further digit takes a round, which a long path of many columns saves.
-    precision = 1e-3 if design.features > ALWAYS_EXACT and (lams is None or not few(lams)) else 0.0
+    precision = 0.01 if design.features > ALWAYS_EXACT and (lams is None or not few(lams)) else 0.0
     if gram is None:
         wide = WideLasso(design, penalty, precision)
         model, gradient = wide.model, wide.at_zero
@@ -32,9 +32,11 @@ def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
     if not penalty.factors.all():  # The path starts from the fit of the free columns.
         endless = np.array([1e200])
         if wide:
-            gradient = wide.gradients(wide.solve(endless)[0], np.arange(len(origin)))[1][0]
+            gradient = wide.gradients(
+                wide.row_slopes(wide.solve(endless)[0]), np.arange(len(origin))
+            )[0]
         else:
-            gradient = at_zero + model.times(model.solve(origin, at_zero, endless)[0][0])
+            gradient = at_zero + model.solve(origin, at_zero, endless)[0][0] @ model.parts.hessian
     steepest = target_spread and penalty.steepest(gradient, spread * (64 * EPS * target_spread))
     lams = default_lams(design, penalty.l1, steepest, penalty.factors) if lams is None else lams
     if not (steepest or (target_spread and at_zero.any())):
@@ -55,9 +57,8 @@ def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
     if not optimal.all() and design.has_root:
         w, used = design.scaling.widen(w, used), None
         _redo_by_qr(design, penalty, grid, w, optimal)
-    return Path(
-        lams, *design.restore(w[places], used), optimal[places], iterations=model.iterations
-    )
+    steps = int(model.parts.counts[1])
+    return Path(lams, *design.restore(w[places], used), optimal[places], iterations=steps)
 
 
 class WideLasso(WorkingSetSolver):
@@ -77,7 +78,7 @@ class WideLasso(WorkingSetSolver):
     def can_hold(self, working: Indices) -> bool:
         """An L2 part changes the Cholesky factor at each λ, which makes it dearer."""
         size = len(working)
-        active = min(size, np.count_nonzero(self.model.weights) + 0.2 * size)
+        active = min(size, np.count_nonzero(self.model.parts.weights) + 0.2 * size)
         by_gram = active * (active + size) * (1.2 if self.penalty.l2 else 0.5)
         is_cheaper = by_gram < 1.5e5 + 14 * self.columns.costs(working)[0]
         return size <= ALWAYS_EXACT or (is_cheaper and size <= largest_hessian(self.columns))
@@ -91,17 +92,13 @@ class WideLasso(WorkingSetSolver):
         at_zero = self.at_zero[self.working]
         return self.model.solve(0 * at_zero, at_zero, lams, self.precision)
 
-    def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
-        corner = np.ones(len(weights), dtype=np.bool_)
-        if not self.penalty.l2:  # While no sign changes, a lasso path is a straight line.
-            signs = np.sign(weights)
-            corner[1:-1] = (signs[:-2] != signs[2:]).any(axis=1)
-        errors = aligned(int(corner.sum()), len(self.target))
+    def row_slopes(self, weights: Array) -> Array:
+        errors = aligned(len(weights), len(self.target))
         errors[:] = -self.target
-        for w, error in zip(weights[corner], errors, strict=True):
+        for w, error in zip(weights, errors, strict=True):
             self.columns.add(w, self.working, error)
         errors *= 2 * self.shares
-        return corner.nonzero()[0], self.columns.products(errors, variables)
+        return errors[:, None]
 
     def finish(
         self, lams: Array, tight: set[float], weights: Array, optimal: Flags
@@ -110,12 +107,12 @@ class WideLasso(WorkingSetSolver):
         fit = ProximalNewton(self.columns, self.target, self.shares, Squared(), self.penalty, 0.0)
         fit.tight, free = tight, np.count_nonzero(self.penalty.factors == 0)
         fit.admit(self.working[free:])  # It has the free columns, and then the intercept.
-        fit.jump(np.insert(weights[-1] if len(weights) else self.model.weights, free, 0.0))
+        fit.jump(np.insert(weights[-1] if len(weights) else self.model.parts.weights, free, 0.0))
         rest, verdicts = fit.follow(lams[len(weights) :], fit.whole_gradient())
         both = np.zeros((len(lams), len(fit.working) - 1))
         both[: len(weights), : weights.shape[1]] = weights
         both[len(weights) :] = np.delete(rest, free, axis=1)
-        self.model.iterations += fit.iterations
+        self.model.parts.counts[1] += fit.iterations
         return np.delete(fit.working, free), both, np.append(optimal, verdicts)
 
 

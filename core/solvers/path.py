@@ -171,7 +171,7 @@ class Problem:
                 return fit_ridge(design.rescaled(penalty.factors**-0.5), lams)
         if lams is not None and not lams.all() and lams.any():
             return self._in_two_parts(design, lams)
-        # These load Numba.
+        design.compiled = True  # The solvers below load Numba.
         if least_squares:
             from .lasso import fit_lasso
 

@@ -13,6 +13,9 @@ from ..checks import Array, Flags, Indices
 from ..compiling import FAST, kernel
 from ..design.columns import Columns
 from .active_set import least_slope
+from .shuffling import draw
+
+LIKELY = 0.9  # Passes skip a variable at 0 whose slope is below this share of its penalty.
 
 
 class Variables:
@@ -20,16 +23,18 @@ class Variables:
 
     def __init__(self, columns: Columns, numbers: Indices, classes: int) -> None:
         self.columns, self.classes, self.features = columns, *np.divmod(numbers, len(columns))
-        self.by_class = [np.flatnonzero(self.classes == k) for k in range(classes)]
+        owners = (np.flatnonzero(self.classes == k) for k in range(classes))
+        self.by_class = [(own, self.features[own]) for own in owners]
+        self.intercepts = np.flatnonzero(self.features == len(columns) - 1)
 
-    def scores(self, w: Array) -> Array:
-        """With shape (classes, rows)."""
-        scores = np.zeros((len(self.by_class), self.columns.rows))
-        if len(scores) == 1:
-            self.columns.add(w, self.features, scores[0])
+    def scores(self, w: Array, offset: Array) -> Array:
+        """In the shape of `offset`: (rows,), or (classes, rows)."""
+        scores = offset.copy()
+        if scores.ndim == 1:
+            self.columns.add(w, self.features, scores)
         else:
-            for own, out in zip(self.by_class, scores, strict=True):
-                self.columns.add(w[own], self.features[own], out)
+            for k, (own, features) in enumerate(self.by_class):
+                self.columns.add(w[own], features, scores[k])
         return scores
 
     def gradient(self, slopes: Array) -> Array:
@@ -58,8 +63,8 @@ class Quadratic(NamedTuple):
             return columns.gram(roots, features, classes)
         coupling = 0 * roots if self.coupling is None else self.coupling
         hessian = -columns.gram(coupling, features, classes)
-        for k, own in enumerate(variables.by_class):
-            hessian[own[:, None], own] = columns.gram(roots[k : k + 1], features[own], 0 * own)
+        for k, (own, features) in enumerate(variables.by_class):
+            hessian[own[:, None], own] = columns.gram(roots[k : k + 1], features, 0 * own)
         return hessian
 
     def bend(self, moves: Array) -> Array:
@@ -71,16 +76,21 @@ class Quadratic(NamedTuple):
         return change
 
 
-def conjugate_gradients(quadratic: Quadratic, w: Array) -> Iterator[tuple[float, float]]:
+def conjugate_gradients(
+    quadratic: Quadratic, w: Array, gradient: Array
+) -> Iterator[tuple[float, float]]:
     """For a ridge penalty alone. Each variable is scaled by its typical curvature."""
     variables, ridge = quadratic.variables, 2 * quadratic.l2
     typical = quadratic.curvatures.sum(axis=1)[variables.classes]
     scales = 1 / (typical * variables.columns.spreads[variables.features] ** 2 + ridge + 1e-300)
-    gradient = variables.gradient(quadratic.slopes) + ridge * w
-    direction, previous = np.zeros(len(w)), 1.0
+    gradient = gradient + ridge * w
+    direction, previous, zeros = np.zeros(len(w)), 1.0, np.zeros(quadratic.slopes.shape)
     while size := float(gradient @ (scales * gradient)):
         direction, previous = direction * (size / previous) - scales * gradient, size
-        change = variables.gradient(quadratic.bend(variables.scores(direction))) + ridge * direction
+        change = (
+            variables.gradient(quadratic.bend(variables.scores(direction, zeros)))
+            + ridge * direction
+        )
         if not (curvature := float(direction @ change)) > 0:
             return
         w += size / curvature * direction
@@ -89,7 +99,7 @@ def conjugate_gradients(quadratic: Quadratic, w: Array) -> Iterator[tuple[float,
 
 
 def coordinate_descent(
-    quadratic: Quadratic, w: Array, rng: np.random.Generator
+    quadratic: Quadratic, w: Array, gradient: Array, seed: Any
 ) -> Iterator[tuple[float, float]]:
     """Minimise by one variable at a time.
 
@@ -98,23 +108,22 @@ def coordinate_descent(
     """
     variables, slopes, curvatures, coupling, l1, l2, positive = quadratic
     columns, features, slopes = variables.columns, variables.features, slopes.copy()
-    is_intercept = features == len(columns) - 1
-    intercepts, has_intercept = np.flatnonzero(is_intercept), bool(columns.spreads[-1])
-    orders = [own[~is_intercept[own]] for own in variables.by_class]
-    means, diagonal = np.zeros((2, len(w)))
+    intercepts, has_intercept = variables.intercepts, bool(columns.spreads[-1])
+    likely = (w != 0) | (np.abs(gradient) >= LIKELY * l1)
+    likely[intercepts] = False
+    orders = [own[likely[own]] for own, _ in variables.by_class]
+    means, diagonal = np.zeros(len(w)), np.zeros(len(w))
     coupled = np.zeros(slopes.shape)  # coupling × how far the scores have moved.
     while True:
         gain = steepest = 0.0
         for k, order in enumerate(orders):
-            if columns.index is None:
-                rng.shuffle(order)
             if coupling is not None:
                 others = coupling[k] * (coupled.sum(axis=0) - coupled[k])
                 slopes[k] -= others
                 before = slopes[k].copy()
             own_gain, own_steepest, lift = _sweep(
                 columns.data, columns.index, columns.starts, columns.centres, has_intercept,
-                order, features, l1, l2, positive,
+                order, seed, features, l1, l2, positive,
                 curvatures[k], means, diagonal, slopes[k], w,
             )  # fmt: skip
             w[intercepts[k]] += lift
@@ -128,7 +137,7 @@ def coordinate_descent(
 @kernel(fastmath=FAST, allocates=False)
 def _sweep(
     data: Array, index: Any, starts: Indices, centres: Array, has_intercept: bool,
-    order: Indices, features: Indices, l1: Array, l2: Array, positive: Flags,
+    order: Indices, seed: Any, features: Indices, l1: Array, l2: Array, positive: Flags,
     curvatures: Array, means: Array, diagonal: Array, slopes: Array, w: Array,
 ) -> tuple[float, float, float]:  # fmt: skip
     """One pass. It returns the gain, the steepest slope met, and how far the intercept moves.
@@ -143,7 +152,8 @@ def _sweep(
             total, drop = total + curvatures[i], drop + slopes[i]
         drop /= total
     gain = total * drop * drop / 2
-    for v in order:
+    for place in range(len(order)):
+        v = draw(order, place, len(order), seed) if index is None else order[place]
         j = features[v]
         first, count = np.uintp(starts[j]), np.uintp(starts[j + 1] - starts[j])
         gradient = 0.0

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..checks import Array, Flags, Indices
+from ..compiling import FAST, kernel
 from ..design.columns import Columns
 from .active_set import TOLERANCE
 from .penalty import Penalty
@@ -26,6 +27,8 @@ def largest_hessian(columns: Columns) -> int:
 class WorkingSetSolver(ABC):
     """Follows a path of λ × `penalty`, on the variables in `working` alone."""
 
+    columns: Columns
+    shares: Array
     penalty: Penalty
     working: Indices
     """It always has the variables that are not penalised."""
@@ -43,8 +46,8 @@ class WorkingSetSolver(ABC):
         """The working set's weights at each λ, and whether they are its minimum."""
 
     @abstractmethod
-    def gradients(self, weights: Array, variables: Indices) -> tuple[Indices, Array]:
-        """Which of the last `solve`'s fits need a check, and their loss's slopes by `variables`."""
+    def row_slopes(self, weights: Array) -> Array:
+        """The loss's slopes by the scores of the last `solve`'s fits: (fits, classes, rows)."""
 
     def rewind(self, weights: Array, index: int) -> None:  # noqa: B027
         """Go back to one of the last `solve`'s fits, if starting from the last would cost more."""
@@ -66,13 +69,14 @@ class WorkingSetSolver(ABC):
         def end() -> int:
             return int(min(ends[min(done, len(lams) - 1)], done + self.batch))
 
-        everything = not self.penalty.l1 or len(gradient) <= SMALL
-        forecast = self._steepness(gradient[outside], outside) + (np.inf if everything else 0)
-        done, most = 0, len(gradient) if everything else max(SMALL, len(self.working))
+        forecast, done = self._steepness(gradient[outside], outside), 0
+        most = max(SMALL, len(self.working))
         while done < len(lams):
             new = np.flatnonzero(forecast > MARGIN * thresholds[end() - 1])
             if len(new) > most:
                 new = new[np.argpartition(-forecast[new], most)[:most]]
+            if not self.penalty.l1 or len(outside) - len(new) <= SMALL:  # Not worth checking.
+                new = np.arange(len(outside))
             if len(new):
                 if not self.can_hold(np.append(self.working, outside[new])):
                     break
@@ -83,22 +87,17 @@ class WorkingSetSolver(ABC):
                 fits.append((found, optimal))
                 break
 
-            checked, slopes = self.gradients(found, outside)
-            levels = thresholds[done + checked]
-            # Only a variable whose slope is ever as steep as the last λ needs a closer look.
-            steepest = np.maximum(slopes.max(axis=0), -slopes.min(axis=0))
-            near = np.flatnonzero(steepest > levels[-1] * self.penalty.factors[outside])
-            excess = self._steepness(slopes[:, near], outside[near])
+            levels = thresholds[done : done + len(found)]
+            knots, slopes, near, excess = self._screen(self.row_slopes(found), levels, outside)
             violated = excess.max(axis=1, initial=0) > (1 + TOLERANCE) * levels
-            passed = int(violated.argmax()) if violated.any() else len(checked)
-            kept = int(checked[passed - 1]) + 1 if passed else 0
+            kept = int(violated.argmax()) if violated.any() else len(found)
             fits.append((found[:kept], optimal[:kept]))
             done += kept
 
             ahead = thresholds[end() - 1]
-            forecast = self._steepness(_extrapolate(levels, slopes, ahead), outside)
-            if passed < len(checked):
-                forecast[near] = np.maximum(forecast[near], excess[passed] * ahead / levels[passed])
+            forecast = self._steepness(_extrapolate(knots, slopes, ahead), outside)
+            if kept < len(found):
+                forecast[near] = np.maximum(forecast[near], excess[kept] * ahead / levels[kept])
                 self.rewind(found, kept)
             most = max(SMALL, int(np.count_nonzero(found[-1])))
         verdicts = np.concatenate([np.zeros(0, np.bool_), *(optimal for _, optimal in fits)])
@@ -107,10 +106,61 @@ class WorkingSetSolver(ABC):
             weights[done : (done := done + len(found)), : found.shape[1]] = found
         return weights, verdicts
 
+    def gradients(self, slopes: Array, variables: Indices) -> Array:
+        """The loss's slopes by these variables, from each fit's `row_slopes`."""
+        if slopes.shape[1] == 1:
+            return self.columns.products(slopes[:, 0], variables)
+        vectors = slopes.reshape(-1, slopes.shape[2])
+        products = self.columns.products(vectors, np.arange(len(self.columns)))
+        return products.reshape(len(slopes), -1)[:, variables]
+
+    @np.errstate(all="ignore")  # At a tiny λ a bound may overflow, and then it clears nothing.
+    def _screen(
+        self, slopes: Array, levels: Array, outside: Indices
+    ) -> tuple[Array, Array, Indices, Array]:
+        """Safe screening: three fits are checked in full, and the others only where in doubt.
+
+        It returns the three levels and their gradients, and the doubtful variables with their
+        steepness in every fit.
+        """
+        three = sorted({0, len(levels) // 2, len(levels) - 1})
+        gradients, factors = self.gradients(slopes[three], outside), self.penalty.factors[outside]
+        bound = (np.abs(gradients) / levels[three, None]).max(axis=0)
+        if len(levels) > 3:  # The others' slopes lie near the broken line through those three.
+            gaps = _gaps(slopes, levels, self.shares)
+            bound += np.tile(self.columns.bounds(self.shares, *gaps), slopes.shape[1])[outside]
+        near = np.flatnonzero(~(bound <= factors))
+        exact = self.gradients(slopes, outside[near]) if len(levels) > 3 else gradients[:, near]
+        return levels[three], gradients, near, self._steepness(exact, outside[near])
+
     def _steepness(self, slopes: Array, variables: Indices) -> Array:
         """The λ × l1 below which each of these variables would leave 0."""
         penalty = self.penalty.of(variables)
         return (penalty.steepness(slopes) - self.rounding[variables]) / penalty.factors
+
+
+@kernel(fastmath=FAST, allocates=False)
+def _gaps(slopes: Array, levels: Array, shares: Array) -> tuple[float, float, float]:
+    """How far the fits lie off that line, per unit of level, in the terms of `Columns.bounds`."""
+    middle, square, peak, total = len(levels) // 2, 0.0, 0.0, 0.0
+    for f in range(1, len(levels) - 1):
+        end = 0 if f < middle else len(levels) - 1
+        along = (levels[f] - levels[middle]) / (levels[end] - levels[middle])
+        for k in range(slopes.shape[1]):
+            own_square = own_total = 0.0
+            for i in range(len(shares)):
+                gap = (
+                    slopes[f, k, i] - (1 - along) * slopes[middle, k, i] - along * slopes[end, k, i]
+                )
+                gap /= levels[f] * shares[i]
+                own_square, own_total = (
+                    own_square + shares[i] * gap * gap,
+                    own_total + shares[i] * gap,
+                )
+                peak = abs(gap) if abs(gap) > peak else peak
+            square = square if own_square <= square else own_square
+            total = total if abs(own_total) <= total else abs(own_total)
+    return np.sqrt(square), peak, total
 
 
 def _extrapolate(xs: Array, ys: Array, x: float) -> Array:

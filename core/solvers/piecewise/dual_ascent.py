@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...checks import Array, Indices
 from ...compiling import FAST, kernel
 from ...data import is_sparse
+from ..shuffling import draw
 from .corners import Corners
 from .lines import Lines, add_line, dot_line
 
@@ -122,12 +123,7 @@ def _sweep(
             w[j] = sums[j] - min(max(sums[j], lower[j]), upper[j])
         gap, worst, k = 0.0, 0.0, 0
         while k < count:
-            # A shuffle as it goes, by Knuth's linear congruential generator.
-            state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1)
-            pick = k + np.intp((state[0] >> np.uint64(32)) * np.uint64(count - k) >> np.uint64(32))
-            i = active[pick]
-            active[pick] = active[k]
-            active[k] = i
+            i = draw(active, k, count, state)
             error = dot_line(rows, i, w) - y[i]
             moved = min(max(u[i] + lam * error / norms[i], low[i]), high[i])
             if moved == u[i] and abs(error) > margin:
