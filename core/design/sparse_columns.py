@@ -39,7 +39,8 @@ class SparseColumns(Columns):
     def bounds(self, shares: Array, rms: float, peak: float, mean: float) -> Array:
         """A column meets the vector only in its filled cells, and by its centre."""
         mean_size = np.sqrt(self.sizes * shares.max() * (self.spreads**2 + self.centres**2))
-        return np.minimum(self.spreads * rms, mean_size * peak + np.abs(self.centres) * mean)
+        by_cells: Array = mean_size * peak + np.abs(self.centres) * mean
+        return np.asarray(np.minimum(self.spreads * rms, by_cells))
 
     def gradient(self, slopes: Array, features: Indices, classes: Indices) -> Array:
         out = np.empty(len(features))

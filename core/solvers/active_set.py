@@ -61,7 +61,7 @@ class ActiveSet:
             )
             hessian, factor = larger
         hessian[old:size, :size], hessian[:old, old:size] = rows, rows[:, :old].T
-        w, active = (np.concatenate([v, np.zeros(len(rows), v.dtype)]) for v in (w, active))
+        w, active = np.append(w, np.zeros(len(rows))), np.append(active, np.arange(old, size))
         spare, self.penalty = (np.empty((7, size)), np.arange(size)), penalty
         self.parts = Factorised(hessian, factor, w, active, counts, ridge, *spare)
 
@@ -120,7 +120,7 @@ def follow(
             factored = size
             if ridge != l2:
                 stale_rounds += 1
-                if ridge < l2 or stale_rounds > size // 8:
+                if ridge < l2 or stale_rounds > size // 16:
                     factored, ridge, stale_rounds = 0, l2, 0
             # Add the worst violators, once the others have moved to the new λ.
             if settled or round_ > 0:
@@ -188,7 +188,7 @@ def _descend(
             step[i] = -remaining * slope[active[i]]
         cholesky.forward(factor, size, step)
         cholesky.backward(factor, size, step)
-        share, blocking = 1.0, np.intp(-1)
+        share, blocking = 1.0, -1
         for i in range(size):
             j = active[i]
             room, approach = max(signs[j] * w[j], 0.0), -signs[j] * step[i]

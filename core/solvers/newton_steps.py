@@ -66,7 +66,7 @@ def newton_steps(
                     break
                 state[WASTE] += waste * (worst <= 1)
             elif step >= 0:
-                if state[LANDED] and (at_floor or (state[SETTLED] and is_small and worst <= 1)):
+                if at_floor or (state[LANDED] and state[SETTLED] and is_small and worst <= 1):
                     verdict = REACHED
                     break
                 yield PASSES
@@ -83,7 +83,8 @@ def newton_steps(
             # Along a path, the slope at the goal may have risen to this share of the first's fall.
             trust = 1.0 if step < 0 else 0.3 * (step < 2 and lams[0] < math.inf)
             state[LANDED] = True
-            if (step < 0) if first >= 0 else not last <= EPS * state[SCALE] - trust * first:
+            is_too_far = first < 0 and not last <= EPS * state[SCALE] - trust * first
+            if is_too_far or (step < 0 and not first < 0):
                 yield LINE_SEARCH
             state[DAMPING] /= 10 if state[LANDED] else 1
 

@@ -248,7 +248,7 @@ class ProximalNewton(WorkingSetSolver):
         (start, at_start), goal, state = self.points[1], self.points[2, 0], self.state
         penalty = lam, self.spread, self.own_penalty
         first, bend, _, _ = chord(start, goal, at_start, *penalty)
-        if first >= 0:  # A guess that leads uphill is taken back.
+        if not first < 0:  # A guess that leads uphill is taken back.
             self.jump(start)
             return
 

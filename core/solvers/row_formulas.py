@@ -36,7 +36,7 @@ def _is_ours(loss: type[Loss]) -> bool:
 
 @kernel
 def _class_slopes(loss: Loss, scores: Array, targets: Array) -> Array:
-    return loss.slope(scores, targets)  # type: ignore[return-value]
+    return loss.slope(scores, targets)  # type: ignore[no-any-return]
 
 
 @kernel(fastmath=FAST - {"reassoc"}, allocates=False)

@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 from core import CrossEntropy, Hinge, InputError, Logistic, Squared, cross_validate_path, fit_path
 from core.design.matrix import Design
 from core.design.scaling import Moments
+from core.design.sparse import design_of
 from core.splits import assign_folds
 from tests.solvers.problems import problem_for, regression
 
@@ -77,3 +79,28 @@ def test_results_show_themselves_in_a_few_lines():
     title, best, _ = repr(result).splitlines()
     assert title == "CrossValidation: 3 folds of 2 λ."
     assert best.startswith(f"lam_min = 0.01: held-out loss {result.mean_losses[1]:.4g} ± ")
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_no_product_of_a_column_exceeds_its_bound(form, fit_intercept):
+    rng = np.random.default_rng(0)
+    X = (rng.random((60, 40)) < np.geomspace(0.03, 1, 40)) * rng.uniform(1, 2, (60, 40))
+    design = design_of(form(X), np.ones(60), True, fit_intercept, rng.uniform(0.5, 1, 60))
+    Z, shares, columns = design.scaling.apply(X), design.shares, design.columns()
+    for vector in *Z.T, *np.sign(X.T), *np.sign(Z.T):  # Those that come nearest to a bound.
+        sizes = np.sqrt(shares @ vector**2), np.abs(vector).max(), abs(shares @ vector)
+        assert np.all(np.abs(shares * vector @ Z) <= columns.bounds(shares, *sizes)[:-1] + 1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int64])
+def test_compiled_centring_of_a_subset_equals_numpy(dtype):
+    rng = np.random.default_rng(0)
+    X, y, weights = (9 * rng.normal(size=(303, 250)) + 1e5).astype(dtype), *rng.random((2, 303))
+    design = Design(X, y, weights=weights).subset(rows := np.arange(2, 303))
+    design.compiled, both = True, np.column_stack([X, y])[rows]
+    moments, columns = design.centred
+    gaps = both - np.average(both, axis=0, weights=weights[rows])
+    assert_allclose(columns, gaps.T, atol=1e-9)
+    assert_allclose(moments.mean, both[0] - gaps[0])
+    assert_allclose(moments.variance, np.average(gaps**2, axis=0, weights=weights[rows]))

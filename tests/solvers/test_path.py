@@ -155,6 +155,8 @@ def test_fits_with_too_many_weights_for_a_hessian(loss, fit_intercept, l1_ratio,
     X, y = problem_for(loss, 30, 150)
     options = {"l1_ratio": l1_ratio, "lams": [3, 0.3, 0.03], "fit_intercept": fit_intercept}
     options["penalty_factors"] = np.arange(150) > 0
+    for module in lasso, proximal_newton:
+        monkeypatch.setattr(module, "ALWAYS_EXACT", 1000)
     expected = fit_path(X, y, loss, **options)
     for module in lasso, proximal_newton:
         monkeypatch.setattr(module, "largest_hessian", lambda columns: 20)

@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 from core import Hinge, fit_path
 from core.losses import Quantile
 from core.solvers.piecewise import path as piecewise
+from core.solvers.piecewise import simplex
 from tests.solvers.problems import problem_for, regression
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -139,3 +140,17 @@ def test_a_fit_with_too_many_weights_says_so(monkeypatch):
     assert path.converged[:5].all()
     assert not path.converged[-1]
     assert "did not converge" in path.notes[0]
+
+
+@pytest.mark.parametrize("loss", [Hinge(), Quantile(0.75)], ids=repr)
+def test_steps_among_a_few_listed_edges_reach_the_linear_programs_minimum(loss, monkeypatch):
+    monkeypatch.setattr(simplex, "LISTED", 6)
+    rng = np.random.default_rng(0)
+    X, y = sparse.random_array((90, 150), density=0.04, rng=rng), rng.normal(size=90)
+    y, lams = np.sign(y) if loss.classifies else y, [0.01, 0.002, 0.0003]
+    path = fit_path(X, y, loss, lams=lams, standardize=False)
+    assert np.count_nonzero(path.weights[-1]) > 50
+    A, sides = sparse.vstack([X.T, -X.T]), [loss.slope(y + side, y) / 90 for side in (-1, 1)]
+    for lam, w, scores in zip(lams, path.weights, path.scores(X), strict=True):
+        dual = linprog(y, A, np.full(300, lam), np.ones((1, 90)), [0], np.transpose(sides))
+        assert loss.value(scores, y).mean() + lam * np.abs(w).sum() == pytest.approx(-dual.fun)

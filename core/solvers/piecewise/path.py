@@ -17,7 +17,7 @@ from .corners import Corners
 from .dual_ascent import DualAscent
 from .simplex import Simplex
 
-MOST_WEIGHTS = 3000  # The simplex method keeps a square matrix of this size.
+MOST_WEIGHTS = 6500  # The simplex method keeps a square matrix of this size.
 MOST_WITH_L2, MOST_WITH_BOTH = 400, 1000  # Beyond these, dual ascent is the faster.
 FADING = np.array([1e-4, 1e-8, 1e-12, 0])
 

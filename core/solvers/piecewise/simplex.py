@@ -21,6 +21,7 @@ from .steps import FREE, Terms, take_steps
 
 WALL = 1e200  # The slope that keeps a weight from falling below 0.
 JITTER = 1e-9  # The targets are moved by up to this, as tied corners would stall the steps.
+LISTED = 128  # The edges to choose among, if reading them all would cost more than the rows do.
 MAX_ROUNDS, MAX_REPAIRS = 500, 3
 
 
@@ -38,7 +39,7 @@ class Simplex:
         self.w, self.edges = np.empty(0), np.empty((0, 0))
         self.multipliers = np.where(self.sides > 0, problem.high, problem.low)
         self.iterations, self.outgrown = 0, False
-        self._work_on(np.flatnonzero(problem.l1 + problem.l2 == 0), np.empty(0, np.intp))
+        self._work_on(np.flatnonzero(problem.l1 + problem.l2 == 0))
 
     def minimise(self, lam: float) -> bool:
         """Move to the minimum at `lam` and say whether it was reached, unless it is `outgrown`."""
@@ -65,8 +66,10 @@ class Simplex:
         low = np.concatenate([problem.low, np.where(problem.positive[working], -WALL, -l1)])
         terms = Terms(np.empty(len(low)), self.sides, low, np.concatenate([problem.high, l1]))
         slopes = np.empty(len(low))
+        is_large = len(l2) ** 2 > 2 * max(LISTED**2, len(self.lines[0].data))
+        few = LISTED if is_large and not l2.any() else len(l2)
         self.iterations += take_steps(
-            *self.lines, self.y, terms, l2, 2 * lam, self.w, self.edges, self.held, slopes
+            *self.lines, self.y, terms, l2, 2 * lam, self.w, self.edges, self.held, slopes, few
         )
         self.multipliers = slopes[:rows]
         gradient = problem.Z @ self.multipliers
@@ -92,40 +95,37 @@ class Simplex:
     def _renew(self, excess: Array, missed: int) -> bool:
         """Swap the idle variables of the working set for the likeliest others, if there is room."""
         used = self.working[self.sides[self.rows :] != 0]
-        spare = (
-            max(24, len(used) // 4) if self.problem.l1.any() else missed + len(self.w) - len(used)
-        )
-        if len(used) + spare > self.most:
+        size, spare = len(self.w), max(24, len(used) // 4)
+        if not self.problem.l1.any():
+            size += missed
+        elif size - len(used) < spare // 2:
+            size = len(used) + spare
+        if size > self.most:
             return False
-        wanted = np.ones(len(excess), np.bool_)
-        if len(excess) > 2 * max(len(used), 64):
-            excess[used] = np.inf
-            wanted[np.argsort(-excess)[len(used) + spare :]] = False
-        dropped = np.flatnonzero(~wanted[self.working])
-        wanted[self.working] = False
-        self._work_on(np.flatnonzero(wanted), dropped)
+        excess[used] = np.inf
+        everyone = len(excess) <= 2 * max(len(used), 64)
+        self._work_on(np.argsort(-excess)[: None if everyone else size])
         return True
 
-    def _work_on(self, new: Indices, dropped: Indices) -> None:
-        rows, kept = self.rows, np.delete(np.arange(len(self.w)), dropped)
-        terms = np.concatenate([np.arange(rows), rows + kept])
-        renumbered = np.full(len(self.sides) + 1, FREE)
-        renumbered[terms] = np.arange(len(terms))
-        staying = (self.held == FREE) | (renumbered[self.held] != FREE)
-        edges, held = self.edges[staying][:, kept], renumbered[self.held[staying]]
-
-        self.working = np.concatenate([self.working[kept], new])
+    def _work_on(self, wanted: Indices) -> None:
+        """New variables take the slots of those that are not wanted, and then further ones."""
+        rows, old, size = self.rows, len(self.w), len(wanted)
+        new = np.setdiff1d(wanted, self.working, assume_unique=True)
+        slots = np.append(np.flatnonzero(~np.isin(self.working, wanted)), np.arange(old, size))
+        if size > old:
+            edges, self.edges = self.edges, np.zeros((size, size))
+            self.edges[:old, :old] = edges
+            self.held = np.append(self.held, rows + np.arange(old, size))
+            self.working, zeros = np.resize(self.working, size), np.zeros(size - old)
+            self.w, self.sides = np.append(self.w, zeros), np.append(self.sides, zeros)
+        self.working[slots] = new
         self.block = self.problem.Z[self.working]
         self.lines = Lines.of(self.block), Lines.of(self.block.T)
         # A new variable's edge makes up for what it does to the held rows.
-        of_rows = (held != FREE) & (held < rows)
-        effects = _dense(self.block[len(kept) :][:, held[of_rows]])
-        self.edges = np.eye(len(self.working))
-        self.edges[: len(kept), : len(kept)] = edges
-        self.edges[len(kept) :, : len(kept)] = -effects @ edges[of_rows]
-        self.held = np.concatenate([held, len(terms) + np.arange(len(new))])
-        self.w = np.concatenate([self.w[kept], np.zeros(len(new))])
-        self.sides = np.concatenate([self.sides[terms], np.zeros(len(new))])
+        of_rows, order = (self.held != FREE) & (self.held < rows), np.argsort(self.held)
+        own = order[np.searchsorted(self.held, rows + slots, sorter=order)]
+        self.edges[own] = -(self.block[slots][:, self.held * of_rows] * of_rows @ self.edges)
+        self.edges[own, slots] = 1
 
     def _repair(self) -> bool:
         """Compute the edges afresh, as their updates gather rounding error."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...checks import Array, Indices
 from ...compiling import FAST, kernel
+from ...design.products import add_rows
 from .lines import Lines, add_line, dot_line
 
 FREE = -1
@@ -34,15 +35,18 @@ def take_steps(
     edges: Array,
     held: Indices,
     slopes: Array,
+    few: int,
 ) -> int:
     """Take steps until no edge leads down, and count them. `slopes` gets every term's multiplier.
 
-    The L2 penalty's Hessian is `bend` × `l2`.
+    The L2 penalty's Hessian is `bend` × `l2`. Steps choose among a `few` steep edges until none of
+    them leads down, and the others then catch up in one pass: this is *multiple pricing*.
     """
     errors, sides, low, high = terms
     count, size = len(y), len(w)
     linear, gradient, direction = np.zeros(size), np.empty(size), np.empty(size)
-    along, products = np.empty(size), np.empty(size)
+    along, products, falls = np.empty(size), np.empty(size), np.empty(size)
+    listed, moved = edges[:few], np.zeros(size)
     rates, reach = np.empty(len(errors)), np.empty(len(errors))
     near = np.empty(len(errors), np.intp)
 
@@ -63,13 +67,18 @@ def take_steps(
                     bend * l2[t - count] * abs(w[t - count]) if t >= count else 0
                 )
             noise = max(noise, ROUNDING * total)
-        edge, side, slope = _steepest_edge(terms, edges, held, gradient, noise, along)
+        edge, side, slope = _steepest_edge(terms, listed, held, gradient, noise, along, falls)
+        if few < size and (slope == 0 or steps == 0):
+            _catch_up(rows, edges, held, few, moved, products, near)
+            _steepest_edge(terms, edges, held, gradient, noise, along, falls)
+            _shortlist(edges, held, few, falls)
+            edge, side, slope = _steepest_edge(terms, listed, held, gradient, noise, along, falls)
         if slope == 0 or steps > 50 * len(errors) + 1000:
             break
         steps += 1
 
         direction[:] = 0
-        for e in range(size):
+        for e in range(few):
             if e == edge or (edge == FREE and held[e] == FREE):
                 _add(side if e == edge else -along[e], edges[e], direction)
         curvature, length = 0.0, _dot(direction, direction)
@@ -100,19 +109,18 @@ def take_steps(
                 _free(edges, held, edge, l2, gradient, products)
                 edge = FREE
         if stop != FREE:
-            for e in range(size):
-                products[e] = (
-                    dot_line(rows, stop, edges[e]) if stop < count else edges[e, stop - count]
-                )
+            for e in range(few):
+                products[e] = _rate(rows, stop, edges, e)
             edge = _gather(edges, held, products, direction) if edge == FREE else edge
-            _pivot(edges, edge, products)
-            held[edge], errors[stop] = stop, 0.0
+            _pivot(listed, edge, products)
+            held[edge], errors[stop], moved[edge] = stop, 0.0, 1.0
             _set_side(rows, terms, stop, 0.0, slopes, linear)
             if stop >= count:
-                for e in range(size):
+                for e in range(few):
                     edges[e, stop - count] = e == edge
                 w[stop - count] = 0.0
 
+    _catch_up(rows, edges, held, few, moved, products, near)
     for _ in range(2):  # The held terms' multipliers cancel the gradient. Twice, for their digits.
         for j in range(size):
             gradient[j] = dot_line(columns, j, slopes) + slopes[count + j] + bend * l2[j] * w[j]
@@ -123,13 +131,48 @@ def take_steps(
     return steps
 
 
+@kernel(fastmath=FAST, inline=True, allocates=False)
+def _rate(rows: Lines, t: int, edges: Array, e: int) -> float:
+    """How fast a term moves along an edge."""
+    count = len(rows.starts) - 1
+    return dot_line(rows, t, edges[e]) if t < count else edges[e, t - count]
+
+
+@kernel(fastmath=FAST, allocates=False)
+def _catch_up(
+    rows: Lines, edges: Array, held: Indices, few: int, moved: Array, times: Array, order: Indices
+) -> None:
+    """Make the unlisted edges keep still the terms that the `moved` edges now hold."""
+    count = 0
+    for e in range(few):
+        order[count] = e
+        count, moved[e] = count + int(moved[e]), 0.0
+    for e in range(few, len(edges)):
+        for k in range(count):
+            times[k] = -_rate(rows, held[order[k]], edges, e)
+        add_rows(edges, order, times[:count], edges[e])
+
+
+@kernel(allocates=False)
+def _shortlist(edges: Array, held: Indices, few: int, falls: Array) -> None:
+    """Bring the steepest edges to the front."""
+    for e in range(few):
+        best = e
+        for other in range(e, len(edges)):
+            best = other if falls[other] > falls[best] else best
+        held[e], held[best], falls[e], falls[best] = held[best], held[e], falls[best], falls[e]
+        for j in range(len(edges)):
+            edges[e, j], edges[best, j] = edges[best, j], edges[e, j]
+
+
 @kernel(fastmath=FAST, allocates=False)
 def _steepest_edge(
-    terms: Terms, edges: Array, held: Indices, gradient: Array, noise: float, along: Array
-) -> tuple[int, float, float]:
+    terms: Terms, edges: Array, held: Indices, gradient: Array, noise: float, along: Array,
+    falls: Array,
+) -> tuple[int, float, float]:  # fmt: skip
     """An edge, its side and the slope that way. FREE, for a Newton step, comes before any other.
 
-    `along` gets the gradient's product with each edge.
+    `along` gets the gradient's product with each edge, and `falls` how steeply that leads down.
     """
     best, side, slope, steepest, newton, off = FREE, 0.0, 0.0, 0.0, 0.0, False
     for e in range(len(edges)):
@@ -143,7 +186,7 @@ def _steepest_edge(
             off |= abs(product) > noise * math.sqrt(length)
             continue
         up, down = product + terms.high[t], -product - terms.low[t]
-        fall = -min(up, down) / math.sqrt(length)
+        falls[e] = fall = -min(up, down) / math.sqrt(length)
         if fall > max(steepest, noise):
             best, side, slope, steepest = e, 1.0 if up < down else -1.0, min(up, down), fall
     return (FREE, 0.0, newton) if off else (best, side, slope)
@@ -303,7 +346,7 @@ def _gather(edges: Array, held: Indices, products: Array, mirror: Array) -> int:
 @kernel(fastmath=FAST, allocates=False)
 def _pivot(edges: Array, edge: int, products: Array) -> None:
     """Given the edges' products with a vector, make that of `edge` 1 and the others 0."""
-    for j in range(len(edges)):
+    for j in range(edges.shape[1]):
         edges[edge, j] /= products[edge]
     for e in range(len(edges)):
         if e != edge and products[e]:
