@@ -3,7 +3,8 @@
     python -m benchmarks.paths [seed]
     python -m benchmarks.paths 3 --only "logistic.*sparse" --cache
 
-The seed draws the data, and the shapes of the cases named "drawn". docs/glmnet.md has the method.
+The seed draws the data, and the shapes of the cases named "drawn". docs/glmnet.md has the method,
+and holds the tables as they are printed. Every peer's time goes to stderr as it is measured.
 
 A peer that is not installed is skipped. glmnet needs `Rscript` on the PATH (on Debian, install
 r-cran-glmnet). adelie pins other versions than ours, so give it an environment of its own:
@@ -39,7 +40,7 @@ from .path_cases import FIXED, LOGISTIC, LOSSES, TALL, WIDE, Case, drawn
 from .path_peers import HERE, Peer, peers, written
 
 ACCURACY = 1e-6
-PATIENCE, MOST_SECONDS = 1.5, 5.0  # A peer is stopped at 1.5 × the best peer's time, or at this.
+PATIENCE, MOST_SECONDS = 1.2, 5.0  # A peer is stopped at 1.2 × the best peer's time, or at this.
 EXACT = ("ridge", "quantile_regressor")  # Methods with no tolerance to set.
 FIRST_CALL = """
 import time, numpy as np, core
@@ -62,15 +63,22 @@ Row = list[object]
 
 
 class Attempt(NamedTuple):
-    """A peer's method at the tolerance that it needs. With none, `note` says why."""
+    """A peer's time at the tolerance that it needs. If that is infinite, `note` says why."""
 
+    ms: float
     peer: str
-    method: str
-    tolerance: float | None
-    note: str = ""
+    note: str
 
 
-def work_of(case: Case) -> Callable[[], Any]:
+class Result(NamedTuple):
+    """`ratio` is the fastest accurate peer's time over ours, and infinite if there is none."""
+
+    ratio: float
+    excess: float
+    row: Row
+
+
+def work_of(case: Case) -> partial[Any]:
     X, y, extras = case.data
     options: dict[str, Any] = {"l1_ratio": case.l1_ratio, "lams": case.lams, **extras}
     function = partial(cross_validate_path, cv=case.folds) if case.folds else fit_path
@@ -80,66 +88,74 @@ def work_of(case: Case) -> Callable[[], Any]:
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     """The fastest of two or more calls in milliseconds, and the result. The first may compile."""
     times: list[float] = []
-    while len(times) < 2 or sum(times[1:]) < 0.2:
+    while len(times) < 2 or sum(times[1:]) < 0.15:
         began, result = perf_counter(), work()
         times.append(perf_counter() - began)
     return 1000 * min(times), result
 
 
-def find_settings(case: Case, without: str, best: Array) -> tuple[list[Attempt], Array]:
-    """Each method's loosest setting that is accurate enough, and the best objectives found."""
+def time_peers(case: Case, without: str, best: Array) -> tuple[list[Attempt], Array]:
+    """Each method at its loosest setting that is accurate enough, and the best objectives found."""
     attempts, limit = [], MOST_SECONDS
     with written(case) as folder:
         for peer in (peer for peer in peers() if peer.name not in without):
             for method in (name for name, applies in peer.methods(case).items() if applies):
-                attempt, ms, best = _tighten(peer, case, folder, method, limit, best)
+                attempt, best = _tighten(peer, case, folder, method, limit, best)
                 attempts.append(attempt)
-                limit = min(limit, PATIENCE * ms / 1000)
+                limit = min(limit, PATIENCE * attempt.ms / 1000)
     return attempts, best
 
 
 def _tighten(
     peer: Peer, case: Case, folder: Path, method: str, limit: float, best: Array
-) -> tuple[Attempt, float, Array]:
+) -> tuple[Attempt, Array]:
     closest, note = math.inf, "gave up"
     for tolerance in peer.tolerances[: 1 if method in EXACT else None]:
         run = peer.run(case, folder, method, tolerance, limit)
         if run:
             best = np.minimum(best, run[1])
             if (excess := (run[1] - best).max() / (best[0] or 1)) <= ACCURACY:
-                return Attempt(peer.name, method, tolerance), run[0], best
+                return Attempt(run[0], peer.name, _figure(run[0])), best
             if excess < closest / 2:
                 closest, note = excess, f"{_figure(run[0])}, but off by {excess:.0e}"
         if run is None or run[0] > 1000 * limit:
             note = f"> {_figure(1000 * limit)}"
             break
-    return Attempt(peer.name, method, None, note), math.inf, best
+    return Attempt(math.inf, peer.name, note), best
 
 
-def case_row(name: str, case: Case, without: str, find: Callable[..., Any]) -> tuple[float, Row]:
-    """Ours is timed before the peers and after them, and they at the settings that were found."""
+def measure(name: str, case: Case, without: str, time_peers: Callable[..., Any]) -> Result:
+    """Ours is timed before the peers and after them."""
     ms, path = timed(work_of(case))
     own = 0 * case.lams if case.folds else case.objectives(path.weights, path.intercepts)
-    attempts, best = find(replace(case), without, own)  # A copy with no data, for the cache.
-    times: dict[str, float] = {}
-    with written(case) as folder:
-        for peer in peers():
-            for _, method, tolerance, _ in (a for a in attempts if a.peer == peer.name):
-                if tolerance and (run := peer.run(case, folder, method, tolerance, MOST_SECONDS)):
-                    times[peer.name] = min(run[0], times.get(peer.name, math.inf))
+    attempts, best = time_peers(replace(case), without, own)  # A copy with no data, for the cache.
     ms = min(ms, timed(work_of(case))[0]) if ms < 300 else ms
-
-    cells = {a.peer: a.note for a in attempts[::-1]} | {p: _figure(t) for p, t in times.items()}
-    ratio = min(times.values(), default=math.inf) / ms
-    shown = f"{ratio:.1f}×" if times else "no peer"
-    if not times and any(a.note.startswith(">") or a.tolerance for a in attempts):
-        shown = f"> {(ratio := 1000 * MOST_SECONDS / ms):.1f}×"
     excess = max(0.0, float((own - best).max() / (best[0] or 1)))
-    accuracy = "" if case.folds else f"{excess:.0e}" + " MISSED" * (excess > ACCURACY)
-    row: Row = [name, shown if ratio >= 2 else f"**{shown}**", _figure(ms)]
-    row += [*(cells.get(peer.name, "") for peer in peers()), accuracy]
-    print(*row, sep=" | ", file=sys.stderr, flush=True)
-    return ratio, row
+
+    their_ms, peer, note = min(attempts, default=(math.inf, "None", ""))
+    ratio = their_ms / ms
+    shown = f"**{ratio:.2f}×**" if ratio < 2 else f"{ratio:.1f}×"
+    if ratio == math.inf and any(attempt.note.startswith(">") for attempt in attempts):
+        most = 1000 * MOST_SECONDS
+        peer, note, shown = "All", f"> {_figure(most)}", f"> {most / ms:.1f}×"
+    elif ratio == math.inf:
+        shown = "None is accurate"
+    row: Row = [name, _figure(ms) + f", but off by {excess:.0e}" * (excess > ACCURACY)]
+    others = (f"{attempt.peer} {attempt.note}" for attempt in attempts)
+    print(*row, shown, f"excess {excess:.0e}", *others, sep=" | ", file=sys.stderr, flush=True)
+    return Result(ratio, excess, [*row, peer, note, shown])
+
+
+def summary(results: list[Result]) -> str:
+    ratios = np.array([result.ratio for result in results if result.ratio < math.inf])
+    slower, twice = int((ratios < 1).sum()), int((ratios >= 2).sum())
+    return (
+        f"Of the {len(results)} problems below, a peer solved {len(ratios)} accurately within its "
+        f"time limit. We are at least twice as\nfast as the fastest peer on {twice} of those, less "
+        f"than that on {len(ratios) - twice - slower}, and **slower on {slower}**. The median is "
+        f"{np.median(ratios) if len(ratios) else math.nan:.1f}×.\n"
+        f"Our objective is never more than {max(r.excess for r in results):.0e} above the best."
+    )
 
 
 def _figure(ms: float) -> str:
@@ -149,16 +165,16 @@ def _figure(ms: float) -> str:
 def first_call_rows() -> Iterator[Row]:
     """Seconds in a new process, imports included: with nothing compiled, and then again."""
     for name, call in {
-        "least squares": "least_squares(X, X[:, 0])",
-        "lasso path": "fit_path(X, X[:, 0])",
-        "logistic path": "fit_path(X[:, 1:], X[:, 0] > 0, core.Logistic())",
-        "quantile path": "fit_path(X[:, 1:], X[:, 0], core.Quantile())",
+        "Least squares": "least_squares(X, X[:, 0])",
+        "Lasso path": "fit_path(X, X[:, 0])",
+        "Logistic path": "fit_path(X[:, 1:], X[:, 0] > 0, core.Logistic())",
+        "Quantile path": "fit_path(X[:, 1:], X[:, 0], core.Quantile())",
     }.items():
         command = [sys.executable, "-c", FIRST_CALL.format(call=call)]
         with tempfile.TemporaryDirectory() as cache:
             env = os.environ | {"NUMBA_CACHE_DIR": cache}
             runs = [subprocess.check_output(command, env=env, cwd=HERE.parent) for _ in range(2)]
-        yield [name, *map(float, runs)]
+        yield [name, *(f"{float(seconds):.2g} s" for seconds in runs)]
 
 
 def memory_rows(seed: int) -> Iterator[Row]:
@@ -178,13 +194,17 @@ def peak_mb(work: Callable[[], object]) -> float:
 
 
 def growth_rows() -> Iterator[Row]:
-    for case in (replace(c, folds=folds) for c in (TALL, WIDE, LOGISTIC) for folds in (0, 10)):
+    for case in TALL, WIDE, LOGISTIC:
         axis = "rows" if case.rows > case.columns else "columns"
-        large = replace(case, **{axis: 10 * getattr(case, axis)})
-        works = work_of(case), work_of(large)
-        times = [timed(work)[0] for work in works]
-        megabytes = [size.data[0].nbytes / 1e6 for size in (case, large)]
-        yield [case, axis, *times, f"{times[1] / times[0]:.1f}×", *megabytes, *map(peak_mb, works)]
+        sizes = case, replace(case, **{axis: 10 * getattr(case, axis)})
+        paths, folds = ([work_of(replace(c, folds=k)) for c in sizes] for k in (0, 10))
+        times = (timed(large)[0] / timed(small)[0] for small, large in (paths, folds))
+        memory = [work.args[0].nbytes / 1e6 for work in folds], map(peak_mb, folds)
+        yield [
+            f"{case}, more {axis}",
+            *(f"{growth:.1f}×" for growth in times),
+            *(" → ".join(f"{mb:.0f}" for mb in pair) for pair in memory),
+        ]
 
 
 def main() -> None:
@@ -196,17 +216,17 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=16, help="how many cases to draw")
     parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
     parser.add_argument(
-        "--cache", action="store_true", help="reuse the settings found for the peers"
+        "--cache", action="store_true", help="reuse the peers' times from earlier runs"
     )
     parser.add_argument("--without", default="", help="peers to leave out, such as skglm,glum")
     given = parser.parse_args()
     cases = {str(case): case for case in FIXED}
     cases |= {f"drawn: {case}": case for case in drawn(given.seed, given.draws)}
-    growth = ["Work", "More", "ms", "ms at 10×", "Growth", "X, MB", "at 10×", "Peak MB", "at 10×"]
-    others = {
-        "Memory of 100,000 columns": (["Work", "Seconds", "Peak MB"], memory_rows(given.seed)),
-        "First call": (["Work", "Seconds, nothing compiled", "Compiled before"], first_call_rows()),
-        "Ten times the size": (growth, growth_rows()),
+    growth = ["Time of a path", "Time of 10 folds", "X, MB", "Peak beyond X for 10 folds, MB"]
+    others = {  # Each table's first heading, the others, and its rows.
+        "Sparse, 100,000 × 100,000, 50 a row": (["Seconds", "Peak MB"], memory_rows(given.seed)),
+        "At ten times the size": (growth, growth_rows()),
+        "First call in a new process": (["Nothing compiled", "Compiled before"], first_call_rows()),
     }
     names = [name for name in (*cases, *others) if re.search(given.only, name)]
     if given.list:
@@ -214,24 +234,26 @@ def main() -> None:
         return
 
     folder = Path(tempfile.gettempdir(), f"descentlab-peers-{os.getuid()}") if given.cache else None
-    find = Memory(folder, verbose=0).cache(find_settings, ignore=["best"])
+    cached = Memory(folder, verbose=0).cache(time_peers, ignore=["best"])
     blas = threadpool_info()[0]
     print(
         f"Seed {given.seed}. BLAS kernel {blas.get('architecture')}, {blas['num_threads']} threads."
     )
     try:
         chosen = (name for name in names if name in cases)
-        rows = [
-            case_row(name, replace(cases[name], seed=given.seed), given.without, find)
+        results = [
+            measure(name, replace(cases[name], seed=given.seed), given.without, cached)
             for name in chosen
         ]
     finally:
         for peer in peers():
             peer.stop()
-    header = ["Work", "Ratio", "Ours", *(peer.name for peer in peers()), "Our excess"]
-    print_table("Milliseconds", header, (row for _, row in sorted(rows, key=lambda row: row[0])))
+    if results:
+        print(f"\n{summary(results)}")
+        rows = (result.row for result in sorted(results, key=lambda result: result.ratio))
+        print_table("Milliseconds", ["Work", "Ours", "Fastest peer", "Its time", "Ratio"], rows)
     for name in filter(others.__contains__, names):
-        print_table(name, *others[name])
+        print_table(name, [name, *others[name][0]], others[name][1])
 
 
 if __name__ == "__main__":
