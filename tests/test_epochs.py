@@ -143,7 +143,7 @@ def test_a_users_own_classes():
 @pytest.mark.parametrize("shape", [(70, 7), (70, 8), (70, 17), (30, 700)])
 @pytest.mark.parametrize("batch_size", [1, 6, 37])
 def test_softmax_across_tiles_and_lines(shape, batch_size):
-    assert_same_as_minimize(CrossEntropy(), L1(0.05), Adam(0.05), batch_size, shape)
+    assert_same_as_minimize(CrossEntropy(), L1(0.05), Adam(0.002), batch_size, shape)
 
 
 def test_far_columns_keep_the_history_and_the_warning():

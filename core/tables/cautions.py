@@ -10,7 +10,7 @@ import pandas as pd
 from ..checks import Array, Indices
 from ..wording import count, listed
 from .features import KIND_OF_PART, Source
-from .intervals import LEVEL
+from .intervals import LEVEL, falls_short
 from .roles import Target
 from .scoring import Scores
 from .study import Study
@@ -50,13 +50,13 @@ def doubts(study: Study, scores: Scores, converged: bool) -> Iterator[str]:
         )
     if not converged:
         yield "The solver stopped short of the exact minimum, so the weights are approximate."
-    rows = len(study.split.test)
-    if scores.coverage is not None and scores.coverage < LEVEL - 0.03 - 0.6 / rows**0.5:
+    rows, groups = len(study.split.test), len(np.unique(study.split.test_blocks))
+    cases = groups if study.choices.time is None else rows  # A group's rows may miss together.
+    if scores.coverage is not None and falls_short(scores.coverage, cases):
         yield (
             f"Only {scores.coverage:.0%} of the test rows lie within their {LEVEL:.0%} prediction "
             "intervals. New rows may differ from the training rows, so expect larger errors."
         )
-    groups = len(np.unique(study.split.test_blocks))
     if rows < 30:
         yield f"The test has only {count(rows, 'row')}, so its score is rough."
     elif study.choices.time is None and groups < 10:

@@ -16,7 +16,6 @@ from .cautions import cautions, doubts, find_missing_codes, is_clear_code
 from .course import forecasts_hold, path_of, steps_of
 from .effects import terms_of
 from .features import kind_of, level_positions, numbers_of
-from .intervals import Intervals
 from .model import Model
 from .reader import read_table
 from .report import Report
@@ -100,13 +99,7 @@ def fit_table(
     best = search.run()
 
     tell(0.8, "Scoring")
-    intervals, train = None, study.split.train
-    if not study.target.classes:
-        predicted, actual = (
-            search.held_out_predictions(best),
-            study.target.values[search.folds.held_out],
-        )
-        intervals = Intervals.learned(predicted, actual, best.trainer.link == "log")
+    intervals, train = None if study.target.classes else search.intervals(best), study.split.train
 
     def model_of(fit: Additive, rows: Indices) -> Model:
         return Model(

@@ -3,9 +3,11 @@
 This is conformal prediction within bands of the predicted value, so the width follows the errors.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import betainc
 
 from ..checks import Array
 
@@ -39,10 +41,31 @@ class Intervals:
             points.append((float(np.median(predicted[rows])), max(-low, 0.0), max(high, 0.0)))
         return Intervals(*zip(*points, strict=True))
 
+    def widened(self, periods: Iterable[tuple[Array, Array]], log_link: bool) -> "Intervals":
+        """Wide enough for the worst of some periods' predicted and actual values.
+
+        The errors of one period move together, and the future is only one more period.
+        """
+        margin = 0.0
+        for predicted, actual in periods:
+            lower, upper = self.around(predicted, log_link)
+            beyond, width = np.maximum(lower - actual, actual - upper), upper - lower
+            shares = np.divide(beyond, width, out=np.zeros(len(width)), where=width > 0)
+            margin = max(margin, float(np.quantile(shares, LEVEL)))
+        more = margin * np.add(self.below, self.above)
+        below, above = (tuple((more + side).tolist()) for side in (self.below, self.above))
+        return Intervals(self.predictions, below, above)
+
     def around(self, predicted: Array, log_link: bool) -> tuple[Array, Array]:
         unit = _unit(predicted, log_link)
         below, above = (np.interp(predicted, self.predictions, d) for d in (self.below, self.above))
         return predicted - unit * below, predicted + unit * above
+
+
+def falls_short(coverage: float, cases: int) -> bool:
+    """Whether intervals 3 points under their level would hold so few cases once in 100 tests."""
+    held = coverage * cases
+    return held < cases and bool(betainc(cases - held, held + 1, 1 - (LEVEL - 0.03)) < 0.01)
 
 
 def _unit(predicted: Array, log_link: bool) -> Array:

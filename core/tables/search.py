@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..checks import Array, Indices
+from ..design.matrix import Design
 from ..validation import CrossValidation, ends_too_soon
 from .additive import Additive, Link
 from .folds import Folds, Rows, sample_of
+from .intervals import Intervals
 from .roles import are_counts
 from .study import Study
 from .training import Budget, Stage, Trainer
@@ -81,9 +83,16 @@ class Search:
         """The noise in a slope, which λ must hold back, falls as the root of the number of rows."""
         return float(trial.lam * np.sqrt(len(self.folds.rows.places) / len(rows)))
 
-    def held_out_predictions(self, trial: Trial) -> Array:
-        pairs = zip(trial.fits, self.folds.pairs, strict=False)
-        return np.concatenate([f.predict(self.study.sources, r.places) for f, (_, r) in pairs])
+    def intervals(self, trial: Trial) -> Intervals:
+        """From the errors on each fold's held-out rows."""
+        study, log_link = self.study, trial.trainer.link == "log"
+        folds = [
+            (fit.predict(study.sources, rows.places), study.target.values[rows.places])
+            for fit, (_, rows) in zip(trial.fits, self.folds.pairs, strict=False)
+        ]
+        predicted, actual = np.hstack(folds)
+        pooled = Intervals.learned(predicted, actual, log_link)
+        return pooled if study.times is None else pooled.widened(folds, log_link)
 
     def _loss(self, trial: Trial) -> float:
         return self.folds.mean(trial.losses)
@@ -121,15 +130,18 @@ class Search:
         self, stage: Stage, before: Trial | None, trainer: Trainer, offers: list[Additive]
     ) -> tuple[list[Additive], CrossValidation]:
         """Each offer's path, on one grid that is deepened while the held-out loss still falls."""
-        problem = trainer.problem(offers[-1], None)
-        whole = problem.prepare(trainer.design(offers[-1], self.folds.rows))
-        lams = trainer.grid(whole)
-        if before is not None and problem.l1_ratio == 1:
-            noise = trainer.noise(before.fits[-1], self.folds.rows)
-            depth = np.clip(DEPTH * noise / lams[0], 1e-5, 0.1)
-            lams = lams[0] * STEP ** np.arange(1 + np.log(depth) / np.log(STEP))
+        problem, lams = trainer.problem(offers[-1], None), None
+
+        def whole() -> Design:
+            """Made when needed, and never held beside a fold's."""
+            return problem.prepare(trainer.design(offers[-1], self.folds.rows))
+
         for _ in range(6):
-            path, paths, losses = problem.at(lams).fit(whole), list[Additive](), []
+            design = whole()
+            lams = self._grid(before, trainer, design) if lams is None else lams
+            path = problem.at(lams).fit(design)
+            last, paths, losses = trainer.with_path(offers[-1], path, design), list[Additive](), []
+            del design
             for offer, (train, held_out) in zip(offers, self.folds.pairs, strict=False):
                 share = (len(self.trials) + len(paths) / len(offers)) / self.planned
                 self.done = max(self.done, share)
@@ -137,13 +149,21 @@ class Search:
                 paths.append(trainer.solve(offer, train, lams))
                 losses.append(held_out.mean(trainer.losses(paths[-1], held_out.places)))
             validation = CrossValidation(path, np.array(losses))
-            if before is None and ends_too_soon(problem, whole, path, validation.fold_losses):
+            if before is None and ends_too_soon(problem, whole(), path, validation.fold_losses):
                 lams = np.geomspace(lams[0], lams[-1] / 100, len(lams) + 10)
             elif before is not None and _still_falls(validation.mean_losses, trainer.classes):
                 lams = np.append(lams, lams[-1] * STEP ** np.arange(1, 7))
             else:
                 break
-        return [*paths, trainer.with_path(offers[-1], path, whole)], validation
+        return [*paths, last], validation
+
+    def _grid(self, before: Trial | None, trainer: Trainer, design: Design) -> Array:
+        lams = trainer.grid(design)
+        if before is None or self.study.choices.l1_ratio != 1:
+            return lams
+        noise = trainer.noise(before.fits[-1], self.folds.rows)
+        depth = np.clip(DEPTH * noise / lams[0], 1e-5, 0.1)
+        return np.asarray(lams[0] * STEP ** np.arange(1 + np.log(depth) / np.log(STEP)))
 
     def _repeat(self, trial: Trial, rows: Indices, sample: Rows) -> Additive:
         trainer, lam = trial.trainer, self.lam(trial, sample.places)

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
 from benchmarks.false_skill import KINDS
 from core.tables.fitting import fit_table
+from core.tables.intervals import Intervals, falls_short
 from core.tables.study import Choices
 from tests.tables.examples import houses
 
@@ -51,6 +53,24 @@ def test_intervals_that_miss_the_test_rows_are_pointed_out():
     noise = np.random.default_rng(0).normal(size=300) * np.where(np.arange(300) < 240, 1, 4)
     report = fit_table(series(noise), Choices("y", time="day"))
     assert any("within their 90% prediction intervals" in warning for warning in report.warnings)
+
+
+@pytest.mark.parametrize("cases", [1, 4, 10, 40, 1000])
+def test_a_shortfall_is_one_that_chance_seldom_gives(cases):
+    held = np.arange(cases + 1)
+    flagged = [falls_short(k / cases, cases) for k in held]
+    assert flagged == list(binom.cdf(held, cases, 0.87) < 0.01)
+
+
+def test_intervals_in_time_hold_their_worst_period():
+    rng = np.random.default_rng(0)
+    periods = [(np.zeros(400), drift + rng.normal(size=400)) for drift in (0, 0, 0, 0, 2)]
+    pooled = Intervals.learned(*np.hstack(periods), False)
+    later, shares = 2 + rng.normal(size=5000), []
+    for intervals in pooled, pooled.widened(periods, False):
+        lower, upper = intervals.around(np.zeros(1), False)
+        shares.append(np.mean((lower <= later) & (later <= upper)))
+    assert shares[0] < 0.8 and 0.87 < shares[1] < 0.93
 
 
 def test_the_columns_that_add_up_to_the_target_are_named():
