@@ -15,7 +15,7 @@ from .features import Encoding, Source, starts_of
 
 Link: TypeAlias = Literal["identity", "log", "logit"]
 
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Additive:
         """The features with a weight other than 0."""
         return np.asarray(self.weights.reshape(self.intercepts.size, -1).any(axis=0))
 
-    @property
+    @cached_property
     def plain_width(self) -> int:
         return starts_of(self.encodings)[-1]
 

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from ..checks import Array, Indices
 from .features import Encoding, Source, encode, starts_of
 
@@ -27,8 +29,11 @@ class Ramp:
             raise ValueError("a ramp's `low` must be below its `high`")
 
     def __call__(self, x: Array) -> Array:
-        risen: Array = x.clip(self.low, self.high) - self.low
-        return risen / (self.high - self.low) - self.mean
+        risen: Array = np.minimum(np.maximum(x, self.low), self.high)  # Quicker than `clip`.
+        risen -= self.low
+        risen /= self.high - self.low
+        risen -= self.mean
+        return risen
 
 
 Bend: TypeAlias = tuple[Ramp, ...]
@@ -46,7 +51,6 @@ def expand(
     starts = starts_of(encodings)
     X = encode(encodings, sources, rows, spare=len(bends))
     for feature, bend in zip(X.T[starts[-1] :], bends, strict=True):
-        feature[:] = 1
-        for ramp in bend:
-            feature *= ramp(X[:, starts[ramp.encoding] + ramp.feature])
+        first, *others = (ramp(X[:, starts[ramp.encoding] + ramp.feature]) for ramp in bend)
+        np.multiply(first, others[0] if others else 1.0, out=feature)
     return X

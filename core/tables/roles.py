@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..checks import Array, InputError
+from ..design.labels import as_classes
 from .features import kind_of, numbers_of
 from .wording import quoted
 
@@ -108,7 +109,7 @@ def read_target(
             "or have the column read as numbers."
         )
     values = cells.astype("str") if kind == "text" else numbers_of(cells, missing_codes)
-    codes, distinct = pd.factorize(values, sort=task == "classification")
+    distinct = np.asarray(pd.Series(values).dropna().unique())
     if len(distinct) < 2:
         holds = "one value only" if len(distinct) else "no values"
         raise InputError(f"The target {quoted(name)} has {holds}. Choose a column that varies.")
@@ -120,9 +121,11 @@ def read_target(
             f"The target {quoted(name)} has {len(distinct):,} different values, and the limit is "
             f"{MAX_CLASSES} classes. Choose {mend}."
         )
+    classes = as_classes(distinct)[0]
+    codes = pd.Index(classes).get_indexer(pd.Index(values))  # Far faster than sorting every row.
     labels = [
         label if isinstance(label, str) else spellings.get(label, repr(label).removesuffix(".0"))
-        for label in distinct.tolist()
+        for label in classes.tolist()
     ]
     return Target(name, np.where(codes < 0, np.nan, codes), tuple(labels))
 

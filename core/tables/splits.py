@@ -7,8 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..checks import Array, Indices, InputError
 from ..splits import assign_folds, splits_of
@@ -45,6 +43,9 @@ def split_at_random(rows: Indices, units: Indices, strata: Indices, folds: int, 
 
 def join_groups(groups: Indices, repeats: Indices) -> Indices:
     """Make one unit of the groups that share a repeated row, unless too little is left to split."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     first = groups[np.unique(repeats, return_index=True)[1]][repeats]
     links = coo_array((np.ones(len(groups)), (groups, first)), shape=(groups.max() + 1,) * 2)
     count, joined = connected_components(links, directed=False)
