@@ -13,7 +13,7 @@ from core.tables.options import Kind
 from core.tables.roles import Task, likely_target
 from core.tables.study import Choices
 from core.tables.wording import respelt
-from pages._ui import address, controls
+from pages._ui import address, controls, presenting
 from pages._ui.text import plain
 from pages._ui.view import offer_presets
 
@@ -249,7 +249,7 @@ def _draw(
     own: Upload,
     name: str,
     value: object,
-    widget: Callable[..., object],
+    widget: partial[Any],
     store: Callable[[Any], None] | None = None,
 ) -> None:
     """Draw a `widget` that stands at `value`. As in `controls`, one that does not is replaced."""
@@ -257,4 +257,5 @@ def _draw(
     if not key or st.session_state.get(key, ...) != value:
         key = own.widgets[name] = f"own:{address.serial()}:{name}"
     keep = store or (lambda chosen: own.chosen.update({name: chosen}))
-    widget(key=key, on_change=lambda: keep(st.session_state[key]))
+    with presenting.place(name, widget.args[0]):
+        widget(key=key, on_change=lambda: keep(st.session_state[key]))

@@ -1,6 +1,5 @@
 """The page, top to bottom: ask, compute, show."""
 
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core import InputError
 from core.tables.options import Kind
 from core.tables.report import Report
-from core.tables.study import MIN_ROWS, Choices
+from core.tables.study import MIN_ROWS
 from core.wording import count, listed
 from pages._ui import address, guide
 from pages._ui.text import plain
@@ -81,27 +80,26 @@ def _show_report(slot: files.Slot, view: str, panel: DeltaGenerator, stage: Delt
             table, kinds = _read(own, panel, verdict)
             with choices_box:
                 choices = ask.ask_choices(table, own)
-            fit, is_ready = (
-                partial(_fit_upload, own, kinds, choices),
-                own.has_fitted(kinds, choices),
-            )
+            fit = own.fit(kinds, choices)
         else:
             with source_box:
                 name = ask.ask_example()
             table, credit = session.example_table(name), session.CREDITS.get(name)
             with choices_box:
                 choices = ask.ask_choices(table)
-            fit = partial(session.example_report, name, choices)
-            is_ready = session.has_fitted_example(name, choices)
-        if not is_ready:  # Blanks clear the last report while this one is fitted.
+            with verdict:
+                fit = session.example_fit(name, choices)
+        if not fit.ends_soon():  # Blanks clear the last report while this one is fitted.
             body, below = stage.empty(), below.empty()
             with verdict:
-                first = session.first_report(table, choices)
+                first = fit.first_answer()
             if first:
                 with body.container():
                     views.show_first_answer(first, len(table))
         with verdict:
-            report = fit()
+            report = fit.result()
+        if own:
+            offer(own.sample(report))
     except InputError as error:
         offer(None)
         verdict.error(ask.in_page_words(error), icon=":material/error:")
@@ -119,12 +117,6 @@ def _show_report(slot: files.Slot, view: str, panel: DeltaGenerator, stage: Delt
             st.caption(f"Data: {credit}")
     with below.container(key="own-files" if own else "example-files"):
         takeaway.show(report)
-
-
-def _fit_upload(own: Upload, kinds: dict[str, Kind], choices: Choices) -> Report:
-    report, sample = own.fit(kinds, choices)
-    offer(sample)
-    return report
 
 
 def _read(

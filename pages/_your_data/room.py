@@ -51,7 +51,7 @@ def budget() -> Budget:
         megabytes * 100_000,
         scores=megabytes * 25_000,
         weights=megabytes * 150,
-        cells=megabytes * 400_000,
+        cells=megabytes * 250_000,
     )
 
 

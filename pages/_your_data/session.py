@@ -5,12 +5,11 @@ examples use the cache that visitors share.
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
-from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -19,14 +18,13 @@ from streamlit.runtime.scriptrunner_utils.script_run_context import get_script_r
 
 from core import InputError, datasets
 from core.datasets import Dataset
-from core.tables.fitting import fit_table, label_spellings
+from core.tables.fitting import Progress, fit_table, label_spellings
 from core.tables.model import Model
 from core.tables.options import Kind
 from core.tables.predicting import predictions_csv
 from core.tables.reader import read_table
 from core.tables.reader.packed import WORKBOOK, is_parquet, sheet_names
 from core.tables.report import Report
-from core.tables.roles import MAX_CLASSES, reason_to_leave_out
 from core.tables.sampling import as_dataset
 from core.tables.study import Choices
 from pages._ui.caching import computed
@@ -34,6 +32,7 @@ from pages._ui.controls import YOUR_TABLE
 from pages._ui.hosting import large_work
 from pages._ui.warmup import waiting_text
 
+from .fits import Fit
 from .room import FULL, budget, claim, limits, size_of
 
 T = TypeVar("T")
@@ -51,9 +50,6 @@ CREDITS = {
     "Learning Repository under CC BY 4.0, with shorter names. Ingredients are in kg/m³, the age "
     "is in days and the strength is in MPa."
 }
-FIRST_CELLS, LEAST_FIRST_ROWS = 30_000, 200
-"""How much of a table a first answer learns from."""
-
 _LARGE_BYTES = 200_000
 
 
@@ -78,6 +74,7 @@ class Upload:
     """The names that `chosen` goes by."""
     is_forgotten: bool = False
     _replacing: "Upload | None" = None
+    _fit: tuple[Hashable, Fit] | None = None
     _last: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def try_out(self, check: Callable[["Upload"], object], in_place_of: "Upload | None") -> None:
@@ -107,33 +104,43 @@ class Upload:
         """The table is read as guessed, to offer its columns, and again with corrected `kinds`."""
 
         def work() -> pd.DataFrame:
-            for later in ("corrected", "report"):
-                self._last.pop(later, None)
+            self._last.pop("corrected", None)
             options = {"kinds": kinds, "limits": limits(), **self.reading}
             return read_table(self.data, name=self.name, **options)
 
-        key = repr((self.reading, kinds or None))
-        return self._remember("corrected" if kinds else "table", key, work)
+        stage, key = "corrected" if kinds else "table", repr((self.reading, kinds or None))
+        if not self._has(stage, key):
+            self._drop_fit()
+        return self._remember(stage, key, work)
 
-    def fit(self, kinds: Mapping[str, Kind], choices: Choices) -> tuple[Report, Dataset | None]:
-        """The report, and the sample for the other pages."""
-        table, bar = self.read(kinds), st.empty()
+    def fit(self, kinds: Mapping[str, Kind], choices: Choices) -> Fit:
+        """The fit of these choices, begun now if need be."""
+        table, key = self.read(kinds), (repr((self.reading, kinds)), choices)
+        data, options = self.data, {"kinds": kinds, "limits": limits(), **self.reading}
 
-        def work() -> tuple[Report, Dataset | None]:
-            options = {"kinds": kinds, "limits": limits(), **self.reading}
-            spellings = label_spellings(self.data, table, choices, **options)
-            report = fit_table(
-                table, choices, progress=bar.progress, budget=budget(), spellings=spellings
-            )
-            return report, as_dataset(report, YOUR_TABLE)
+        def work(progress: Progress) -> Report:
+            with self._turn():
+                spellings = label_spellings(data, table, choices, **options)
+                return fit_table(
+                    table, choices, progress=progress, budget=budget(), spellings=spellings
+                )
 
-        try:
-            return self._remember("report", (repr((self.reading, kinds)), choices), work)
-        finally:
-            bar.empty()
+        if self._fit is None or self._fit[0] != key:
+            self._drop_fit()
+            self._fit = key, Fit(table, choices, work)
+        return self._fit[1]
 
-    def has_fitted(self, kinds: Mapping[str, Kind], choices: Choices) -> bool:
-        return self._last.get("report", [None])[0] == (repr((self.reading, kinds)), choices)
+    def sample(self, report: Report) -> Dataset | None:
+        """Find room for a finished report, and give the sample for the other pages."""
+        if "report" not in self._last:
+            made = report, as_dataset(report, YOUR_TABLE)
+            try:
+                self._claim(made)
+            except InputError:
+                self._drop_fit()
+                raise
+            self._last["report"] = None, made
+        return cast(Dataset | None, self._last["report"][1][1])
 
     def predict(self, model: Model) -> tuple[int, list[str], bytes]:
         """The number of rows, the notes, and the CSV file."""
@@ -147,16 +154,28 @@ class Upload:
 
     def forget(self) -> None:
         """Free it all now: Streamlit holds on to a replaced value until the next rerun."""
+        self._drop_fit()
         self.data, self._last, self.is_forgotten = b"", {}, True
         claim(self, 0)
 
+    def _drop_fit(self) -> None:
+        if self._fit:
+            self._fit[1].drop()
+        self._fit = None
+        self._last.pop("report", None)
+
+    def _turn(self) -> AbstractContextManager[None]:
+        packed = is_parquet(self.data) or self.data.startswith(WORKBOOK)
+        return large_work() if packed or len(self.data) > _LARGE_BYTES else nullcontext()
+
+    def _has(self, stage: str, key: Hashable) -> bool:
+        return stage in self._last and self._last[stage][0] == key
+
     def _remember(self, stage: str, key: Hashable, work: Callable[[], T]) -> T:
         """The result of `work`. A refusal is remembered too, as its sentence."""
-        if stage not in self._last or self._last[stage][0] != key:
+        if not self._has(stage, key):
             self._last.pop(stage, None)  # Freed before the next is made.
-            packed = is_parquet(self.data) or self.data.startswith(WORKBOOK)
-            turn = large_work() if packed or len(self.data) > _LARGE_BYTES else nullcontext()
-            with st.spinner(waiting_text(), show_time=True), turn:
+            with st.spinner(waiting_text(), show_time=True), self._turn():
                 try:
                     made: T | str = work()
                 except InputError as error:
@@ -184,40 +203,11 @@ def example_table(name: str) -> pd.DataFrame:
     return pd.DataFrame(data.X, columns=list(data.features)).assign(**{EXAMPLES[name]: target})
 
 
-_fitted = WeakValueDictionary[tuple[str, Choices], Report]()
-"""The examples' reports that are still in the cache."""
+def example_fit(name: str, choices: Choices) -> Fit:
+    """Visitors who ask for the same example wait for one fit."""
+    return computed(_fit_example, (name, choices))
 
 
-def example_report(name: str, choices: Choices) -> Report:
-    report = _fitted[name, choices] = computed(_fit_example, (name, choices))
-    return report
-
-
-def has_fitted_example(name: str, choices: Choices) -> bool:
-    return (name, choices) in _fitted
-
-
-def _fit_example(
-    settings: tuple[str, Choices], progress: Callable[[float], object] = lambda share: None
-) -> Report:
-    name, choices = settings
-    return fit_table(example_table(name), choices, progress=lambda share, _: progress(share))
-
-
-def first_report(table: pd.DataFrame, choices: Choices) -> Report | None:
-    """Straight lines on some of the rows, to look at while the whole model is fitted."""
-    values = table[choices.target].nunique()
-    outputs = values if 2 < values <= MAX_CLASSES else 1  # If they are classes, each has weights.
-    rows = max(FIRST_CELLS // (table.shape[1] * outputs), LEAST_FIRST_ROWS)
-    if len(table) > rows:
-        # Row numbers and IDs are known by all their values, which a sample does not have.
-        idle = [name for name in table.columns if reason_to_leave_out(table[name])]
-        choices = replace(choices, ignore=(*choices.ignore, *idle))
-        table = table.sample(rows, random_state=0).sort_index()
-    elif choices.straight:
-        return None
-    try:
-        with st.spinner(waiting_text(), show_time=True):
-            return fit_table(table, replace(choices, straight=True), budget=budget())
-    except InputError:  # The sample may be to blame. If not, the whole fit says the same.
-        return None
+def _fit_example(settings: tuple[str, Choices]) -> Fit:
+    table, choices = example_table(settings[0]), settings[1]
+    return Fit(table, choices, lambda progress: fit_table(table, choices, progress=progress))

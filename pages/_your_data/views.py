@@ -19,7 +19,7 @@ from core.wording import count, shortened
 from pages._ui import controls
 from pages._ui.text import plain
 from pages._ui.uploads import uploaded
-from pages._ui.view import show_picture
+from pages._ui.view import show_picture, show_sentences
 
 from . import ask
 from .session import Upload
@@ -104,9 +104,11 @@ VIEWS: dict[str, Callable[[Report, Upload | None, DeltaGenerator], None]] = {
 
 
 def _show(section: Section, verdict: DeltaGenerator) -> None:
-    # The player shows the paragraph of its frame.
-    place = verdict.container(key="sentences") if section.picture.clock else verdict
-    place.markdown("\n\n".join(map(plain, section.answers)))
+    answers = [plain(answer) for answer in section.answers]
+    if section.picture.clock:
+        show_sentences(verdict, answers)
+    else:
+        verdict.markdown("\n\n".join(answers))
     show_picture(section.picture)
     _show_notes(section.notes)
 

@@ -1,6 +1,8 @@
 import gc
 import json
 import random
+import threading
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from core.tables.fitting import fit_table
 from core.tables.reporting import score_charts, sections
 from core.tables.study import Choices
 from pages._ui import caching
-from pages._your_data import room, session
+from pages._your_data import fits, room, session
 from pages._your_data.ask import PRESETS
 from pages._your_data.files import Slot
 from pages._your_data.session import EXAMPLES, Upload
@@ -96,9 +98,31 @@ def test_straight_lines_an_exposure_and_weights_reach_the_fit():
 
 def test_a_first_answer_comes_from_some_rows_and_never_from_their_ids():
     table = messy_houses(20_000).sort_values("price").assign(id=np.arange(20_000))
-    first = session.first_report(table, Choices("price"))
+    first = fits.first_report(table, Choices("price"))
     assert len(first.table) < 5000 and "id" in first.study.left_out
     assert first.scores.metrics["r2"].value > 0.95 and not first.model.bends
+
+
+def test_a_fit_goes_on_until_its_choices_change(monkeypatch):
+    began, go_on, ended = threading.Semaphore(0), threading.Event(), []
+
+    def slow(table, choices, progress, **options):
+        began.release()
+        go_on.wait(60)
+        progress(0.5, "Halfway")
+        ended.append(choices.seed)
+        return choices.seed
+
+    monkeypatch.setattr(session, "fit_table", slow)
+    own = Upload("mine.csv", houses().to_csv(index=False).encode())
+    first = own.fit({}, Choices("price"))
+    assert began.acquire(timeout=60) and first.first_answer().scores.has_skill
+    assert own.fit({}, Choices("price")) is first and not first.ends_soon()
+    second = own.fit({}, Choices("price", seed=1))
+    go_on.set()
+    with pytest.raises(CancelledError):
+        first.result()
+    assert second.result() == 1 and ended == [1]
 
 
 def test_another_example_starts_from_its_own_defaults():
