@@ -17,6 +17,7 @@ function openMenu(button) {
 async function save(kind) {
   const { part, card, data } = toolbar;
   part(".menu").hidePopover();
+  document.querySelector('[role="dialog"] [aria-label="Close"]')?.click();  // Share would keep the focus.
   if (kind === "csv") return toolbar.press({ csv: titleOf(card) });
   const [dialog, status, bar] = [".recording", ".recording p", "progress"].map(part);
   const ofRun = kind === "gif" || kind === "html";
