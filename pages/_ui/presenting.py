@@ -19,8 +19,6 @@ from . import address
 from .course import LESSONS
 
 Mode = Literal["page", "lesson", "presented", "embedded"]
-_TABLE_FOR_PICTURE = """<style>.stElementContainer:has(table):not(.stExpander *) {
-  display: block !important; grid-area: picture; overflow: auto; }</style>"""
 
 
 @dataclass
@@ -64,8 +62,6 @@ def showing(mode: Mode) -> Iterator[Screen]:
         yield shown
     finally:
         _screen.reset(token)
-    if shown.alone and not shown.picture:
-        st.html(_TABLE_FOR_PICTURE)
 
 
 def place(key: str, label: str) -> AbstractContextManager[object]:

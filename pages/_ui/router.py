@@ -24,7 +24,7 @@ def link(name: str) -> StreamlitPage:
 
 @cache
 def _styles(*sheets: str) -> str:
-    """In one piece, since Streamlit sends a message of 10 kB or more only once."""
+    """In one piece, since Streamlit sends a large message only once."""
     texts = (Path(__file__).with_name(sheet).read_text(encoding="utf-8") for sheet in sheets)
     return f"<style>{''.join(texts)}</style>"
 

@@ -55,9 +55,9 @@ def share(shown: Screen) -> None:
         picture.caption("Your uploaded table is not part of any link.")
     with words, st.container(key="share", gap="xsmall"):
         st.markdown("**Link** to these settings")
-        st.code(url, language=None)
+        st.code(url, language=None, wrap_lines=True)
         st.markdown(f"**Embed** it in a course page, at {WIDTH} × {HEIGHT}")
-        st.code(embed_snippet(query), language=None)
+        st.code(embed_snippet(query), language=None, wrap_lines=True)
         if shown.picture and shown.picture.clock:
             st.markdown("**Save** the run")
             st.html(

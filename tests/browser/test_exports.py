@@ -75,7 +75,10 @@ def test_a_run_saves_as_an_animation(open_link):
 
 def test_a_run_saves_as_a_page_that_plays_offline(open_link, browser, tmp_path):
     page = open_link("overfitting?degree=3")
-    save(page, "HTML").save_as(file := tmp_path / "run.html")
+    page.get_by_role("button", name="Share").click()
+    with page.expect_download(timeout=120_000) as download:
+        page.get_by_role("dialog").get_by_role("button", name="(HTML)").click()
+    download.value.save_as(file := tmp_path / "run.html")
     with browser.new_context(offline=True) as context:
         saved, faults = context.new_page(), []
         saved.on("pageerror", lambda error: faults.append(error))

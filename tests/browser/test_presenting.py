@@ -133,7 +133,6 @@ def test_the_pointer_finds_its_place_on_an_enlarged_chart(arrive):
 def test_share_gives_the_settings_on_screen_as_a_link_a_code_and_a_frame(arrive, tmp_path):
     visitor = arrive("sparsity?controls=data&seed=damaged")
     page = visitor.page
-    page.evaluate("document.querySelector('.stMain').scrollTo(0, 0)")
     visitor.act(visitor.presets().last.click)
     seen = visitor.screen()
     visitor.ask(button(page, "Share").click)

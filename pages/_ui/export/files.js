@@ -15,9 +15,10 @@ async function pngFile({ card }) {
   return (await picture.canvas({ style: await fontStyle(), scale: scaleTo(PNG_WIDTH, picture) })).convertToBlob();
 }
 
-function runOnScreen() {
+function runOnScreen({ labelled }) {
   const { player } = document.documentElement;
-  return { player, picture: new Snapshot([...document.querySelectorAll(CARD)], player.data.labels) };
+  const labels = labelled ? player.data.labels : null;
+  return { player, picture: new Snapshot([...document.querySelectorAll(CARD)], { isRun: true, labels }) };
 }
 
 // Shows each of `frames` in turn, and then puts the player back where it was.
@@ -40,7 +41,7 @@ async function* recording({ player, picture }, frames, progress) {
 
 async function gifFile({ progress }) {
   const style = await fontStyle();
-  const run = runOnScreen();
+  const run = runOnScreen({ labelled: true });
   const last = run.player.data.labels.length - 1;
   const steps = Math.min(last, MOST_GIF_FRAMES - 1);
   const frames = Array.from({ length: steps + 1 }, (_, i) => Math.round((i * last) / (steps || 1)));
@@ -58,14 +59,14 @@ async function gifFile({ progress }) {
 // beside itself one step longer, which gzip then stores in a few bytes.
 async function htmlFile({ progress, template }) {
   const style = await fontStyle();
-  const run = runOnScreen();
+  const run = runOnScreen({ labelled: false });  // The page has a player.
   const { name, labels, rest } = run.player.data;
   const seen = new Map();
   // A copy, because a slice of a string keeps the whole frame in memory.
   const numbered = (tag) => seen.get(tag) ?? seen.set(structuredClone(tag), seen.size).size - 1;
   const frames = [];
   for await (const frame of recording(run, [...labels.keys()], progress)) {
-    frames.push(run.picture.markup({ frame, label: false }).split(/(?=<)|("data:[^"]*")/).filter(Boolean).map(numbered));
+    frames.push(run.picture.markup({ frame }).split(/(?=<)|("data:[^"]*")/).filter(Boolean).map(numbered));
   }
   const tags = [...seen].sort(([a], [b]) => (a < b ? -1 : 1));
   const json = new Blob([JSON.stringify({ clock: { name, labels, rest }, tags, frames })]);

@@ -117,15 +117,15 @@ function wrapped(paragraph, width, size) {
 }
 
 class Snapshot {
-  // With `labels`, one for each frame, the sentence goes above the charts and the label below.
-  constructor(cards, labels = null) {
+  // A run has its sentence above the charts, and may have `labels`, one for each frame, below.
+  constructor(cards, { isRun = false, labels = null } = {}) {
     const boxes = cards.flatMap((card) => [...card.querySelectorAll(".chart-head, svg.marks")])
       .map((part) => part.getBoundingClientRect());
     const edge = (pick, side) => pick(...boxes.map((box) => box[side]));
     const [left, top] = [edge(Math.min, "left"), edge(Math.min, "top")];
     const [width, height] = [edge(Math.max, "right") - left, edge(Math.max, "bottom") - top];
     this.size = 1.05 * parseFloat(getComputedStyle(document.documentElement).fontSize);
-    const paragraphs = labels ? [...document.querySelectorAll(".st-key-verdict .stMarkdown p")] : [];
+    const paragraphs = isRun ? [...document.querySelectorAll(".st-key-verdict .stMarkdown p")] : [];
     this.sentences = paragraphs.map((paragraph) => wrapped(paragraph, width, this.size));
     const lines = Math.max(0, ...this.sentences.map((sentence) => sentence.length));
     const above = lines && (1.35 * lines + 0.7) * this.size;
@@ -142,7 +142,7 @@ class Snapshot {
   }
 
   // The picture as it is now. `frame` picks the sentence and the label.
-  markup({ frame = 0, style = "", scale = 1, label = true } = {}) {
+  markup({ frame = 0, style = "", scale = 1 } = {}) {
     const { width, height, size, colour } = this;
     const charts = this.cards.map(({ card, x, y }) => {
       if (!card.isConnected) throw new Error("The view changed while it was being saved.");
@@ -154,7 +154,7 @@ class Snapshot {
     const sentence = (this.sentences[frame] ?? this.sentences[0] ?? []).map((runs, line) =>
       drawn("text", { x: MARGIN, y: MARGIN + size * (1 + 1.35 * line), "font-size": size, "xml:space": "preserve" },
         ...runs.map(({ weight, text }) => drawn("tspan", { "font-weight": weight }, text))));
-    const clock = this.labels && label ? [drawn("text",
+    const clock = this.labels ? [drawn("text",
       { x: MARGIN, y: height - MARGIN, "font-size": size, "font-weight": 600 }, this.labels[frame])] : [];
     const svg = drawn("svg",
       { width: Math.round(width * scale), height: Math.round(height * scale), viewBox: `0 0 ${width} ${height}`,
