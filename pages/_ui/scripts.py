@@ -30,7 +30,7 @@ def view_script(view: "View[Any, Any]", settings: Any, result: Any) -> str:
     parts = list(_parts(settings))
     tables = [part for part in parts if isinstance(part, Dataset)]
     own = next((table for table in tables if repr(table) == "your_table"), None)
-    called = [view.compute, picture, plot, show, *[datasets.load] * bool(tables)]
+    called: list[Any] = [view.compute, picture, plot, show, *[datasets.load] * bool(tables)]
     names: dict[str, Any] = {function.__name__: function for function in called}
     names |= {type(part).__name__: type(part) for part in parts if not isinstance(part, Dataset)}
     values = "".join(f"    {f.name}={getattr(settings, f.name)!r},\n" for f in fields(settings))
