@@ -41,9 +41,9 @@ def main() -> None:
             thumbnail(page).save(PICTURES / f"{place}.webp", quality=70, alpha_quality=70)
 
         page = browser.new_page(viewport={"width": 1366, "height": 723})
-        page.goto(f"{server.url}/overfitting")
+        page.goto(f"{server.url}/network?data=Spirals&n=150&layers=3&units=8&lr=0.02&steps=1000")
         settle(page)
-        page.screenshot(path=HERE / "overfitting.png")
+        page.screenshot(path=HERE / "network.png")
 
         page.goto(f"{server.url}/race")
         settle(page)

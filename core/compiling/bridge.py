@@ -6,7 +6,6 @@ Each class gets a Numba type of its own, so the calls are resolved and inlined a
 
 import inspect
 from collections.abc import Callable
-from copy import copy
 from dataclasses import fields
 from functools import partial, wraps
 from typing import Any, TypeVar, overload
@@ -23,7 +22,6 @@ from .cache import FOREIGN, FORMULAS, cache_on_disk
 from .exponential import VECTORISED
 
 F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
 
 FAST = frozenset({"reassoc", "contract", "nsz", "arcp"})
 """Frees sums to be reordered, and so vectorised. NaN and infinity keep their meaning.
@@ -84,13 +82,6 @@ def kernel(
 def is_ours(formula: Loss | Regularizer | Optimizer) -> bool:
     """Whether it is known to be elementwise. Another may compile, and then be silently wrong."""
     return type(formula) in FORMULAS
-
-
-def typed(formula: T) -> T:
-    """A copy that knows its Numba type, which spares each call of a kernel two microseconds."""
-    twin = copy(formula)
-    vars(twin)["_numba_type_"] = numba_type(type(formula))
-    return twin
 
 
 def bound(compiled: Any, *fixed: Any) -> Callable[[Any], None]:

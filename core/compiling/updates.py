@@ -6,7 +6,7 @@ import numpy as np
 
 from ..checks import Array, Values
 from ..stepping import Optimizer, State
-from .bridge import FAST, is_ours, kernel, typed
+from .bridge import FAST, is_ours, kernel
 from .intrinsics import read_state, write_state
 
 
@@ -14,12 +14,12 @@ def with_compiled_update(optimizer: Optimizer) -> Optimizer:
     """The same optimizer, but faster if it is one of ours. It changes its state in place."""
     if not is_ours(optimizer):
         return optimizer
-    rule, twin = typed(optimizer), copy(optimizer)
+    twin = copy(optimizer)
 
     def update(g: Array, state: State, t: float, lr: Values) -> tuple[Array, State]:
         if g.ndim > 1:  # Many runs share each call of NumPy.
             return optimizer.update(g, state, t, lr)
-        _update(rule, g, state, float(t), float(lr), move := np.empty(len(g)))
+        _update(optimizer, g, state, float(t), float(lr), move := np.empty(len(g)))
         return move, state
 
     vars(twin)["update"] = update

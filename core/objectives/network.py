@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import Array, InputError, Values, check_count, check_kind, check_number
-from ..compiling.bridge import is_ours, typed
+from ..compiling.bridge import is_ours
 from ..compiling.updates import with_compiled_update
 from ..data import as_floats, as_row_values, by_name, column_names, is_sparse
 from ..design.labels import as_targets, class_codes, codes_among
@@ -79,7 +79,7 @@ class Network(MeanOverRows):
         self.random = bool(self.dropout and self.hidden)
         self._height = sum(sizes) + len(sizes) - 1  # Of an example's outputs, with the ones.
         self._kept = NO_DROPOUT
-        self._loss = typed(self.loss) if is_ours(self.loss) else None
+        self._compiles = is_ours(self.loss)
 
     def __repr__(self) -> str:
         shape = "-".join(map(str, self.sizes))
@@ -115,16 +115,13 @@ class Network(MeanOverRows):
 
     def gradient(self, w: Array) -> Array:
         if self.rows > self.rows_at_once:
-            return (
-                np.asarray(sum(part.gradient(w) * part.rows for part in self.parts())) / self.rows
-            )
+            shares = (part.gradient(w) * (part.rows / self.rows) for part in self.parts())
+            return sum(shares, np.zeros(w.shape))
         runs, y = self._runs(w), self.y.reshape(-1, self.rows)
         gradients = np.empty(runs.shape)
-        inputs = runs, self.sizes, self._activation, self.X, self._kept
-        if self._loss:
-            backpropagate(*inputs, self._loss, y, gradients)
-        else:  # The same lines, with a user's own loss left to NumPy.
-            cast(Any, backpropagate).py_func(*inputs, self.loss, y, gradients)
+        # For a loss of the user's own, the same lines run in NumPy.
+        fill = backpropagate if self._compiles else cast(Any, backpropagate).py_func
+        fill(runs, self.sizes, self._activation, self.X, self._kept, self.loss, y, gradients)
         return gradients[0] if w.ndim == 1 else gradients.T
 
     def prepare(self, optimizer: Optimizer) -> Optimizer:
