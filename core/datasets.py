@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .checks import Array
@@ -17,6 +20,22 @@ _DIABETES_FEATURES = (
     "age", "sex", "body mass index", "blood pressure", "total cholesterol",
     "LDL", "HDL", "cholesterol / HDL", "log triglycerides", "blood sugar",
 )  # fmt: skip
+_MEASURES = (
+    "radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity",
+    "concave points", "symmetry", "fractal dimension",
+)  # fmt: skip
+_FEATURES = {
+    "Iris": tuple(f"{p} {size} (cm)" for p in ("sepal", "petal") for size in ("length", "width")),
+    "Wine": (
+        "alcohol", "malic_acid", "ash", "alcalinity_of_ash", "magnesium", "total_phenols",
+        "flavanoids", "nonflavanoid_phenols", "proanthocyanins", "color_intensity", "hue",
+        "od280/od315_of_diluted_wines", "proline",
+    ),
+    "Breast cancer": tuple(
+        form.format(m) for form in ("mean {}", "{} error", "worst {}") for m in _MEASURES
+    ),
+}  # fmt: skip
+_FILES = {"Iris": "iris.csv", "Wine": "wine_data.csv", "Breast cancer": "breast_cancer.csv"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,11 +68,11 @@ class Dataset:
 @cache
 def load(name: str) -> Dataset:
     """One of the tables named in `REGRESSION` and `CLASSIFICATION`."""
-    from sklearn import datasets
-
+    # Importing scikit-learn to read its files would cost a server 47 MB.
+    folder = Path(str(distribution("scikit-learn").locate_file("sklearn/datasets/data")))
     if name == "Diabetes":
-        table = datasets.load_diabetes(scaled=False)
-        return Dataset(name, table.data, table.target, _DIABETES_FEATURES)
-    table = getattr(datasets, "load_" + name.lower().replace(" ", "_"))()
-    features, classes = map(str, table.feature_names), map(str, table.target_names)
-    return Dataset(name, table.data, table.target, tuple(features), tuple(classes))
+        X, y = (np.loadtxt(folder / f"diabetes_{part}.csv.gz") for part in ("data_raw", "target"))
+        return Dataset(name, X, y, _DIABETES_FEATURES)
+    head, *lines = (folder / _FILES[name]).read_text(encoding="utf-8").splitlines()
+    rows, classes = np.loadtxt(lines, delimiter=","), tuple(head.split(",")[2:])
+    return Dataset(name, rows[:, :-1].copy(), rows[:, -1].astype(int), _FEATURES[name], classes)

@@ -6,7 +6,6 @@ import numpy as np
 import streamlit as st
 
 import core
-from core import datasets
 
 DELAY = 2.0
 """Seconds in which the first visitor's page has the processor to itself."""
@@ -34,9 +33,10 @@ def _compile() -> None:
     X, y = rng.normal(size=(30, 4)), np.arange(30)
     for loss, target in (core.Squared(), y), (core.Logistic(), y % 2), (core.CrossEntropy(), y % 3):
         core.cross_validate_path(X, target, cv=2, loss=loss, warn=False)
+    network = core.Network(X, y % 2, loss=core.Logistic())  # Its other losses wait for a visitor.
+    core.minimize(network, network.start(), core.Adam(0.01), steps=1)
     table = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
     curved = table["a"] ** 2 + table["b"] * table["c"]
     for column in curved, curved > 1:
         core.fit_table(table.assign(y=column), core.Choices("y"))
-    datasets.load("Diabetes")  # The first table costs an import of scikit-learn.
     _ready.set()
