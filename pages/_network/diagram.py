@@ -81,9 +81,9 @@ def _weights(clock: Clock, fit: Fit, heights: list[Array], width: str) -> Layer:
         mark=layer.mark
         | {
             "stroke": {"expr": f"datum.w > 0 ? '{ORANGE}' : datum.w < 0 ? '{BLUE}' : '{GREY}'"},
-            "strokeDash": {"expr": "datum.w ? [] : [1, 4]"},
+            "strokeDash": {"expr": "datum.w ? [] : [2, 3]"},
             "strokeWidth": {"expr": "0.7 + 4 * abs(datum.w) / (2.5 + abs(datum.w))"},
-            "strokeOpacity": {"expr": "min(0.9, 0.35 + abs(datum.w) / 3)"},
+            "strokeOpacity": {"expr": "datum.w ? min(0.9, 0.35 + abs(datum.w) / 3) : 0.55"},
             "xOffset": {"expr": f"datum.x ? {width} / 2 : 0"},
             "x2Offset": {"expr": f"-{width} / 2"},
         },
