@@ -163,6 +163,12 @@ def test_share_gives_the_settings_on_screen_as_a_link_a_code_and_a_frame(arrive,
         assert frame.evaluate(SPILL) == [0, 0, 0, 0]
 
 
+def test_a_phone_has_room_for_the_toolbar_and_streamlits_menu(open_link):
+    page = open_link("learning", width=390, height=800)
+    for name in ("Present", "Share", "Main menu"):
+        button(page, name).click(trial=True)  # Fails if anything covers it.
+
+
 def test_no_sentence_shows_before_the_style_sheet(open_link):
     page = open_link("overfitting")
     assert page.locator(".st-key-sentences p").count() > 10
