@@ -48,9 +48,9 @@ class Summary(NamedTuple):
         """Each model's mean squared error on these rows, unless rounding would spoil it."""
         mix = np.empty((len(weights), len(self.products)))  # A · mix lists the rows' errors.
         mix[:, :-2], mix[:, -2] = weights, -1
-        mix[:, -1] = intercepts + np.vecdot(mix[:, :-1], self.origin)
+        mix[:, -1] = intercepts + mix[:, :-1] @ self.origin
         squares: Array = np.vecdot(multiply(mix, self.products, compiled), mix)
-        rounding = EPS * np.vecdot(np.abs(mix), np.sqrt(self.products.diagonal())) ** 2
+        rounding = EPS * (np.abs(mix) @ np.sqrt(self.products.diagonal())) ** 2
         return squares / self.products[-1, -1] if (rounding <= 1e-8 * squares).all() else None
 
 

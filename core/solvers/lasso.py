@@ -49,7 +49,7 @@ def fit_lasso(design: Design, penalty: Penalty, lams: Array | None) -> Path:
     )
     used = wide.working if wide else None
     # Rounding error in the Gram matrix may have spoilt a fit whose terms cancel.
-    terms = np.einsum("ij,j", np.abs(w), spread if used is None else spread[used])
+    terms = np.abs(w) @ (spread if used is None else spread[used])
     resolved = grid[: len(w)] / (RESOLUTION * EPS * spread.max()) - target_spread
     optimal &= terms <= np.minimum(resolved, CANCELLATION * target_spread)
     if wide and len(w) < len(grid):
@@ -80,7 +80,8 @@ class WideLasso(WorkingSetSolver):
         size = len(working)
         active = min(size, np.count_nonzero(self.model.parts.weights) + 0.2 * size)
         by_gram = active * (active + size) * (1.2 if self.penalty.l2 else 0.5)
-        is_cheaper = by_gram < 1.5e5 + 14 * self.columns.costs(working)[0]
+        passes = 4 if self.columns.acts_sparse else 14  # Sparse columns are seldom correlated.
+        is_cheaper = by_gram < 1.5e5 + passes * self.columns.costs(working)[0]
         return size <= ALWAYS_EXACT or (is_cheaper and size <= largest_hessian(self.columns))
 
     def admit(self, new: Indices) -> None:

@@ -23,7 +23,7 @@ from .working_set import ALWAYS_EXACT, WorkingSetSolver, largest_hessian
 
 MAX_STEPS, MAX_PASSES = 500, 20_000
 SLOW = 16  # Beyond so many passes for one λ, conjugate gradients overtake coordinate descent.
-LOOSE, TIGHT = 1e-7, 1e-15  # The tolerances of a long path, and of a few fits asked for alone.
+LOOSE, TIGHT = 5e-8, 1e-15  # The tolerances of a long path, and of a few fits asked for alone.
 LEAST_DAMPING = 1e-14  # Any less would not cover the rounding error in a softmax Hessian.
 
 
@@ -138,7 +138,7 @@ class ProximalNewton(WorkingSetSolver):
         state, passes, care = self.state, 0.0, 1.0
         self.lams[3], state[at.TOLERANCE], state[at.BY_PASSES] = lam, tolerance, self.passes < even
         # Near separation the curvature falls with λ, and an old Hessian promises too little.
-        if lam < self.model_lam / 5 and tolerance > TIGHT and not self.loss.least_squares:
+        if lam < self.model_lam / 3 and tolerance > TIGHT and not self.loss.least_squares:
             state[at.WASTE] = math.inf
         while (request := next(self.steps)) < at.REACHED:
             if request == at.GRADIENT:
@@ -220,8 +220,10 @@ class ProximalNewton(WorkingSetSolver):
 
         Gains that shrink by a steady `rate` leave rate / (1 − rate) times the last one.
         """
-        # With nearly as many weights as rows, slow directions hide behind the fast ones.
-        crowding = 0 if self.penalty.l2 else np.count_nonzero(self.w) / self.targets.size
+        # With nearly as many weights as rows, slow directions hide behind the fast ones. A ridge
+        # lifts them, but an elastic net's is enough only if all the rows curve alike.
+        is_lifted = not self.penalty.l1 or (self.penalty.l2 and self.loss.least_squares)
+        crowding = 0 if is_lifted else np.count_nonzero(self.w) / self.targets.size
         enough = care * tolerance * float(self.state[at.SCALE]) * max(1 - crowding, 0.15)
         slope = 1.5 * care * allowed_slope(self.w, lam, *self.own_penalty[:2], tolerance)
         problem = self._quadratic(lam), self.points[2, 0], self.gradient

@@ -75,7 +75,8 @@ class WorkingSetSolver(ABC):
             new = np.flatnonzero(forecast > MARGIN * thresholds[end() - 1])
             if len(new) > most:
                 new = new[np.argpartition(-forecast[new], most)[:most]]
-            if not self.penalty.l1 or len(outside) - len(new) <= SMALL:  # Not worth checking.
+            is_few = len(outside) - len(new) <= min(SMALL, 0.75 * len(gradient))
+            if is_few or len(gradient) <= SMALL or not self.penalty.l1:  # Not worth checking.
                 new = np.arange(len(outside))
             if len(new):
                 if not self.can_hold(np.append(self.working, outside[new])):
