@@ -1,7 +1,7 @@
 """Each view in Chromium: from a control's change to the repaint, and playback.
 
 Give words to time only the views whose names hold one: `python -m benchmarks.response race`.
-With `--quick` a view takes one visit of about 8 s, in place of four: it plays, is dragged, and has
+With `--quick` a view takes one visit, in place of four: it plays, is dragged, and has
 its first few controls moved a little.
 """
 
