@@ -4,6 +4,7 @@ import numpy as np
 
 from ..checks import Array, Indices
 from ..compiling import FAST, kernel
+from .matrix import BLOCK_CELLS
 from .products import add_rows, inner, weighted_gram
 
 
@@ -53,9 +54,9 @@ class Columns:
 
     def last_rows(self, shares: Array, features: Indices, count: int) -> Array:
         """The last rows of the Gram matrix of these columns, with rows weighted by `shares`."""
-        vectors = self.matrix.take(features[-count:], axis=0)
-        vectors *= shares
-        return self.products(vectors, features)
+        new, step = features[-count:], max(12, BLOCK_CELLS // self.rows)  # Few copies at a time.
+        parts = (self.matrix[new[first : first + step]] for first in range(0, count, step))
+        return np.vstack([self.products(np.multiply(x, shares, out=x), features) for x in parts])
 
     def costs(self, features: Indices) -> tuple[float, float]:
         """Roughly the nanoseconds for one pass over these columns, and for their Gram matrix."""
