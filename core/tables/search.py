@@ -117,7 +117,7 @@ class Search:
         paths, validation = self._validate(stage, before, trainer, offers)
         chosen = validation.index_min if self.study.choices.rule == "min" else validation.index_1se
         bends = paths[-1].weights[..., offers[-1].plain_width :].any(axis=1).sum(axis=1)
-        while chosen and bends[chosen] * len(self.study.rows) > self.budget.cells:
+        while chosen and bends[chosen] * len(self.study.rows) > trainer.cells:
             chosen -= 1
         lam = float(validation.lams[chosen])
         fits = [trainer.settle(p.at(chosen), r, lam) for p, r in zip(paths, sides, strict=True)]

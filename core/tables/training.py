@@ -33,11 +33,12 @@ class Budget:
     scores: int = 50_000_000  # Training rows × classes, from three classes.
     weights: int = 1_000_000  # Features × classes, from three classes.
     cells: int = 30_000_000  # Rows × the features of words, curves and interactions.
+    copied_cells: int = 30_000_000  # The same for classes or a log link, whose solver copies them.
 
     @property
     def sample(self) -> int:
         """How many rows of a large table the choices are made on."""
-        return int(np.clip(self.cells // 400, 1000, 10_000))
+        return int(np.clip(min(self.cells, self.copied_cells) // 400, 1000, 10_000))
 
     def check(self, classes: int, rows: int, features: int) -> None:
         for count, limit, unit in (
@@ -59,6 +60,7 @@ class Trainer:
         self.classes = len(study.target.classes)
         self.outputs = self.classes if self.classes > 2 else 1
         self.loss: Loss = Poisson() if link == "log" else usual_loss(self.classes)
+        self.cells = budget.cells if link == "identity" else min(budget.cells, budget.copied_cells)
         self.max_levels = _affordable_levels(study, budget.category_cells)
 
     def start(self, rows: Indices) -> Additive:
@@ -90,11 +92,11 @@ class Trainer:
         slopes = slopes if rows.weights is None else slopes * rows.weights
         slopes = slopes / (np.abs(slopes).max() or 1)
         residuals = candidates.Residuals(fit, self.study.sources, rows.places, slopes)
-        room = self.budget.cells // (len(rows.places) * self.outputs)
+        room = self.cells // (len(rows.places) * self.outputs)
         if self.outputs > 1:
             room = max(min(room, self.budget.weights // self.outputs - len(fit.owners)), 0)
         if stage == "words":
-            most = min(room, MAX_WORDS, self.budget.cells // len(self.study.rows))
+            most = min(room, MAX_WORDS, self.cells // len(self.study.rows))
             return replace(fit, encodings=candidates.words(residuals, most))
         offer = candidates.curves if stage == "curves" else candidates.pairs
         return replace(fit, bends=(*fit.bends, *offer(residuals, min(room, MAX_RAMPS))))

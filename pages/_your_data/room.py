@@ -51,7 +51,8 @@ def budget() -> Budget:
         megabytes * 100_000,
         scores=megabytes * 25_000,
         weights=megabytes * 150,
-        cells=megabytes * 250_000,
+        cells=megabytes * 400_000,
+        copied_cells=megabytes * 250_000,
     )
 
 
