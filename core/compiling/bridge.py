@@ -117,7 +117,7 @@ def numba_type(formula: type) -> Any:
 
 
 for _kind in (Loss, Regularizer, Optimizer):
-    _kind._numba_type_ = property(lambda value: numba_type(type(value)))  # type: ignore[attr-defined]
+    _kind._numba_type_ = property(lambda value: numba_type(type(value)))  # type: ignore[union-attr]
 
 
 def _teach(formula: type) -> Any:

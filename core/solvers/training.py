@@ -52,7 +52,7 @@ class Method:
     @property
     def compiled(self) -> bool:
         """Whether every formula is known to be elementwise. Others run in NumPy."""
-        ours = all(map(is_ours, (self.loss, self.regularizer, self.optimizer)))
+        ours = is_ours(self.loss) and is_ours(self.regularizer) and is_ours(self.optimizer)
         return ours and type(self.optimizer).step in (Optimizer.step, AdamW.step)
 
 
