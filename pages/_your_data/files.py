@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner_utils.script_run_context import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import InputError
 from core.tables.wording import printable
@@ -52,7 +53,8 @@ def uploader(slot: Slot, label: str, help: str) -> None:
     key = f"_uploader-{slot.name}-{slot.uploader}"
 
     def take() -> None:
-        if file := st.session_state.get(key):
+        # After a click during the first fit, this is called again with a mark for a deleted file.
+        if isinstance(file := st.session_state.get(key), UploadedFile):
             slot.wait_for(Upload(file.name, file.getvalue()))
             context = get_script_run_ctx()
             if context and isinstance(held := context.uploaded_file_mgr, MemoryUploadedFileManager):

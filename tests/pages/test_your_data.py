@@ -7,13 +7,14 @@ from concurrent.futures import CancelledError
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 
 from core import InputError
 from core.tables.fitting import fit_table
 from core.tables.reporting import score_charts, sections
 from core.tables.study import Choices
 from pages._ui import caching
-from pages._your_data import fits, room, session
+from pages._your_data import files, fits, room, session
 from pages._your_data.ask import PRESETS
 from pages._your_data.files import Slot
 from pages._your_data.session import EXAMPLES, Upload
@@ -123,6 +124,14 @@ def test_a_fit_goes_on_until_its_choices_change(monkeypatch):
     with pytest.raises(CancelledError):
         first.result()
     assert second.result() == 1 and ended == [1]
+
+
+def test_a_file_that_was_already_taken_is_not_taken_again(monkeypatch):
+    state = {"_uploader-table-0": DeletedFile("gone")}
+    monkeypatch.setattr(files.st, "session_state", state)
+    monkeypatch.setattr(files.st, "file_uploader", lambda label, on_change, **_: on_change())
+    files.uploader(slot := Slot("table"), "Your table", "")
+    assert slot.waiting is None
 
 
 def test_another_example_starts_from_its_own_defaults():
