@@ -24,11 +24,7 @@ from . import shared
 
 SHELF = -0.11
 """The height of the new student's handle, beneath the examples."""
-PROBABILITY = Axis(
-    "Probability of passing",
-    limits=(SHELF - 0.06, 1.06),
-    marks={k / 4: f"{k / 4:g}" for k in range(5)},
-)
+PROBABILITY = Axis("Probability of passing", limits=(SHELF - 0.06, 1.06))
 
 
 def ask() -> Settings:

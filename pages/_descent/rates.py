@@ -76,7 +76,7 @@ def picture(result: Comparison) -> Picture:
     rates = result.settings.rates
     names = [f"{c}: η = {number(rate, 6)}" for c, rate in zip("ABC", rates, strict=True)]
     across, up, backdrop = charts.ground(surface, walks)
-    paths = []
+    paths: list[Chart] = []
     for walk, name, colour in zip(walks, names, COLOURS, strict=True):
         x, y = charts.spots(walk, clock.values)
         layers = backdrop + live.trail(clock, x, live.until_gone(up, y), colour)
