@@ -6,8 +6,9 @@ from urllib.parse import unquote
 import numpy as np
 import pytest
 
-from core import Formula
+from core import Formula, Surface
 from core.charts.maps import contour_map
+from core.experiments.descent import steps
 
 
 def test_the_arrows_point_against_the_gradient():
@@ -27,3 +28,10 @@ def test_the_arrows_point_against_the_gradient():
 @pytest.mark.parametrize("text", ["sin(5x) sin(5y)", "sin(20x) sin(20y)", "sin(999 x y)"])
 def test_three_maps_of_a_jagged_formula_fit_in_a_rerun(text):
     assert len(str(contour_map(Formula(text), (0.0, 0.0), 3.0).columns["url"])) < 125_000
+
+
+def test_a_run_that_flies_off_a_bounded_loss_does_not_take_the_map_with_it():
+    surface = Surface("sin(999 x y)")
+    walks = [steps.run(steps.Settings(surface, rate=rate)) for rate in np.geomspace(0.01, 1, 12)]
+    assert max(abs(walk.trace.weights).max() for walk in walks) > 1e20
+    assert max(walk.surface.radius for walk in walks) < 1e7

@@ -120,7 +120,8 @@ def test_both_signs_of_the_step_do_what_the_picture_says(seed):
     surface, rate, ascent = some_surface(rng, 1), pick(rng, RATES), seed % 4 == 0
     walk = steps.run(steps.Settings(surface, rate, 10, ascent))
     picture, _ = picture_and_verdict("Steps", walk)
-    notes = [layer.columns["text"] for layer in picture.main.layers if "text" in layer.columns]
+    timed = [layer.columns for layer in picture.main.layers if "only" in layer.columns]
+    notes = [columns["text"] for columns in timed if "text" in columns]
     f = surface.formula.value
     for w, uphill, *fates in zip(walk.trace.weights, *notes, strict=True):
         slope = surface.formula.gradient(w)

@@ -8,7 +8,7 @@ import numpy as np
 from ...checks import Array, Values
 from ...descent import Status, Trace, minimize
 from ...objectives.base import Objective
-from ...objectives.surfaces import Surface
+from ...objectives.surfaces import FARTHEST, Surface
 from ...optimizers import GradientDescent
 from ..batched import batched_losses, run_batched
 from .surfaces import CURVES
@@ -88,7 +88,8 @@ def run(settings: Settings) -> Walk:
     objective = UpsideDown(surface.formula) if settings.ascent else surface.formula
     optimizer = GradientDescent(settings.rate)
     trace = minimize(objective, surface.start, optimizer, steps=settings.steps, tol=settings.tol)
-    if trace.status is not Status.DIVERGED and trace.losses[-1] < trace.losses[0]:
+    near = np.abs(trace.weights).max() <= FARTHEST  # On a bounded loss a run can fly off unharmed.
+    if near and trace.status is not Status.DIVERGED and trace.losses[-1] < trace.losses[0]:
         surface = surface.holding(trace.weights)
     slopes = surface.slopes(trace.weights.T).T
     trace = replace(trace, losses=sign * trace.losses)
