@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 from core import (
     L1,
@@ -35,6 +36,8 @@ from core import (
     StepDecay,
     minimize,
 )
+from core.design.scaling import Scaling
+from core.solvers.scaled_rows import ScaledRows
 from core.solvers.training import Method
 
 EPOCHS, SEED = 4, 3
@@ -155,3 +158,15 @@ def test_far_columns_keep_the_history_and_the_warning():
             fits.append(Regressor(optimizer=Adam(0.05), epochs=3).fit(table, y))
     assert_allclose(fits[1].loss_history_, fits[0].loss_history_, rtol=1e-4)
     assert fits[1].notes_ == fits[0].notes_
+
+
+@pytest.mark.parametrize("rows", [slice(100), slice(7, 19), slice(25, 99), [9, 2, 2]])
+def test_some_sparse_rows_multiply_as_their_dense_form(rows):
+    rng = np.random.default_rng(0)
+    X, centre, factor = rng.poisson(0.3, (30, 6)).astype(float), *rng.random((2, 6))
+    part = ScaledRows(sparse.csr_array(X), Scaling(centre, factor), True)[rows]
+    Z = np.column_stack([(X - centre) * factor, np.ones(30)])[rows]
+    weights, slopes = rng.normal(size=(7, 2)), rng.normal(size=(2, len(Z)))
+    assert_allclose(part @ weights, Z @ weights)
+    assert_allclose(slopes @ part, slopes @ Z)
+    assert_allclose(part.toarray(), Z)

@@ -36,7 +36,15 @@ class ScaledRows:
         return float(np.abs(self.scaling.centre * self.scaling.factor).max())
 
     def __getitem__(self, rows: Any) -> "ScaledRows":
-        return replace(self, X=self.X[rows])
+        X = self.X
+        if not (is_sparse(X) and isinstance(rows, slice) and rows.step is None):
+            return replace(self, X=X[rows])
+        # SciPy's own slice copies the cells, which takes longer than a product with them.
+        first, last, _ = rows.indices(X.shape[0])
+        part, starts = type(X)((last - first, X.shape[1])), X.indptr[first : last + 1]
+        cells = slice(starts[0], starts[-1])
+        part.data, part.indices, part.indptr = X.data[cells], X.indices[cells], starts - starts[0]
+        return replace(self, X=part)
 
     def __matmul__(self, weights: Array) -> Array:
         features = self.X.shape[1]
