@@ -37,6 +37,9 @@ def specification(x: Axis, y: Axis, layers: Sequence[Layer], true_aspect: bool, 
             for each in layers
         ]
     datasets = {f"layer{i}": _table(layer, axes, window) for i, layer in enumerate(layers)}
+    # Vega renews its clipping in every frame, and a browser then paints the whole layer again.
+    for (name, rows), layer in zip(datasets.items(), layers, strict=True):
+        window[f"{name}_spills"] = _spills(layer, rows, window)
     # The axes hang on an empty first layer, so no other layer has to repeat them.
     first = {
         "data": {"name": "window"},
@@ -144,7 +147,7 @@ def _layer(dataset: str, layer: Layer, axes: dict[str, Axis]) -> Spec:
     columns = layer.columns
     encoding: Spec = {c: {"field": c, "type": "quantitative"} for c in "xy" if c in columns}
     encoding |= {c: {"field": c} for c in ("x2", "y2", "text", "url") if c in columns}
-    mark = layer.mark | {"clip": layer.mark["type"] != "text"}
+    mark = layer.mark | {"clip": {"expr": f"{_WINDOW}.{dataset}_spills"}}
     if layer.landscape:
         mark, encoding = mark | _cropped_to_plot(), {}
     elif "url" in columns:
@@ -164,11 +167,18 @@ def _layer(dataset: str, layer: Layer, axes: dict[str, Axis]) -> Spec:
     return spec | layer.extra | {"transform": filters + layer.extra.get("transform", [])}
 
 
-def _cropped_to_plot() -> Spec:
-    """An image mark that fills the plot with the part of an SVG of unit size that is in view.
+def _spills(layer: Layer, rows: Any, window: dict[str, Any]) -> bool:
+    """Whether some of the layer may lie beyond the axes. Text is allowed to."""
+    moved = any(step.get("as") in ("x", "y") for step in layer.extra.get("transform", ()))
+    for name, places in _PLACES.items():
+        low, high = np.float32(window[f"{name}_low"]), np.float32(window[f"{name}_high"])
+        for values in (rows[place].to_numpy() for place in places if place in layer.columns):
+            moved = moved or bool(((values < low) | (values > high)).any())
+    return moved and layer.mark["type"] != "text"
 
-    Vega renews its clipping in every frame, so a browser would paint a clipped map again and again.
-    """
+
+def _cropped_to_plot() -> Spec:
+    """An image mark that fills the plot with the part of an SVG of unit size that is in view."""
     left, top = "scale('x', datum.x)", "scale('y', datum.y2)"
     wide, tall = f"(scale('x', datum.x2) - {left})", f"(scale('y', datum.y) - {top})"
     box = f"[-{left} / {wide}, -{top} / {tall}, width / {wide}, height / {tall}]"

@@ -37,8 +37,8 @@ def diagram(clock: Clock, fit: Fit) -> Chart:
     )
     size = 14 if len(features) < 4 else 11
     layers = [
-        _weights(clock, fit, heights, width),
-        *_pictures(clock, fit, rows, width),
+        _weights(clock, fit, heights),
+        *_pictures(clock, fit, rows),
         labels(0, heights[0], features, align="right", dx=-5, size=size),
     ]
     return Chart(
@@ -46,6 +46,7 @@ def diagram(clock: Clock, fit: Fit) -> Chart:
         x,
         y,
         layers,
+        params=[{"name": "tile", "expr": width}],
         legend={"Positive": ORANGE, "Negative": BLUE, "0": GREY},
         alt="The network, from its features on the left to its output on the right. A thicker line "
         "is a larger weight, and each unit shows a small picture of its output.",
@@ -61,7 +62,7 @@ def _names(fit: Fit) -> list[list[str]]:
     ]
 
 
-def _weights(clock: Clock, fit: Fit, heights: list[Array], width: str) -> Layer:
+def _weights(clock: Clock, fit: Fit, heights: list[Array]) -> Layer:
     """A row for each weight, with all its values in one text. The lines then change in place."""
     links = [
         (layer, y, y2, f"{source} → {target}")
@@ -84,19 +85,19 @@ def _weights(clock: Clock, fit: Fit, heights: list[Array], width: str) -> Layer:
             "strokeDash": {"expr": "datum.w ? [] : [2, 3]"},
             "strokeWidth": {"expr": "0.7 + 4 * abs(datum.w) / (2.5 + abs(datum.w))"},
             "strokeOpacity": {"expr": "datum.w ? min(0.9, 0.35 + abs(datum.w) / 3) : 0.55"},
-            "xOffset": {"expr": f"datum.x ? {width} / 2 : 0"},
-            "x2Offset": {"expr": f"-{width} / 2"},
+            "xOffset": {"expr": "datum.x ? tile / 2 : 0"},
+            "x2Offset": {"expr": "-tile / 2"},
         },
         extra={
             "transform": [
                 {"calculate": "toNumber(split(datum.values, ' ')[clock])", "as": "w"},
-                {"calculate": "'weight ' + format(datum.w, '.2~g')", "as": "tip"},
+                {"calculate": "'weight ' + datum.w", "as": "tip"},
             ]
         },
     )
 
 
-def _pictures(clock: Clock, fit: Fit, rows: int, width: str) -> list[Layer]:
+def _pictures(clock: Clock, fit: Fit, rows: int) -> list[Layer]:
     """A film for each layer, whose frames are its units' pictures, one above another."""
     grid = plane.cell_centres(corners_of(fit), TILE)
     is_curve = len(fit.examples.features) == 1 and not fit.examples.classes
@@ -118,7 +119,7 @@ def _pictures(clock: Clock, fit: Fit, rows: int, width: str) -> list[Layer]:
         edge = rows / 2 + 1
         layer = film(frames, depth, -edge, depth, edge, 1, series="Output of a unit", data=data)
         columns = {name: cells for name, cells in layer.columns.items() if name != "x2"}
-        mark = layer.mark | {"width": {"expr": width}, "align": "center"}
+        mark = layer.mark | {"width": {"expr": "tile"}, "align": "center"}
         layers.append(replace(layer, columns=columns, mark=mark))
     return layers
 

@@ -20,7 +20,7 @@ from .film import GAP, Tints, by_step, film, signed_tints, tints
 
 SIDE, SHEET = 72, 120
 """The pixels along a large map, and across a row of small ones."""
-MOST_DRAWN, MOST_IN_PANEL = 300, 90
+MOST_DRAWN, MOST_IN_PANEL = 300, 70
 TINT = 0.36
 SET_NAMES = np.array(["training", "validation", "test"])
 
@@ -38,7 +38,7 @@ def prediction_chart(clock: Clock, fit: Fit, movable: DataPoints | None = None) 
     is_curve = len(examples.features) == 1 and not examples.classes
     layers = [] if is_curve else [_map(clock, fit, corners)]
     for which in sets.VALIDATION, sets.TRAINING:
-        rows = _drawn(examples, which, MOST_DRAWN // (1 + 2 * which))
+        rows = _drawn(fit, which, MOST_DRAWN // (1 + 2 * which))
         looks: dict[str, Any] = {"legend": which == sets.TRAINING} | _looks(examples, rows)
         if is_curve:
             looks = {"series": SET_NAMES[which].title(), "colour": (TRAINING, VALIDATION)[which]}
@@ -92,9 +92,11 @@ def _tinted(clock: Clock, examples: Examples, scores: Array) -> tuple[Tints, dic
     return tints(winner, first - second), data
 
 
-def _drawn(examples: Examples, which: int, most: int) -> Indices:
-    """Some examples of a set. The first are one of each class, which puts the legend in order."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(examples.sets == which))
+def _drawn(fit: Fit, which: int, most: int) -> Indices:
+    """Some of a set that are in view. One of each class comes first, for the legend's order."""
+    examples, (low, high), at = fit.examples, corners_of(fit), plane.places(fit.examples)
+    wanted = (examples.sets == which) & ((low <= at) & (at <= high)).all(axis=1)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(wanted))
     first = np.unique(examples.y[rows], return_index=True)[1][: len(examples.classes)]
     return np.append(rows[first], np.delete(rows, first))[:most]
 
@@ -121,10 +123,9 @@ def panels(
     wide, tall = side + gap, side + head
     # The chart's unit is the image's pixel.
     sheet = np.full((len(clock.values), (rows + 1) * tall, columns * wide), GAP, np.uint8)
-    grid, drawn = plane.cell_centres(corners, side), _drawn(first.examples, 0, MOST_IN_PANEL)
+    grid, drawn = plane.cell_centres(corners, side), _drawn(first, sets.TRAINING, MOST_IN_PANEL)
     at = plane.places(first.examples)[drawn]
     shares = (at - corners[0]) / (corners[1] - corners[0])
-    shares[((shares < 0) | (shares > 1)).any(axis=1)] = np.nan
     down, across = np.divmod(np.arange(len(fits)), columns)
     left, bottom = across * wide, (rows - 1 - down) * tall
     scores = np.stack([plane.outputs_at(fit, grid, -1)[0] for fit in fits.values()], axis=2)

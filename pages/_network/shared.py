@@ -15,7 +15,7 @@ from core.experiments.network.examples import CURVE, EDGE, OWN_POINTS, PATTERNS,
 from core.experiments.network.training import Fit, Settings
 from core.optimizers import OPTIMIZERS
 from core.stepping import Optimizer
-from core.wording import count, listed, number, percent
+from core.wording import count, number, percent
 from pages._ui import controls
 from pages._ui.handles import POINTS
 
@@ -87,7 +87,7 @@ def over_steps(
         Axis("Step", limits=(0, None), whole=True),
         y,
         curves(clock, values, colours, legend=legend),
-        alt=f"{title} against the step: {listed(list(values))}.",
+        alt=f"{title} against the step, growing with the player.",
     )
 
 
