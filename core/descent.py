@@ -118,7 +118,7 @@ def walk(
     For many runs at once, give `w` a trailing axis, and if you like an `lr` for each run.
     """
     optimizer.check(objective.regularizer)
-    optimizer = objective.objective.prepare(optimizer)
+    optimizer = objective.objective.fastest_form_of(optimizer)
     lr = optimizer.lr if lr is None else lr
     shares = map(float, (schedule or Constant()).share(np.arange(1.0, steps + 1), steps))
     batches = objective.batches(batch_size, seed)

@@ -33,7 +33,7 @@ class Objective(ABC):
     """How many rows of data a gradient looks at. A formula counts as one."""
     convex: bool = False
     """Whether it is known that no direction ever curves down."""
-    random: bool = False
+    always_in_batches: bool = False
     """Whether each step takes one of its `batches` even with no batch size, as dropout needs."""
     vectorised: ClassVar[bool] = False
     """Whether the methods also take many runs as (d, runs), and add that last axis to results."""
@@ -64,8 +64,8 @@ class Objective(ABC):
         """The objective on one mini-batch after another, without end."""
         raise InputError("batch_size needs rows of data. Use a LinearModel, or leave it out.")
 
-    def prepare(self, optimizer: "Optimizer") -> "Optimizer":
-        """The optimizer in the form that takes its steps on this objective."""
+    def fastest_form_of(self, optimizer: "Optimizer") -> "Optimizer":
+        """The same optimizer, in the form that is quickest on this objective."""
         return optimizer
 
     def advice(self) -> str:
@@ -165,7 +165,7 @@ class Penalised:
 
     def batches(self, batch_size: int | None, seed: int) -> Iterator["Penalised"]:
         """What each step descends on."""
-        if batch_size is None and not self.objective.random:
+        if batch_size is None and not self.objective.always_in_batches:
             return repeat(self)
         parts = self.objective.batches(batch_size or self.objective.rows, seed)
         return (twin(self)._take(part) for part in parts)

@@ -76,7 +76,7 @@ class Network(MeanOverRows):
             )
         self.sizes, self.rows = np.array(sizes), len(self.X)
         self.convex = self.loss.convex and not self.hidden
-        self.random = bool(self.dropout and self.hidden)
+        self.always_in_batches = bool(self.dropout and self.hidden)
         self._height = sum(sizes) + len(sizes) - 1  # Of an example's outputs, with the ones.
         self._kept = NO_DROPOUT
         self._compiles = is_ours(self.loss)
@@ -124,7 +124,7 @@ class Network(MeanOverRows):
         fill(runs, self.sizes, self._activation, self.X, self._kept, self.loss, y, gradients)
         return gradients[0] if w.ndim == 1 else gradients.T
 
-    def prepare(self, optimizer: Optimizer) -> Optimizer:
+    def fastest_form_of(self, optimizer: Optimizer) -> Optimizer:
         return with_compiled_update(optimizer)
 
     def penalty_mask(self, size: int) -> Array:
@@ -150,7 +150,7 @@ class Network(MeanOverRows):
         """Each has its own units left out, and the others scaled up to keep the same mean."""
         rng = np.random.default_rng([seed, 1])
         for batch in super().batches(batch_size, seed):
-            if self.random:
+            if self.always_in_batches:
                 stays = rng.random((self._height, batch.rows), np.float32) >= self.dropout
                 batch._kept = stays / (1 - self.dropout)
             yield batch

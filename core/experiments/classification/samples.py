@@ -108,18 +108,25 @@ def from_table(table: Dataset, seed: int) -> Sample:
     spare = np.delete(order, np.unique(y[order], return_index=True)[1])
     held_out[spare] = assign_folds(len(spare), min(FOLDS, len(spare)), seed, strata=y[spare]) == 0
 
-    scaling = Moments.of(table.X[~held_out]).scaling()
+    X, features, basis = scaled_with_plane(table, ~held_out)
+    classes = tuple(table.classes[k] for k in present)
+    return Sample(X, y, held_out, features, classes, basis, len(table.features))
+
+
+def scaled_with_plane(
+    table: Dataset, trains: NDArray[np.bool_]
+) -> tuple[Array, tuple[str, ...], Array]:
+    """The columns that vary, standardised, their names, and a plane: all by the training rows."""
+    scaling = Moments.of(table.X[trains]).scaling()
     varies = scaling.factor > 0
     if not varies.any():
         raise InputError("No column varies among the training rows. Add a column that does.")
     X = scaling.apply(table.X)[:, varies]
     basis = np.eye(X.shape[1], 2)
     if X.shape[1] > 2:
-        basis = np.linalg.eigh(X[~held_out].T @ X[~held_out])[1][:, [-1, -2]]
+        basis = np.linalg.eigh(X[trains].T @ X[trains])[1][:, [-1, -2]]
         basis *= np.sign(basis[np.abs(basis).argmax(axis=0), [0, 1]])  # Either sign is valid.
-    features = tuple(name for name, kept in zip(table.features, varies, strict=True) if kept)
-    classes = tuple(table.classes[k] for k in present)
-    return Sample(X, y, held_out, features, classes, basis, len(table.features))
+    return X, tuple(name for name, kept in zip(table.features, varies, strict=True) if kept), basis
 
 
 def generated(X: Array, y: Indices, held_out: NDArray[np.bool_]) -> Sample:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...checks import Array, Indices, InputError
 from ...datasets import Dataset
 from ...design.scaling import Moments
+from ..classification.samples import scaled_with_plane
 
 EDGE = 2.5
 """A pattern lies within this distance of 0, along each axis."""
@@ -129,15 +130,7 @@ def _from_table(table: Dataset, seed: int, test: bool) -> Examples:
     strata = y if table.classes else 0 * y
     sets = _split(strata, order[np.argsort(strata[order], kind="stable")], test)
     trains = sets == TRAINING
-    scaling = Moments.of(table.X[trains]).scaling()
-    if not (varies := scaling.factor > 0).any():
-        raise InputError("No column varies among the training rows. Add a column that does.")
-    X = scaling.apply(table.X)[:, varies]
-    features = tuple(name for name, kept in zip(table.features, varies, strict=True) if kept)
-    plane = np.eye(len(features), 2)
-    if len(features) > 2:
-        plane = np.linalg.eigh(X[trains].T @ X[trains])[1][:, [-1, -2]]
-        plane *= np.sign(plane.sum(axis=0) + 1e-9)  # Either sign is valid.
+    X, features, plane = scaled_with_plane(table, trains)
     if table.classes:
         return Examples(X, y, sets, features, tuple(table.classes[k] for k in present), plane)
     target = table.y[:, None].astype(float)
