@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc
 
 from ..checks import Array
 
@@ -64,6 +63,8 @@ class Intervals:
 
 def falls_short(coverage: float, cases: int) -> bool:
     """Whether intervals 3 points under their level would hold so few cases once in 100 tests."""
+    from scipy.special import betainc  # Predicting loads this module, and needs no SciPy.
+
     held = coverage * cases
     return held < cases and bool(betainc(cases - held, held + 1, 1 - (LEVEL - 0.03)) < 0.01)
 
